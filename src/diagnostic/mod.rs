@@ -1,0 +1,66 @@
+//! Errors and warnings, as data.
+
+use crate::{source::Pos, symbol::Symbol};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// One call that was in progress when a runtime error happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StackFrame {
+    pub function: Symbol,
+    pub pos: Pos,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    /// The start of the offending token, or [`Pos::NONE`].
+    pub pos: Pos,
+    pub help: Vec<String>,
+    /// Innermost first; empty except for runtime errors.
+    pub stack: Vec<StackFrame>,
+}
+
+impl Diagnostic {
+    pub fn error(pos: Pos, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), pos, help: Vec::new(), stack: Vec::new() }
+    }
+
+    pub fn warning(pos: Pos, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(pos, message) }
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help.push(help.into());
+        self
+    }
+
+    /// Adds "did you mean" if some of `candidates` are close to `name`.
+    pub fn with_suggestions<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match closest(name, candidates).as_slice() {
+            [] => self,
+            close => self.with_help(format!("did you mean `{}`?", close.join("` or `"))),
+        }
+    }
+}
+
+/// Up to three of `candidates` that `name` may be a misspelling of, the closest first.
+pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let lowercase = name.to_lowercase();
+    let tolerance = (name.chars().count() / 3).clamp(1, 8);
+    let mut scored: Vec<(usize, &str)> = candidates
+        .into_iter()
+        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance * 4)
+        .filter(|candidate| candidate.len() <= 200)
+        .map(|candidate| (strsim::osa_distance(&lowercase, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= tolerance && distance < name.len())
+        .collect();
+    scored.sort_unstable();
+    scored.dedup();
+    scored.into_iter().take(3).map(|(_, candidate)| candidate).collect()
+}

@@ -1,0 +1,18 @@
+//! A compiler and runtime for the Hakorune language. `docs/architecture.md` is the code map.
+#![deny(unsafe_code)]
+#![allow(dead_code)]
+
+mod declarations;
+mod diagnostic;
+mod index;
+mod op;
+#[allow(unsafe_code)]
+mod runtime;
+mod source;
+mod steptree;
+mod symbol;
+
+/// Runs the `hakorune` command line on this process's arguments.
+pub fn main() -> std::process::ExitCode {
+    std::process::ExitCode::FAILURE
+}

@@ -1,0 +1,90 @@
+//! Loaded files, and positions in them.
+
+use std::{fmt, sync::OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+/// A byte offset into all the files of a [`SourceMap`], laid end to end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Pos(pub u32);
+
+impl Pos {
+    /// The position of code that stands in no file.
+    pub const NONE: Pos = Pos(0);
+
+    pub fn offset_by(self, bytes: usize) -> Pos {
+        Pos(self.0 + bytes as u32)
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SourceFile {
+    /// The path as it is shown to the user.
+    pub name: String,
+    pub text: String,
+    pub start: Pos,
+    #[serde(skip)]
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl SourceFile {
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let after_newlines = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1);
+            std::iter::once(0).chain(after_newlines).collect()
+        })
+    }
+
+    /// The text of a line, counted from 1, without its ending.
+    pub fn line(&self, line: u32) -> &str {
+        let start = self.line_starts()[line as usize - 1] as usize;
+        self.text[start..].lines().next().unwrap_or("")
+    }
+}
+
+/// Where a [`Pos`] is. Lines and columns count from 1, columns in code points.
+#[derive(Clone, Copy, Debug)]
+pub struct Location<'a> {
+    pub file: &'a SourceFile,
+    pub line: u32,
+    /// The byte offset in the file.
+    pub offset: usize,
+}
+
+impl Location<'_> {
+    pub fn column(&self) -> u32 {
+        let line_start = self.file.line_starts()[self.line as usize - 1] as usize;
+        self.file.text[line_start..self.offset].chars().count() as u32 + 1
+    }
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file.name, self.line, self.column())
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct SourceMap {
+    files: Vec<SourceFile>,
+}
+
+impl SourceMap {
+    pub fn add(&mut self, name: String, text: String) -> &SourceFile {
+        // The gap gives the end of each file a position of its own.
+        let start = self.files.last().map_or(Pos(1), |last| last.start.offset_by(last.text.len() + 1));
+        self.files.push(SourceFile { name, text, start, line_starts: OnceLock::new() });
+        &self.files[self.files.len() - 1]
+    }
+
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    pub fn locate(&self, pos: Pos) -> Option<Location<'_>> {
+        let file = &self.files[self.files.partition_point(|file| file.start <= pos).checked_sub(1)?];
+        let offset = file.text.floor_char_boundary((pos.0 - file.start.0) as usize);
+        let line = file.line_starts().partition_point(|&start| start as usize <= offset) as u32;
+        Some(Location { file, line, offset })
+    }
+}
