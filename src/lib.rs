@@ -2,9 +2,11 @@
 #![deny(unsafe_code)]
 #![allow(dead_code)]
 
+mod analysis;
 mod declarations;
 mod diagnostic;
 mod index;
+mod mir;
 mod op;
 #[allow(unsafe_code)]
 mod runtime;

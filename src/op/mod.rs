@@ -3,9 +3,11 @@
 //! Operands are evaluated left to right. `runtime::apply` defines what each operation does.
 
 mod builtin;
+mod instruction;
 mod literal;
 
 pub use builtin::{Builtin, Method, SystemBox};
+pub use instruction::{InlinedId, Inst, Operand, Operands, Site, ValueId};
 pub use literal::Literal;
 use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumString, IntoStaticStr};
