@@ -6,8 +6,12 @@ mod analysis;
 mod declarations;
 mod diagnostic;
 mod index;
+mod joinir;
 mod mir;
 mod op;
+#[path = "../passes/mod.rs"]
+mod passes;
+mod pipeline;
 #[allow(unsafe_code)]
 mod runtime;
 mod source;

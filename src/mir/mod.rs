@@ -1,6 +1,7 @@
 //! MIR: SSA over a control-flow graph.
 
 mod cfg;
+pub mod edit;
 
 use std::sync::Arc;
 

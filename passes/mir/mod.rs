@@ -1,0 +1,5 @@
+//! Passes over MIR.
+
+use crate::{mir::Function, pipeline::Pass};
+
+pub const PASSES: &[Pass<Function>] = &[];

@@ -1,0 +1,43 @@
+//! `x += e` becomes `x = x + e`, and `o.f += e` becomes `{ local t = o; t.f = t.f + e }`.
+//!
+//! The receiver and the index of the target are evaluated once.
+
+use crate::{
+    op::Op,
+    pipeline::Context,
+    steptree::{Expr, ExprKind, Function, NodeMut, StepKind, add_temporary},
+    symbol::Symbol,
+};
+
+pub fn run(function: &mut Function, _: &mut Context) {
+    NodeMut::Block(&mut function.body).rewrite_steps(|step| {
+        let StepKind::Update { target, op, value } = &mut step.kind else { return };
+        let mut steps = Vec::new();
+        let (store, mut operands) = match &mut target.kind {
+            &mut ExprKind::Var(variable) => {
+                step.kind =
+                    StepKind::Assign(variable, Expr::binary(*op, target.take(), value.take(), step.pos));
+                return;
+            }
+            ExprKind::Op(load, parts) => {
+                for part in parts.iter_mut() {
+                    let held = add_temporary(&mut function.variables);
+                    steps.push(StepKind::Local(held, part.take()).at(step.pos));
+                    part.kind = ExprKind::Var(held);
+                }
+                (store_for(*load), parts.clone())
+            }
+            _ => unreachable!("the resolver makes only variables, fields and elements targets"),
+        };
+        operands.push(Expr::binary(*op, target.take(), value.take(), step.pos));
+        steps.push(StepKind::Eval(Expr::op(store, operands, target.pos)).at(step.pos));
+        step.kind = StepKind::Block(steps);
+    });
+}
+
+fn store_for(load: Op) -> Op {
+    match load {
+        Op::GetField(name) => Op::SetField(name),
+        _ => Op::call_method(Symbol::new("set")),
+    }
+}

@@ -1,0 +1,40 @@
+//! `A; fini { F }; B` becomes `A; { B } cleanup { F }`, so that lowering knows one kind of handler.
+
+use crate::{
+    pipeline::Context,
+    steptree::{Block, Expr, ExprKind, Function, NodeMut, Step, StepKind, Try, Variable, add_temporary},
+};
+
+pub fn run(function: &mut Function, _: &mut Context) {
+    expand(NodeMut::Block(&mut function.body), &mut function.variables);
+}
+
+fn expand(mut node: NodeMut, variables: &mut Vec<Variable>) {
+    // A block expression's value is computed before its `fini` blocks run, so it moves among the steps.
+    if let NodeMut::Expr(Expr { kind: ExprKind::Block(steps, value), pos }) = &mut node
+        && steps.iter().any(is_fini)
+    {
+        let result = add_temporary(variables);
+        steps.insert(0, StepKind::Local(result, Expr::null(*pos)).at(*pos));
+        steps.push(StepKind::Assign(result, value.take()).at(*pos));
+        value.kind = ExprKind::Var(result);
+    }
+    node.for_each_child(|child| expand(child, variables));
+    if let NodeMut::Block(block) = node {
+        nest(block);
+    }
+}
+
+fn is_fini(step: &Step) -> bool {
+    matches!(step.kind, StepKind::Fini(_))
+}
+
+fn nest(block: &mut Block) {
+    for index in (0..block.len()).rev() {
+        if let StepKind::Fini(cleanup) = &mut block[index].kind {
+            let cleanup = Some(std::mem::take(cleanup));
+            let body = block.split_off(index + 1);
+            block[index].kind = StepKind::Try(Box::new(Try { body, catches: Vec::new(), cleanup }));
+        }
+    }
+}

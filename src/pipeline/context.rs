@@ -1,0 +1,39 @@
+//! What a pass knows besides the IR that it works on.
+
+use std::sync::Arc;
+
+use crate::{declarations::Declarations, diagnostic::Diagnostic, source::SourceMap};
+
+pub struct Context<'a> {
+    /// Follows the module's after each whole-program pass, so such a pass may add functions.
+    pub declarations: Arc<Declarations>,
+    pub sources: &'a SourceMap,
+    pub facts: Facts,
+    /// Whether `NYASH_JOINIR_DEBUG` asks for a trace on stderr.
+    pub trace: bool,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// What the compiled functions of a program may do, taken together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Facts {
+    pub throws: bool,
+    /// Without a call of `fini()`, no instance is ever dead.
+    pub calls_fini: bool,
+    /// Calls `weak_to_strong`.
+    pub observes_collection: bool,
+    /// Every function is compiled, and may be called with anything, as for `check` and `dump`.
+    pub all_functions_are_roots: bool,
+}
+
+impl Facts {
+    pub const UNKNOWN: Facts =
+        Facts { throws: true, calls_fini: true, observes_collection: true, all_functions_are_roots: true };
+}
+
+impl<'a> Context<'a> {
+    /// Assumes nothing about the program until `facts` is set.
+    pub fn new(declarations: Arc<Declarations>, sources: &'a SourceMap) -> Self {
+        Context { declarations, sources, facts: Facts::UNKNOWN, trace: false, warnings: Vec::new() }
+    }
+}

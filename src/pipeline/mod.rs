@@ -1,0 +1,38 @@
+//! The pass manager.
+
+mod context;
+mod form;
+mod observer;
+mod pass;
+
+pub use context::{Context, Facts};
+pub use form::{Form, Forms};
+pub use observer::{Ir, Observer, Point, Stage};
+pub use pass::{Necessity, Pass, Run};
+
+use crate::{joinir, mir, steptree};
+
+/// The passes to run over each IR, in order.
+pub struct Pipeline {
+    pub steptree: Vec<&'static Pass<steptree::Function>>,
+    pub joinir: Vec<&'static Pass<joinir::Function>>,
+    pub mir: Vec<&'static Pass<mir::Function>>,
+}
+
+impl Pipeline {
+    pub fn points(&self) -> Vec<Point> {
+        fn stage<F>(
+            stage: Stage,
+            maker: &'static str,
+            passes: &[&Pass<F>],
+        ) -> impl Iterator<Item = (Stage, &'static str)> {
+            std::iter::once(maker).chain(passes.iter().map(|pass| pass.name)).map(move |name| (stage, name))
+        }
+        stage(Stage::StepTree, "resolve", &self.steptree)
+            .chain(stage(Stage::JoinIr, "lower", &self.joinir))
+            .chain(stage(Stage::Mir, "merge", &self.mir))
+            .enumerate()
+            .map(|(index, (stage, name))| Point { index, stage, name })
+            .collect()
+    }
+}
