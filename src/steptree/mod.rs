@@ -1,6 +1,7 @@
 //! StepTree: structured control flow with resolved names.
 
 mod build;
+pub mod print;
 mod visit;
 
 pub use visit::{Node, NodeMut};
