@@ -7,6 +7,7 @@ mod declarations;
 mod diagnostic;
 mod index;
 mod joinir;
+mod listing;
 mod mir;
 mod op;
 #[path = "../passes/mod.rs"]

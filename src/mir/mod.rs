@@ -2,6 +2,8 @@
 
 mod cfg;
 pub mod edit;
+pub mod print;
+pub mod roles;
 
 use std::sync::Arc;
 

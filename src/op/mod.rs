@@ -5,6 +5,8 @@
 mod builtin;
 mod instruction;
 mod literal;
+pub mod print;
+pub mod spelling;
 
 pub use builtin::{Builtin, Method, SystemBox};
 pub use instruction::{InlinedId, Inst, Operand, Operands, Site, ValueId};

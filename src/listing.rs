@@ -1,0 +1,115 @@
+//! Printed IR as lines of classified tokens, so that text, DOT and HTML share one printer.
+
+use std::fmt::{Display, Write};
+
+use crate::source::{Pos, SourceMap};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Plain,
+    Keyword,
+    /// A value or variable. Equal text means the same one.
+    Value,
+    /// A block or join function. Equal text means the same one.
+    Label,
+    Literal,
+    Type,
+    Remark,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Line {
+    indent: usize,
+    text: String,
+    /// Each token's class and the offset in `text` at which it ends.
+    tokens: Vec<(Class, usize)>,
+    pub pos: Pos,
+    /// Shown after the source line's number.
+    pub origin: String,
+}
+
+impl Line {
+    pub fn new(indent: usize) -> Line {
+        Line { indent, ..Line::default() }
+    }
+
+    pub fn push(&mut self, class: Class, text: impl Display) -> &mut Line {
+        write!(self.text, "{text}").expect("writing to a string cannot fail");
+        self.tokens.push((class, self.text.len()));
+        self
+    }
+
+    pub fn plain(&mut self, text: impl Display) -> &mut Line {
+        self.push(Class::Plain, text)
+    }
+
+    pub fn keyword(&mut self, text: impl Display) -> &mut Line {
+        self.push(Class::Keyword, text)
+    }
+
+    /// Writes the items with commas between them.
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Line, T),
+    ) -> &mut Line {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.plain(", ");
+            }
+            write(self, item);
+        }
+        self
+    }
+
+    pub fn indent(&self) -> usize {
+        self.indent
+    }
+
+    /// Without the indentation and the source line.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn tokens(&self) -> impl Iterator<Item = (Class, &str)> {
+        let starts = std::iter::once(0).chain(self.tokens.iter().map(|&(_, end)| end));
+        self.tokens.iter().zip(starts).map(|(&(class, end), start)| (class, &self.text[start..end]))
+    }
+}
+
+/// How positions become the `; line N` at the end of a line.
+#[derive(Clone, Copy, Debug)]
+pub enum LineNumbers<'a> {
+    Hidden,
+    From(&'a SourceMap),
+    /// Each position is itself a line number, as in IR that was read back from text.
+    Verbatim,
+}
+
+impl LineNumbers<'_> {
+    pub fn of(self, pos: Pos) -> Option<u32> {
+        match self {
+            LineNumbers::Hidden => None,
+            LineNumbers::From(sources) => sources.locate(pos).map(|location| location.line),
+            LineNumbers::Verbatim => (pos != Pos::NONE).then_some(pos.0),
+        }
+    }
+}
+
+const INDENT_WIDTH: usize = 2;
+const NOTE_COLUMN: usize = 64;
+
+pub fn render(lines: &[Line], numbers: LineNumbers) -> String {
+    let mut out = String::new();
+    for line in lines {
+        let indent = line.indent * INDENT_WIDTH;
+        out.extend(std::iter::repeat_n(' ', indent));
+        out.push_str(&line.text);
+        if let Some(number) = numbers.of(line.pos) {
+            let gap = NOTE_COLUMN.saturating_sub(indent + line.text.chars().count()).max(2);
+            out.push_str(&format!("{:gap$}; line {number}{}", "", line.origin));
+        }
+        out.push('\n');
+    }
+    out
+}
