@@ -1,3 +1,154 @@
 //! Values, the heap and the built-in library, shared by the evaluator and both back ends.
+//!
+//! Only [`Runtime::collect`] frees anything, and only an [`Engine`] calls it. So a value needs a root
+//! only while user code runs or the engine polls [`Runtime::wants_collection`].
 
+pub mod arithmetic;
+pub mod array;
+mod errors;
+pub mod heap;
+pub mod map;
+pub mod object;
+mod out_of_memory;
+mod streams;
+pub mod string;
+mod unwind;
 pub mod value;
+
+use std::{mem::offset_of, rc::Rc};
+
+use rustc_hash::FxHashMap;
+
+pub use self::{
+    array::Array,
+    map::{Key, Map},
+    object::{Cell, Closure, Host, Instance},
+    string::{CharSet, Str},
+    unwind::{Outcome, Unwind},
+    value::Value,
+};
+use self::{heap::Heap, streams::Streams, string::Cursors};
+use crate::{
+    declarations::{BoxId, Declarations, FunctionId},
+    op::SystemBox,
+    source::Pos,
+};
+
+pub const MAX_CALL_DEPTH: usize = 100_000;
+/// The native stack that an engine leaves for the runtime, and for compiling a hot function.
+pub const STACK_RESERVE: usize = 256 << 10;
+
+/// Whatever runs the program's functions.
+pub trait Engine {
+    fn runtime(&mut self) -> &mut Runtime;
+    /// `arguments` are exactly the function's parameters. The engine checks the depth, and records the
+    /// callee's frames in an [`Unwind`].
+    fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Outcome<Value>;
+    /// Calls [`Runtime::collect`] with the engine's roots.
+    fn collect(&mut self);
+}
+
+/// Whether an engine that recurses must report [`Unwind::stack_overflow`] now.
+#[inline]
+pub fn is_native_stack_low() -> bool {
+    stacker::remaining_stack().is_some_and(|remaining| remaining < STACK_RESERVE)
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The command line's arguments after `--`.
+    pub arguments: Vec<String>,
+    /// Keeps output in memory, for [`Runtime::take_output`], and gives the program no input.
+    pub captures_output: bool,
+    /// Wants a collection after every allocation, and poisons what is freed.
+    pub gc_stress: bool,
+}
+
+/// The throw that a catching instruction stopped.
+#[repr(C)]
+pub struct Thrown {
+    pub value: Value,
+    pub pos: Pos,
+    pub is_pending: bool,
+}
+
+#[repr(C)]
+pub struct Runtime {
+    pub heap: Heap,
+    pub thrown: Thrown,
+    declarations: Rc<Declarations>,
+    /// By box.
+    slot_counts: Box<[u32]>,
+    /// By box; null until made.
+    shared: Box<[Value]>,
+    /// By box, once looked up.
+    text_methods: Vec<Option<Option<FunctionId>>>,
+    /// By box and number of arguments.
+    constructors: FxHashMap<(BoxId, usize), Option<FunctionId>>,
+    function_values: FxHashMap<FunctionId, Value>,
+    predefined: FxHashMap<SystemBox, Value>,
+    /// By the target's address. A target has one weak reference, so equal references are the same object.
+    weak_references: FxHashMap<u64, Host>,
+    /// Roots for what a built-in needs again after user code has run.
+    held: Vec<Value>,
+    string_cursors: Cursors,
+    streams: Box<Streams>,
+    arguments: Vec<String>,
+    /// What `env.set` has set; the process's own environment is left alone.
+    environment: FxHashMap<String, String>,
+}
+
+impl Runtime {
+    /// Where native code finds the array of [`heap::Window`]s, indexed by [`heap::SizeClass`].
+    pub const WINDOWS_OFFSET: usize = offset_of!(Runtime, heap.windows);
+    pub const WANTS_COLLECTION_OFFSET: usize = offset_of!(Runtime, heap.wants_collection);
+
+    pub fn new(declarations: Rc<Declarations>, options: Options) -> Runtime {
+        let boxes = &declarations.boxes;
+        Runtime {
+            heap: Heap::new(options.gc_stress),
+            thrown: Thrown { value: Value::NULL, pos: Pos::NONE, is_pending: false },
+            slot_counts: boxes.iter().map(|declared| declared.fields.len() as u32).collect(),
+            shared: vec![Value::NULL; boxes.len()].into(),
+            text_methods: vec![None; boxes.len()],
+            constructors: FxHashMap::default(),
+            function_values: FxHashMap::default(),
+            predefined: FxHashMap::default(),
+            weak_references: FxHashMap::default(),
+            held: Vec::new(),
+            string_cursors: Cursors::default(),
+            streams: Streams::new(options.captures_output),
+            arguments: options.arguments,
+            environment: FxHashMap::default(),
+            declarations,
+        }
+    }
+
+    pub fn declarations(&self) -> &Rc<Declarations> {
+        &self.declarations
+    }
+
+    #[inline]
+    pub fn wants_collection(&self) -> bool {
+        self.heap.wants_collection
+    }
+
+    /// By box; null until [`crate::op::Op::Shared`] has made it. The table never moves.
+    #[inline]
+    pub fn shared_instances(&self) -> &[Value] {
+        &self.shared
+    }
+
+    /// Stops a throw and keeps it for `HasThrown`, `TakeThrown` and `ThrownAt`; hands anything else back.
+    /// A throw from the catching instruction itself must already have passed through its frame.
+    pub fn catch(&mut self, unwind: Box<Unwind>) -> Outcome<()> {
+        let Unwind::Throw { value, pos } = *unwind else { return Err(unwind) };
+        self.thrown = Thrown { value, pos, is_pending: true };
+        Ok(())
+    }
+
+    /// The captured stdout and stderr since the last call.
+    pub fn take_output(&mut self) -> (String, String) {
+        self.streams.take_captured()
+    }
+}

@@ -1,6 +1,10 @@
 //! The two-word value that registers, fields and elements hold.
 
-use crate::{declarations::BoxId, op::Kind};
+use super::{Array, Closure, Host, Instance, Map, Str};
+use crate::{
+    declarations::BoxId,
+    op::{Kind, Literal},
+};
 
 /// `meta` says what the value is and `bits` holds it.
 ///
@@ -82,6 +86,97 @@ impl Value {
             tag::FUNCTION => Kind::Function,
             tag::CELL => Kind::Cell,
             _ => Kind::Host,
+        }
+    }
+}
+
+/// Checked views. Each gives `None` for a value of another kind.
+impl Value {
+    #[inline]
+    pub fn as_bool(self) -> Option<bool> {
+        (self.meta == tag::BOOL).then_some(self.bits != 0)
+    }
+
+    #[inline]
+    pub fn as_int(self) -> Option<i64> {
+        (self.meta == tag::INT).then_some(self.bits as i64)
+    }
+
+    #[inline]
+    pub fn as_float(self) -> Option<f64> {
+        (self.meta == tag::FLOAT).then_some(f64::from_bits(self.bits))
+    }
+
+    /// A Float, or an Integer converted to one.
+    #[inline]
+    pub fn as_number(self) -> Option<f64> {
+        self.as_float().or_else(|| self.as_int().map(|integer| integer as f64))
+    }
+
+    #[inline]
+    pub fn as_str(self) -> Option<Str> {
+        self.is_str().then_some(Str(self))
+    }
+
+    #[inline]
+    pub fn as_array(self) -> Option<Array> {
+        (self.tag() == tag::ARRAY).then_some(Array(self))
+    }
+
+    #[inline]
+    pub fn as_map(self) -> Option<Map> {
+        (self.tag() == tag::MAP).then_some(Map(self))
+    }
+
+    #[inline]
+    pub fn as_instance(self) -> Option<Instance> {
+        (self.tag() == tag::INSTANCE).then_some(Instance(self))
+    }
+
+    #[inline]
+    pub fn as_closure(self) -> Option<Closure> {
+        (self.tag() == tag::FUNCTION).then_some(Closure(self))
+    }
+
+    #[inline]
+    pub fn as_host(self) -> Option<Host> {
+        (self.tag() == tag::HOST).then_some(Host(self))
+    }
+
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self.meta == tag::NULL
+    }
+
+    /// Whether it is passed by reference.
+    #[inline]
+    pub fn is_object(self) -> bool {
+        !self.is_str() && self.tag() >= tag::ARRAY
+    }
+
+    /// The constant for a plain value.
+    pub fn to_literal(self) -> Option<Literal> {
+        Some(match self.kind() {
+            Kind::Null => Literal::Null,
+            Kind::Bool => Literal::Bool(self.bits != 0),
+            Kind::Int => Literal::Int(self.bits as i64),
+            Kind::Float => Literal::Float(self.bits),
+            Kind::Str => Literal::string(Str(self).text()),
+            _ => return None,
+        })
+    }
+}
+
+/// Allocates nothing, but reads a string through to count its characters.
+impl From<Literal> for Value {
+    #[inline]
+    fn from(literal: Literal) -> Value {
+        match literal {
+            Literal::Null => Value::NULL,
+            Literal::Bool(value) => Value::bool(value),
+            Literal::Int(value) => Value::int(value),
+            Literal::Float(bits) => Value { meta: tag::FLOAT, bits },
+            Literal::Str(text) => Str::from(text).0,
         }
     }
 }

@@ -1,0 +1,236 @@
+//! Marking and sweeping.
+
+use super::{BLOCK_SIZE, Block, Heap, MAX_SMALL_SIZE, POISON, SizeClass, Window, large};
+use crate::runtime::{
+    Runtime, Value,
+    array::ArrayData,
+    map::{Map, MapData},
+    object::{self, Closure, HostData, HostKind, Instance},
+    string::Str,
+    value::tag,
+};
+
+/// A large buffer is kept if copying out its slices would take more than one part in this many.
+const SLICE_SHARE: usize = 4;
+
+struct Marker<'a> {
+    heap: &'a Heap,
+    slot_counts: &'a [u32],
+    /// Marked objects whose content is not marked yet.
+    pending: Vec<Value>,
+    /// Slots that hold a short slice, each with its large buffer, which was unmarked at the time.
+    short_slices: Vec<(*mut Value, usize)>,
+}
+
+/// Whether the object was unmarked before.
+///
+/// # Safety
+/// `address` is a live allocation of `size` bytes.
+#[inline]
+unsafe fn mark_allocation(address: usize, size: usize) -> bool {
+    // SAFETY: the size decided where the allocation went.
+    unsafe {
+        if size <= MAX_SMALL_SIZE {
+            Block::containing(address).mark(address)
+        } else {
+            !std::mem::replace(&mut large::header(address).is_marked, true)
+        }
+    }
+}
+
+impl Marker<'_> {
+    /// Tells a large object from a small one; the size of a small one does not matter.
+    #[inline]
+    fn nominal_size(&self, object: Value) -> usize {
+        match object.tag() {
+            tag::INSTANCE => object::size_with_slots(self.slot_counts[(object.meta >> 32) as usize] as usize),
+            tag::FUNCTION => object::size_with_slots(Closure(object).cells().len()),
+            _ => 0,
+        }
+    }
+
+    fn is_marked(&self, object: Value) -> bool {
+        let address = object.bits as usize;
+        // SAFETY: nothing is freed before the sweep, and the size decided where the object went.
+        unsafe {
+            if self.nominal_size(object) <= MAX_SMALL_SIZE {
+                Block::containing(address).is_marked(address)
+            } else {
+                large::header(address).is_marked
+            }
+        }
+    }
+
+    /// `slot` is where the value is held, if the collector may put a copy of a string there.
+    #[inline]
+    fn mark(&mut self, value: Value, slot: Option<*mut Value>) {
+        if value.is_str() {
+            self.mark_string(value, slot);
+        } else if value.tag() >= tag::ARRAY {
+            // SAFETY: a reachable value refers to a live object.
+            if unsafe { mark_allocation(value.bits as usize, self.nominal_size(value)) } {
+                self.pending.push(value);
+            }
+        }
+    }
+
+    fn mark_string(&mut self, string: Value, slot: Option<*mut Value>) {
+        let address = string.bits as usize;
+        if self.heap.block_numbers.contains(&(address / BLOCK_SIZE)) {
+            // SAFETY: a reachable string in a block is inside one of its cells.
+            let block = unsafe { Block::containing(address) };
+            block.mark(block.cell_containing(address));
+        } else if let Some(buffer) = self.heap.large.containing(address) {
+            // SAFETY: `containing` gives an allocated object.
+            let header = unsafe { large::header(buffer) };
+            let length = Str(string).byte_length();
+            header.sliced += length + size_of::<Value>();
+            let is_short = length < MAX_SMALL_SIZE && header.sliced <= header.size / SLICE_SHARE;
+            match slot {
+                Some(slot) if is_short && !header.is_marked => self.short_slices.push((slot, buffer)),
+                _ => header.is_marked = true,
+            }
+        }
+    }
+
+    /// # Safety
+    /// `first` points at `count` initialised values in the heap.
+    #[inline]
+    unsafe fn mark_slots(&mut self, first: *mut Value, count: usize) {
+        // Last first, so that objects are popped in the order in which they are usually allocated.
+        for index in (0..count).rev() {
+            // SAFETY: the caller's promise.
+            unsafe { self.mark(*first.add(index), Some(first.add(index))) };
+        }
+    }
+
+    fn mark_elements(&mut self, array: &ArrayData) {
+        if array.capacity > 0 {
+            // SAFETY: the storage was allocated with this capacity, and is initialised up to the length.
+            unsafe {
+                mark_allocation(array.elements as usize, array.capacity * size_of::<Value>());
+                self.mark_slots(array.elements, array.length);
+            }
+        }
+    }
+
+    fn drain(&mut self) {
+        while let Some(object) = self.pending.pop() {
+            // SAFETY: the tag says which layout the live object has.
+            unsafe {
+                match object.tag() {
+                    tag::INSTANCE => {
+                        let instance = Instance(object);
+                        if let Some(Map(extra)) = instance.extra_fields() {
+                            self.mark(extra, None);
+                        }
+                        let count = self.slot_counts[instance.box_id().index()];
+                        self.mark_slots(object::first_slot(object), count as usize);
+                    }
+                    tag::ARRAY => self.mark_elements(&*(object.bits as *const ArrayData)),
+                    tag::MAP => {
+                        let map = &*(object.bits as *const MapData);
+                        self.mark_elements(&map.entries);
+                        if map.bucket_count > 0 {
+                            mark_allocation(map.buckets as usize, map.bucket_count * size_of::<u32>());
+                        }
+                    }
+                    tag::FUNCTION => {
+                        self.mark_slots(object::first_slot(object), Closure(object).cells().len())
+                    }
+                    tag::CELL => self.mark_slots(object.bits as *mut Value, 1),
+                    _ => {
+                        let host = object.bits as *mut HostData;
+                        if (*host).kind != HostKind::Weak {
+                            self.mark_slots(&raw mut (*host).value, 1);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Runtime {
+    /// Frees all that neither `roots` nor the runtime itself can reach. No root is changed.
+    pub fn collect<'a>(&mut self, roots: impl IntoIterator<Item = &'a [Value]>) {
+        self.heap.used_blocks.iter().for_each(|block| block.clear_marks());
+        self.heap.large.start_collection();
+        self.string_cursors.clear();
+
+        let mut marker = Marker {
+            heap: &self.heap,
+            slot_counts: &self.slot_counts,
+            pending: Vec::new(),
+            short_slices: Vec::new(),
+        };
+        let own_roots = (self.shared.iter().chain(&self.held))
+            .chain(self.function_values.values())
+            .chain(self.predefined.values())
+            .chain(self.streams.writer())
+            .chain([&self.thrown.value]);
+        let mut root_count = 0;
+        for root in roots.into_iter().flatten().copied().chain(own_roots.copied()) {
+            marker.mark(root, None);
+            root_count += 1;
+        }
+        marker.drain();
+
+        self.weak_references.retain(|_, weak| {
+            let is_target_live = marker.is_marked(weak.value());
+            if !is_target_live {
+                weak.set_value(Value::NULL);
+            }
+            is_target_live && marker.is_marked(weak.0)
+        });
+        self.streams.close_files_unless(|owner| marker.is_marked(owner));
+
+        let short_slices = marker.short_slices;
+        let small_bytes = self.heap.sweep_blocks();
+        for (slot, buffer) in short_slices {
+            // SAFETY: the slot is in a marked object, and its buffer is not freed until below.
+            unsafe {
+                if !large::header(buffer).is_marked {
+                    *slot = self.heap.copy_short_string(Str(*slot)).0;
+                }
+            }
+        }
+        let large_bytes = self.heap.large.sweep(self.heap.is_stressed);
+        self.heap.set_budget(small_bytes + large_bytes + root_count * size_of::<Value>());
+    }
+}
+
+impl Heap {
+    /// Sorts the blocks by their marks, and gives the size of the marked cells.
+    fn sweep_blocks(&mut self) -> usize {
+        self.stressed_cells.retain(|&cell| {
+            // SAFETY: each listed cell is in a used block, and nothing reachable refers to an unmarked one.
+            unsafe {
+                let block = Block::containing(cell);
+                if !block.is_marked(cell) {
+                    (cell as *mut u8).write_bytes(POISON, block.cell_size());
+                }
+                block.is_marked(cell)
+            }
+        });
+        self.windows.fill(Window::default());
+        for supply in &mut self.supplies {
+            supply.current = None;
+            supply.with_free_cells.clear();
+        }
+        let mut live_bytes = 0;
+        self.used_blocks.retain(|&block| {
+            let live = block.marked_count();
+            live_bytes += live * block.cell_size();
+            if live == 0 {
+                self.empty_blocks.push(block.address());
+            } else if let Some(class) = SizeClass::of(block.cell_size())
+                && live < block.cell_count()
+            {
+                self.supplies[class.index].with_free_cells.push(block);
+            }
+            live > 0
+        });
+        live_bytes
+    }
+}

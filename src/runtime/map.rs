@@ -1,0 +1,274 @@
+//! Maps: a dense array of entries and, past a few entries, an open-addressed index into it.
+
+use super::{Outcome, Runtime, Value, array::ArrayData, errors, heap::Heap, string::Str, value::tag};
+
+/// Up to this many entries are searched without an index.
+const MAX_UNINDEXED: usize = 8;
+
+/// A text form. One that spells an Integer is held as that Integer, so `7` and `"7"` are one key and
+/// an Integer is looked up without being formatted.
+#[derive(Clone, Copy)]
+pub struct Key(Value);
+
+impl Key {
+    #[inline]
+    pub fn int(key: i64) -> Key {
+        Key(Value::int(key))
+    }
+
+    #[inline]
+    pub fn string(key: Str) -> Key {
+        match key.bytes().first() {
+            Some(b'-' | b'0'..=b'9') => Key::from_numeral(key),
+            _ => Key(key.0),
+        }
+    }
+
+    /// `None` unless the value is a String or an Integer.
+    #[inline]
+    pub fn of(value: Value) -> Option<Key> {
+        match value.as_str() {
+            Some(string) => Some(Key::string(string)),
+            None => value.as_int().map(Key::int),
+        }
+    }
+
+    fn from_numeral(key: Str) -> Key {
+        let has_needless_zero = matches!(key.bytes(), [b'0', _, ..] | [b'-', b'0', ..]);
+        match key.text().parse() {
+            Ok(integer) if !has_needless_zero => Key::int(integer),
+            _ => Key(key.0),
+        }
+    }
+
+    #[inline]
+    fn matches(self, stored: Value) -> bool {
+        self.0.meta == stored.meta
+            && (self.0.bits == stored.bits || stored.is_str() && Str(self.0).equals(Str(stored)))
+    }
+
+    #[inline]
+    fn hash(self) -> u32 {
+        let Some(string) = self.0.as_str() else { return mix(self.0.bits, 0) as u32 };
+        let bytes = string.bytes();
+        let length = bytes.len();
+        let word = |at: usize| bytes[at..].first_chunk().map_or(0, |&word| u64::from_le_bytes(word));
+        let half = |at: usize| bytes[at..].first_chunk().map_or(0, |&half| u32::from_le_bytes(half).into());
+        let (first, last) = match length {
+            0 => (0, 0),
+            1..4 => (u64::from(bytes[0]) << 8 | u64::from(bytes[length / 2]), bytes[length - 1].into()),
+            4..8 => (half(0), half(length - 4)),
+            8..=16 => (word(0), word(length - 8)),
+            _ => {
+                let pairs = (0..length - 16).step_by(16);
+                let state = pairs.fold(0, |state, at| mix(word(at) ^ state, word(at + 8)));
+                (word(length - 16) ^ state, word(length - 8))
+            }
+        };
+        mix(first, last ^ (length as u64).rotate_right(8)) as u32
+    }
+}
+
+#[inline]
+fn mix(first: u64, second: u64) -> u64 {
+    let product = u128::from(first ^ 0x243F_6A88_85A3_08D3) * u128::from(second ^ 0x9E37_79B9_7F4A_7C15);
+    let folded = product as u64 ^ (product >> 64) as u64;
+    folded ^ folded >> 32
+}
+
+#[repr(C)]
+pub struct MapData {
+    /// Keys and values in turn, so its length is twice the map's size.
+    pub entries: ArrayData,
+    /// Each is 0, or an entry's number + 1 in the bits that choose a bucket and its key's hash in the rest.
+    pub(super) buckets: *mut u32,
+    /// 0 or a power of two, at least twice the number of entries.
+    pub(super) bucket_count: usize,
+}
+
+impl MapData {
+    #[inline]
+    fn entries<'a>(&self) -> &'a mut [[Value; 2]] {
+        self.entries.values().as_chunks_mut().0
+    }
+
+    #[inline]
+    fn buckets<'a>(&self) -> &'a mut [u32] {
+        // SAFETY: `rebuild_index` allocated and zeroed that many.
+        unsafe { std::slice::from_raw_parts_mut(self.buckets, self.bucket_count) }
+    }
+
+    #[inline]
+    fn mask(&self) -> u32 {
+        (self.bucket_count - 1) as u32
+    }
+
+    /// The bucket that holds the key or should, and the key's entry if it has one.
+    #[inline]
+    fn probe(&self, key: Key, hash: u32) -> (usize, Option<usize>) {
+        let (mask, buckets, entries) = (self.mask(), self.buckets(), self.entries());
+        let mut at = (hash & mask) as usize;
+        loop {
+            let bucket = buckets[at];
+            if bucket == 0 {
+                return (at, None);
+            }
+            let entry = (bucket & mask) as usize - 1;
+            if (bucket ^ hash) & !mask == 0 && key.matches(entries[entry][0]) {
+                return (at, Some(entry));
+            }
+            at = (at + 1) & mask as usize;
+        }
+    }
+
+    #[inline]
+    fn find(&self, key: Key) -> Option<usize> {
+        if self.bucket_count == 0 {
+            self.entries().iter().position(|entry| key.matches(entry[0]))
+        } else {
+            self.probe(key, key.hash()).1
+        }
+    }
+
+    /// Points the bucket of an entry's key at `number`.
+    #[inline]
+    fn index_entry(&mut self, key: Key, number: usize) {
+        let hash = key.hash();
+        self.buckets()[self.probe(key, hash).0] = hash & !self.mask() | (number as u32 + 1);
+    }
+
+    #[inline(never)]
+    fn add(&mut self, heap: &mut Heap, key: Key, value: Value) -> Outcome<()> {
+        let number = self.entries().len();
+        if self.entries.length == self.entries.capacity {
+            self.entries.grow_to(heap, (self.entries.capacity * 2).max(8))?;
+        }
+        if number >= MAX_UNINDEXED && number * 2 >= self.bucket_count {
+            self.rebuild_index(heap, (number * 4).next_power_of_two())?;
+        }
+        self.entries.push(heap, key.0)?;
+        self.entries.push(heap, value)?;
+        if self.bucket_count > 0 {
+            self.index_entry(key, number);
+        }
+        Ok(())
+    }
+
+    fn rebuild_index(&mut self, heap: &mut Heap, count: usize) -> Outcome<()> {
+        u32::try_from(count).map_err(|_| errors::out_of_memory())?;
+        let size = size_of::<u32>();
+        // SAFETY: the index has exactly this size and no other owner; the new one is zeroed before use.
+        unsafe {
+            let buckets = heap.grow(self.buckets.cast(), self.bucket_count * size, count * size);
+            self.buckets = buckets.ok_or_else(errors::out_of_memory)?.cast();
+            self.buckets.write_bytes(0, count);
+        }
+        self.bucket_count = count;
+        for (number, entry) in self.entries().iter().enumerate() {
+            self.index_entry(Key(entry[0]), number);
+        }
+        Ok(())
+    }
+
+    /// Empties a bucket, and moves back those after it that a probe would no longer reach.
+    fn vacate(&mut self, mut hole: usize) {
+        let (mask, buckets) = (self.mask() as usize, self.buckets());
+        let mut at = (hole + 1) & mask;
+        while buckets[at] != 0 {
+            let home = Key(self.entries()[(buckets[at] as usize & mask) - 1][0]).hash() as usize;
+            if at.wrapping_sub(home) & mask >= at.wrapping_sub(hole) & mask {
+                buckets[hole] = buckets[at];
+                hole = at;
+            }
+            at = (at + 1) & mask;
+        }
+        buckets[hole] = 0;
+    }
+}
+
+/// A handle, as in [`super::object`].
+#[derive(Clone, Copy)]
+pub struct Map(pub Value);
+
+impl Map {
+    #[inline]
+    fn data<'a>(self) -> &'a mut MapData {
+        // SAFETY: a live map has this layout, and no method keeps the reference.
+        unsafe { &mut *(self.0.bits as *mut MapData) }
+    }
+
+    #[inline]
+    pub fn size(self) -> usize {
+        self.data().entries().len()
+    }
+
+    #[inline]
+    pub fn lookup(self, key: Key) -> Option<Value> {
+        self.data().find(key).map(|entry| self.data().entries()[entry][1])
+    }
+
+    /// Null for an absent key.
+    #[inline]
+    pub fn get(self, key: Key) -> Value {
+        self.lookup(key).unwrap_or(Value::NULL)
+    }
+
+    #[inline]
+    pub fn has(self, key: Key) -> bool {
+        self.data().find(key).is_some()
+    }
+
+    #[inline]
+    pub fn set(self, runtime: &mut Runtime, key: Key, value: Value) -> Outcome<()> {
+        let map = self.data();
+        match map.find(key) {
+            Some(entry) => map.entries()[entry][1] = value,
+            None => map.add(&mut runtime.heap, key, value)?,
+        }
+        Ok(())
+    }
+
+    /// Whether the key was there. The last entry takes its place.
+    pub fn remove(self, key: Key) -> bool {
+        let map = self.data();
+        let Some(entry) = map.find(key) else { return false };
+        let last = map.entries().len() - 1;
+        if map.bucket_count > 0 {
+            map.vacate(map.probe(key, key.hash()).0);
+            if entry != last {
+                map.index_entry(Key(map.entries()[last][0]), entry);
+            }
+        }
+        map.entries().swap(entry, last);
+        map.entries.length -= 2;
+        true
+    }
+
+    pub fn clear(self) {
+        *self.data() = EMPTY;
+    }
+
+    /// The entries, sorted by key.
+    pub fn sorted_entries(self, runtime: &mut Runtime) -> Vec<(Str, Value)> {
+        let mut entries = Vec::with_capacity(self.size());
+        for &[key, value] in &*self.data().entries() {
+            let text = match key.as_int() {
+                Some(integer) => runtime.int_text(integer),
+                None => Str(key),
+            };
+            entries.push((text, value));
+        }
+        entries.sort_unstable_by(|a, b| a.0.compare(b.0));
+        entries
+    }
+}
+
+const EMPTY: MapData =
+    MapData { entries: ArrayData::EMPTY, buckets: std::ptr::dangling_mut(), bucket_count: 0 };
+
+impl Runtime {
+    #[inline]
+    pub fn new_map(&mut self) -> Map {
+        Map(self.new_object(tag::MAP, EMPTY))
+    }
+}

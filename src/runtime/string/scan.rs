@@ -1,0 +1,107 @@
+//! Runs of characters that are in a set, or not in it.
+
+use super::Str;
+use crate::{op::Scan, runtime::Runtime};
+
+/// A set of characters, prepared once for many scans.
+#[derive(Clone)]
+#[repr(C)]
+pub struct CharSet {
+    /// By byte; false for every byte that is not ASCII.
+    pub ascii: [bool; 256],
+    /// Sorted.
+    others: Vec<char>,
+    /// The whole set, padded with repeats, if it is one to three ASCII characters.
+    few: Option<[u8; 3]>,
+}
+
+impl CharSet {
+    pub fn new(characters: &str) -> CharSet {
+        let few = match *characters.as_bytes() {
+            _ if !characters.is_ascii() => None,
+            [a] => Some([a; 3]),
+            [a, b] => Some([a, b, b]),
+            [a, b, c] => Some([a, b, c]),
+            _ => None,
+        };
+        let mut set = CharSet { ascii: [false; 256], others: Vec::new(), few };
+        for character in characters.chars() {
+            if character.is_ascii() {
+                set.ascii[character as usize] = true;
+            } else {
+                set.others.push(character);
+            }
+        }
+        set.others.sort_unstable();
+        set
+    }
+
+    #[inline]
+    pub fn contains(&self, character: char) -> bool {
+        if character.is_ascii() {
+            self.ascii[character as usize]
+        } else {
+            self.others.binary_search(&character).is_ok()
+        }
+    }
+
+    /// How many bytes at the start of ASCII text are members, or with `members` false, are not.
+    #[inline]
+    fn ascii_run(&self, bytes: &[u8], members: bool) -> usize {
+        let ends_run = |&byte: &u8| self.ascii[byte as usize] != members;
+        match (self.few, bytes.split_at_checked(16)) {
+            (Some([a, b, c]), Some((head, tail))) if !members => (head.iter().position(ends_run))
+                .unwrap_or_else(|| head.len() + memchr::memchr3(a, b, c, tail).unwrap_or(tail.len())),
+            _ => bytes.iter().position(ends_run).unwrap_or(bytes.len()),
+        }
+    }
+}
+
+impl Runtime {
+    /// The index at which the scan ends.
+    #[inline]
+    pub fn scan(&mut self, scan: Scan, string: Str, from: i64, bound: i64, set: &CharSet) -> i64 {
+        let members = matches!(scan, Scan::While | Scan::BackWhile);
+        let is_forward = matches!(scan, Scan::While | Scan::Until);
+        let (low, high) = if is_forward { (from, bound) } else { (bound, from) };
+        if low >= high {
+            return from;
+        }
+        // Outside the text there is no member: that ends a run of members, and no other run.
+        let (start, end) = (low.max(0), high.min(string.length() as i64));
+        let (first, last) = if is_forward { (start, end) } else { (end, start) };
+        if start >= end || members && first != from {
+            return if members { from } else { bound };
+        }
+        let (start, end) = (start as usize, end as usize);
+        let run = if !string.is_ascii() {
+            self.unicode_run(string, first as usize, end - start, is_forward, members, set)
+        } else if is_forward {
+            set.ascii_run(&string.bytes()[start..end], members)
+        } else {
+            let bytes = string.bytes()[start..end].iter().rev();
+            bytes.take_while(|&&byte| set.ascii[byte as usize] == members).count()
+        };
+        let stop = if is_forward { first + run as i64 } else { first - run as i64 };
+        if stop == last && !members { bound } else { stop }
+    }
+
+    #[inline(never)]
+    fn unicode_run(
+        &mut self,
+        string: Str,
+        from: usize,
+        limit: usize,
+        is_forward: bool,
+        members: bool,
+        set: &CharSet,
+    ) -> usize {
+        let (before, after) = string.text().split_at(self.string_cursors.offset(string, from));
+        let continues = |&character: &char| set.contains(character) == members;
+        if is_forward {
+            after.chars().take(limit).take_while(continues).count()
+        } else {
+            before.chars().rev().take(limit).take_while(continues).count()
+        }
+    }
+}

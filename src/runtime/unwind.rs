@@ -1,0 +1,69 @@
+//! The ways in which an operation can end without a value.
+
+use super::Value;
+use crate::{declarations::FunctionId, source::Pos};
+
+pub type Outcome<T> = Result<T, Box<Unwind>>;
+
+#[derive(Debug)]
+pub enum Unwind {
+    Error(RuntimeError),
+    /// Whoever runs code before passing it on must keep `value` among the roots.
+    Throw {
+        value: Value,
+        pos: Pos,
+    },
+    Exit(u8),
+}
+
+#[derive(Debug)]
+pub struct RuntimeError {
+    pub message: String,
+    pub help: Option<String>,
+    pub pos: Pos,
+    /// Innermost first. `None` for an error that shows no stack.
+    pub stack: Option<Vec<(FunctionId, Pos)>>,
+}
+
+impl Unwind {
+    #[cold]
+    pub fn error(message: impl Into<String>) -> Box<Unwind> {
+        let error =
+            RuntimeError { message: message.into(), help: None, pos: Pos::NONE, stack: Some(Vec::new()) };
+        Box::new(Unwind::Error(error))
+    }
+
+    /// How deep the stack got depends on the engine, so this error shows none.
+    #[cold]
+    pub fn stack_overflow() -> Box<Unwind> {
+        Box::new(Unwind::Error(RuntimeError {
+            message: "stack overflow: calls are nested too deeply".into(),
+            help: Some(format!("the limit is {} nested calls", super::MAX_CALL_DEPTH)),
+            pos: Pos::NONE,
+            stack: None,
+        }))
+    }
+
+    pub(super) fn with_help(mut self: Box<Self>, help: impl Into<String>) -> Box<Unwind> {
+        if let Unwind::Error(error) = &mut *self {
+            error.help = Some(help.into());
+        }
+        self
+    }
+
+    /// Records a frame that is being left, with the position of the operation that failed in it.
+    /// The first such position is the error's, or the throw's.
+    pub fn passed_through(&mut self, function: FunctionId, at: Pos) {
+        let pos = match self {
+            Unwind::Error(RuntimeError { pos, stack, .. }) => {
+                stack.iter_mut().for_each(|stack| stack.push((function, at)));
+                pos
+            }
+            Unwind::Throw { pos, .. } => pos,
+            Unwind::Exit(_) => return,
+        };
+        if *pos == Pos::NONE {
+            *pos = at;
+        }
+    }
+}
