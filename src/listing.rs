@@ -2,9 +2,12 @@
 
 use std::fmt::{Display, Write};
 
+use rustc_hash::FxHashMap;
+
 use crate::source::{Pos, SourceMap};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Class {
     Plain,
     Keyword,
@@ -82,8 +85,8 @@ impl Line {
 pub enum LineNumbers<'a> {
     Hidden,
     From(&'a SourceMap),
-    /// Each position is itself a line number, as in IR that was read back from text.
-    Verbatim,
+    /// The lines that were noted in the text from which the IR was read.
+    Noted(&'a FxHashMap<Pos, u32>),
 }
 
 impl LineNumbers<'_> {
@@ -91,7 +94,7 @@ impl LineNumbers<'_> {
         match self {
             LineNumbers::Hidden => None,
             LineNumbers::From(sources) => sources.locate(pos).map(|location| location.line),
-            LineNumbers::Verbatim => (pos != Pos::NONE).then_some(pos.0),
+            LineNumbers::Noted(lines) => lines.get(&pos).copied(),
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::{ops::RangeInclusive, str::FromStr};
 
-use super::{Builtin, Op};
+use strum::VariantNames;
+
+use super::{BinaryOp, Builtin, Op, Scan, UnaryOp};
 use crate::{
     declarations::{BoxId, FunctionId},
     symbol::Symbol,
@@ -58,10 +60,12 @@ macro_rules! immediate {
 
 macro_rules! spellings {
     ($($mnemonic:literal $variant:ident $(($($kind:ident),+))? takes $operands:expr;)*) => {
-        /// All but those of operators, built-in functions and scans, which go by their own names.
-        pub const MNEMONICS: &[&str] = &["call_method", $($mnemonic),*];
-
         impl Op {
+            pub fn mnemonics() -> impl Iterator<Item = &'static str> {
+                let own_names = [UnaryOp::VARIANTS, BinaryOp::VARIANTS, Builtin::VARIANTS, Scan::VARIANTS];
+                own_names.into_iter().flatten().copied().chain(["call_method", $($mnemonic),*])
+            }
+
             pub fn spelling(self) -> Spelling {
                 let (mnemonic, immediates, operands) = match self {
                     Op::Unary(op) => (op.into(), vec![], 1..=1),

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use super::{Catch, Expr, ExprKind, Function, Match, Pattern, Step, StepKind, VarId, Variable};
 use crate::{
     declarations::{BoxId, Declarations, FunctionId},
+    listing::{self, Class, Line, LineNumbers},
     op::{BinaryOp, Builtin, Op},
+    source::Pos,
 };
 
 pub fn function(function: &Function, declarations: &Declarations) -> String {
@@ -43,7 +45,12 @@ impl<'a> Printer<'a> {
     }
 
     pub fn function(&self, function: &Function, comments: Comments) -> String {
+        listing::render(&self.lines(function, comments), LineNumbers::Hidden)
+    }
+
+    pub fn lines(&self, function: &Function, comments: Comments) -> Vec<Line> {
         let mut out = self.writer(Some(0), comments);
+        out.line.pos = self.declarations.functions.get(function.id.index()).map_or(Pos::NONE, |it| it.pos);
         out.put(&["function ", out.function_name(function.id), "("]);
         out.variables(&function.parameters);
         out.put(&[") "]);
@@ -53,25 +60,26 @@ impl<'a> Printer<'a> {
             out.put(&[") "]);
         }
         out.block(&function.body, None);
-        out.text + "\n"
+        out.new_line();
+        out.finished
     }
 
     /// On one line.
     pub fn expr(&self, expr: &Expr) -> String {
         let mut out = self.writer(None, &|_| None);
         out.expr(expr, LOOSEST);
-        out.text
+        out.line.text().into()
     }
 
     /// On one line, without braces around them.
     pub fn steps(&self, steps: &[Step]) -> String {
         let mut out = self.writer(None, &|_| None);
         out.separated(steps, "; ", Writer::step);
-        out.text
+        out.line.text().into()
     }
 
     fn writer<'w>(&'w self, depth: Option<usize>, comments: Comments<'w>) -> Writer<'w> {
-        Writer { printer: self, comments, depth, text: String::new() }
+        Writer { printer: self, comments, depth, line: Line::new(0), finished: Vec::new() }
     }
 }
 
@@ -108,12 +116,13 @@ struct Writer<'a> {
     comments: Comments<'a>,
     /// The indentation; `None` keeps everything on one line.
     depth: Option<usize>,
-    text: String,
+    line: Line,
+    finished: Vec<Line>,
 }
 
 impl Writer<'_> {
     fn put(&mut self, pieces: &[&str]) {
-        self.text.extend(pieces.iter().copied());
+        pieces.iter().for_each(|piece| _ = self.line.plain(piece));
     }
 
     fn separated<T>(&mut self, items: &[T], separator: &str, mut write: impl FnMut(&mut Self, &T)) {
@@ -126,7 +135,7 @@ impl Writer<'_> {
     }
 
     fn variable(&mut self, variable: VarId) {
-        self.put(&[self.printer.name(variable)]);
+        self.line.push(Class::Value, self.printer.name(variable));
     }
 
     fn variables(&mut self, variables: &[VarId]) {
@@ -143,7 +152,7 @@ impl Writer<'_> {
 
     fn new_line(&mut self) {
         match self.depth {
-            Some(depth) => self.text.extend(std::iter::once("\n").chain(std::iter::repeat_n("  ", depth))),
+            Some(depth) => self.finished.push(std::mem::replace(&mut self.line, Line::new(depth))),
             None => self.put(&[" "]),
         }
     }
@@ -170,7 +179,7 @@ impl Writer<'_> {
         self.braced(steps.len() + usize::from(value.is_some()), |out, index| match steps.get(index) {
             Some(step) => {
                 for line in out.comment(step).iter().flat_map(|comment| comment.lines()) {
-                    out.put(&["// ", line]);
+                    out.line.push(Class::Remark, format_args!("// {line}"));
                     out.new_line();
                 }
                 out.step(step);
@@ -184,11 +193,13 @@ impl Writer<'_> {
     }
 
     fn step(&mut self, step: &Step) {
+        self.line.pos = step.pos;
         match &step.kind {
             StepKind::Local(variable, value) => {
-                self.led_by(&["local ", self.printer.name(*variable), " = "], value)
+                self.put(&["local "]);
+                self.assignment(*variable, value);
             }
-            StepKind::Assign(variable, value) => self.led_by(&[self.printer.name(*variable), " = "], value),
+            StepKind::Assign(variable, value) => self.assignment(*variable, value),
             StepKind::Update { target, op, value } => {
                 self.expr(target, POSTFIX);
                 self.led_by(&[" ", op.symbol(), "= "], value);
@@ -220,6 +231,11 @@ impl Writer<'_> {
         }
     }
 
+    fn assignment(&mut self, variable: VarId, value: &Expr) {
+        self.variable(variable);
+        self.led_by(&[" = "], value);
+    }
+
     fn led_by(&mut self, pieces: &[&str], expr: &Expr) {
         self.put(pieces);
         self.expr(expr, LOOSEST);
@@ -236,7 +252,7 @@ impl Writer<'_> {
                 let comment = self.comment(step);
                 for line in comment.iter().flat_map(|comment| comment.lines()) {
                     self.new_line();
-                    self.put(&["// ", line]);
+                    self.line.push(Class::Remark, format_args!("// {line}"));
                 }
                 match comment {
                     Some(_) => self.new_line(),
@@ -268,7 +284,7 @@ impl Writer<'_> {
             return self.put(&[")"]);
         }
         match &expr.kind {
-            ExprKind::Literal(literal) => self.put(&[&literal.to_string()]),
+            ExprKind::Literal(literal) => _ = self.line.push(Class::Literal, literal),
             ExprKind::Var(variable) => self.variable(*variable),
             ExprKind::Op(op, operands) => self.operation(*op, operands, own),
             ExprKind::And(sides) => self.infix(&sides[0], "&&", &sides[1], own),
