@@ -82,6 +82,11 @@ impl BoxType {
         self.first_method(&["birth", "pack", "init"], argument_count)
     }
 
+    pub fn no_constructor_message(&self, argument_count: usize) -> String {
+        let plural = if argument_count == 1 { "" } else { "s" };
+        format!("box `{}` has no constructor that takes {argument_count} argument{plural}", self.name)
+    }
+
     /// The method that gives an instance's text form.
     pub fn text_method(&self) -> Option<FunctionId> {
         self.first_method(&["toString", "str", "stringify"], 0)

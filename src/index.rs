@@ -39,3 +39,27 @@ macro_rules! index_type {
 }
 
 pub(crate) use index_type;
+
+/// A list for each of many indices, all in two allocations.
+pub struct Lists<T> {
+    newest: Vec<u32>,
+    /// Each item with the place of the one added before it.
+    items: Vec<(T, u32)>,
+}
+
+impl<T: Copy> Lists<T> {
+    pub fn new(count: usize) -> Self {
+        Lists { newest: vec![u32::MAX; count], items: Vec::new() }
+    }
+
+    pub fn push(&mut self, index: usize, item: T) {
+        self.items.push((item, self.newest[index]));
+        self.newest[index] = self.items.len() as u32 - 1;
+    }
+
+    /// Newest first.
+    pub fn get(&self, index: usize) -> impl Iterator<Item = T> {
+        let at = |place: u32| self.items.get(place as usize);
+        std::iter::successors(at(self.newest[index]), move |(_, older)| at(*older)).map(|&(item, _)| item)
+    }
+}

@@ -1,9 +1,12 @@
 //! Passes over StepTree.
 
+mod box_captured_variables;
 mod expand_coalesce;
 mod expand_compound_assign;
 mod expand_fini;
 mod expand_match;
+mod expand_new;
+mod keep_variables_alive;
 
 use crate::{
     pipeline::{Form, Pass},
@@ -23,4 +26,18 @@ pub const PASSES: &[Pass<Function>] = &[
     Pass::required("expand-fini", expand_fini::run)
         .about("turns `fini` into a `cleanup` round the rest of its block")
         .gives(Form::NoFini),
+    Pass::required("keep-variables-alive", keep_variables_alive::run)
+        .about("keeps variables in scope reachable, if the program calls `weak_to_strong`")
+        .needs(Form::PlainAssign)
+        .needs(Form::NoMatch)
+        .needs(Form::NoFini)
+        .precedes(Form::Cells),
+    Pass::required("box-captured-variables", box_captured_variables::run)
+        .about("moves the variables that lambdas share into cells")
+        .needs(Form::PlainAssign)
+        .needs(Form::NoMatch)
+        .gives(Form::Cells),
+    Pass::required("expand-new", expand_new::run)
+        .about("turns `new` into an allocation and direct calls")
+        .gives(Form::NoNew),
 ];

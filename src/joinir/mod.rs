@@ -2,6 +2,15 @@
 //!
 //! A join function sees every value whose definition dominates it, so what a region only reads is no parameter.
 
+pub mod bools;
+mod lower;
+pub mod print;
+pub mod trace;
+mod verify;
+
+pub use lower::lower;
+pub use verify::verify;
+
 use crate::{
     declarations::FunctionId,
     index::index_type,
@@ -120,5 +129,91 @@ impl Tail {
             Tail::Return(_) | Tail::Unreachable => [None, None],
         };
         calls.into_iter().flatten()
+    }
+
+    pub fn calls_mut(&mut self) -> impl Iterator<Item = &mut TailCall> {
+        let calls = match self {
+            Tail::Call(call) => [Some(call), None],
+            Tail::Branch { then, otherwise, .. } => [Some(then), Some(otherwise)],
+            Tail::Return(_) | Tail::Unreachable => [None, None],
+        };
+        calls.into_iter().flatten()
+    }
+
+    /// The condition or the result.
+    pub fn operand(&self) -> Option<Operand> {
+        match *self {
+            Tail::Branch { condition: operand, .. } | Tail::Return(operand) => Some(operand),
+            Tail::Call(_) | Tail::Unreachable => None,
+        }
+    }
+}
+
+impl Function {
+    pub fn join_ids(&self) -> impl DoubleEndedIterator<Item = JoinId> + use<> {
+        (0..self.joins.len()).map(JoinId::new)
+    }
+
+    /// Each parameter of the call's target with its argument.
+    pub fn bindings<'a>(&'a self, call: &'a TailCall) -> impl Iterator<Item = (ValueId, Operand)> {
+        let parameters = self.joins[call.target].parameters.iter().map(|parameter| parameter.value);
+        parameters.zip(call.args.iter().copied())
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &TailCall> {
+        self.joins.iter().flat_map(|join| join.tail.calls())
+    }
+
+    /// The join functions of the loop at `index`, without those of its inner loops.
+    pub fn own_joins(&self, index: usize) -> impl Iterator<Item = JoinId> {
+        let Loop { step, end, .. } = self.loops[index];
+        let after = move |id: &JoinId| {
+            let mut next = JoinId(id.0 + 1);
+            while next < end && self.joins[next].kind == JoinKind::LoopStep {
+                next = self.loops[self.loops.partition_point(|inner| inner.step < next)].end;
+            }
+            (next < end).then_some(next)
+        };
+        std::iter::successors(Some(step), after)
+    }
+
+    /// How many calls each join function has.
+    pub fn call_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.joins.len()];
+        self.calls().for_each(|call| counts[call.target] += 1);
+        counts
+    }
+
+    /// How many times each value is read.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.names.len()];
+        self.joins.iter().for_each(|join| join.for_each_read(|value| counts[value] += 1));
+        counts
+    }
+}
+
+impl Join {
+    pub fn new(kind: JoinKind, pos: Pos) -> Join {
+        Join { kind, pos, parameters: Vec::new(), insts: Vec::new(), tail: Tail::Unreachable }
+    }
+
+    pub fn definitions(&self) -> impl Iterator<Item = ValueId> {
+        self.parameters.iter().map(|parameter| parameter.value).chain(self.insts.iter().map(|inst| inst.dest))
+    }
+
+    pub fn for_each_read(&self, mut visit: impl FnMut(ValueId)) {
+        let mut read =
+            |operands: &[Operand]| operands.iter().filter_map(|it| it.as_value()).for_each(&mut visit);
+        self.insts.iter().for_each(|inst| read(&inst.args));
+        read(self.tail.operand().as_slice());
+        self.tail.calls().for_each(|call| read(&call.args));
+    }
+
+    pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
+        self.insts.iter_mut().flat_map(|inst| &mut inst.args).for_each(&mut visit);
+        if let Tail::Branch { condition: operand, .. } | Tail::Return(operand) = &mut self.tail {
+            visit(operand);
+        }
+        self.tail.calls_mut().flat_map(|call| &mut call.args).for_each(visit);
     }
 }

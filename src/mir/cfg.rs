@@ -47,7 +47,8 @@ fn node(block: BlockId) -> NodeIndex {
 }
 
 impl Cfg {
-    fn new(targets: Vec<[Option<BlockId>; 2]>) -> Cfg {
+    /// The graph of any nodes with at most two successors each.
+    pub fn new(targets: Vec<[Option<BlockId>; 2]>) -> Cfg {
         let mut graph = DiGraph::with_capacity(targets.len(), targets.len() * 3 / 2);
         targets.iter().for_each(|_| _ = graph.add_node(()));
         // petgraph lists the newest edge first; this order puts `then` before `otherwise` in `order`.

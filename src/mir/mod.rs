@@ -2,14 +2,18 @@
 
 mod cfg;
 pub mod edit;
+mod merge;
 pub mod print;
 pub mod roles;
+mod verify;
 
 use std::sync::Arc;
 
 pub use cfg::Cfg;
+pub use merge::merge;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+pub use verify::{Violation, verify};
 
 use crate::{
     analysis::{Effects, Type},

@@ -3,6 +3,7 @@
 //! Operands are evaluated left to right. `runtime::apply` defines what each operation does.
 
 mod builtin;
+mod check;
 mod instruction;
 mod literal;
 pub mod print;
@@ -101,6 +102,18 @@ pub enum Op {
 impl Op {
     pub fn call_method(name: Symbol) -> Op {
         Op::CallMethod(name, Method::named(name.as_str()))
+    }
+
+    /// Whether it can call one of the program's functions, if only for a text form, and so pass a throw on.
+    pub fn may_run_user_code(self) -> bool {
+        matches!(self, Op::Binary(BinaryOp::Add) | Op::New(_) | Op::Shared(_) | Op::GetField(_))
+            || matches!(self, Op::CallMethod(..) | Op::Call(_) | Op::CallValue | Op::Builtin(_))
+    }
+
+    /// Whether it always ends in an error, a throw or the program's exit.
+    pub fn never_finishes(self) -> bool {
+        matches!(self, Op::Fail(_) | Op::Throw | Op::Rethrow)
+            || matches!(self, Op::Builtin(Builtin::NoMatch | Builtin::Panic | Builtin::Exit))
     }
 
     /// Whether the result is a Bool whatever the operands are.

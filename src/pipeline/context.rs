@@ -1,6 +1,6 @@
 //! What a pass knows besides the IR that it works on.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use crate::{declarations::Declarations, diagnostic::Diagnostic, source::SourceMap};
 
@@ -12,6 +12,17 @@ pub struct Context<'a> {
     /// Whether `NYASH_JOINIR_DEBUG` asks for a trace on stderr.
     pub trace: bool,
     pub warnings: Vec<Diagnostic>,
+    pub verification: Verification,
+    /// Set it to have the time of each pass added, in pipeline order.
+    pub timings: Option<Vec<(&'static str, Duration)>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verification {
+    Never,
+    /// Of the finished MIR only.
+    AtEnd,
+    AfterEachPass,
 }
 
 /// What the compiled functions of a program may do, taken together.
@@ -34,6 +45,14 @@ impl Facts {
 impl<'a> Context<'a> {
     /// Assumes nothing about the program until `facts` is set.
     pub fn new(declarations: Arc<Declarations>, sources: &'a SourceMap) -> Self {
-        Context { declarations, sources, facts: Facts::UNKNOWN, trace: false, warnings: Vec::new() }
+        Context {
+            declarations,
+            sources,
+            facts: Facts::UNKNOWN,
+            trace: false,
+            warnings: Vec::new(),
+            verification: Verification::Never,
+            timings: None,
+        }
     }
 }

@@ -14,9 +14,9 @@ pub enum Form {
     NoFini,
     /// StepTree has no lambda expression and no captured variable, only cells.
     Cells,
-    /// StepTree has no `new` that can succeed.
+    /// StepTree has no `new`.
     NoNew,
-    /// Every join function is called, and all the calls of a `join_k` are in.
+    /// Every join function is called.
     ReachableJoins,
     /// Each JoinIR parameter has its role.
     ParamRoles,

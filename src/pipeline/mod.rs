@@ -1,11 +1,15 @@
 //! The pass manager.
 
 mod context;
+mod file;
 mod form;
 mod observer;
 mod pass;
+mod reach;
+mod run;
 
-pub use context::{Context, Facts};
+pub use context::{Context, Facts, Verification};
+pub use file::Omissions;
 pub use form::{Form, Forms};
 pub use observer::{Ir, Observer, Point, Stage};
 pub use pass::{Necessity, Pass, Run};

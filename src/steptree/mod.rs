@@ -1,9 +1,13 @@
 //! StepTree: structured control flow with resolved names.
 
 mod build;
+pub mod contract;
+pub mod layout;
 pub mod print;
+mod verify;
 mod visit;
 
+pub use verify::verify;
 pub use visit::{Node, NodeMut};
 
 use crate::{

@@ -1,0 +1,35 @@
+//! Removes the join functions that inlining and bypassing left without a call, and renumbers the rest.
+
+use crate::{
+    joinir::{Function, JoinId},
+    pipeline::Context,
+};
+
+pub fn run(function: &mut Function, _: &mut Context) {
+    let mut is_called = vec![false; function.joins.len()];
+    is_called[JoinId::ENTRY] = true;
+    // For each old number, and for the end of the list: how many functions before it stay.
+    let mut new_ids = Vec::with_capacity(is_called.len() + 1);
+    let mut kept = 0;
+    for id in function.join_ids() {
+        new_ids.push(JoinId(kept));
+        if is_called[id] {
+            kept += 1;
+            function.joins[id].tail.calls().for_each(|call| is_called[call.target] = true);
+        }
+    }
+    if kept as usize == is_called.len() {
+        return;
+    }
+    new_ids.push(JoinId(kept));
+
+    let mut verdicts = is_called.iter();
+    function.joins.retain(|_| verdicts.next() == Some(&true));
+    for call in function.joins.iter_mut().flat_map(|join| join.tail.calls_mut()) {
+        call.target = new_ids[call.target];
+    }
+    for each in &mut function.loops {
+        (each.step, each.end) = (new_ids[each.step], new_ids[each.end]);
+        each.exit = each.exit.map(|exit| new_ids[exit]);
+    }
+}

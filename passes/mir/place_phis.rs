@@ -1,0 +1,96 @@
+//! A PHI stays only in the iterated dominance frontier of its variable's definitions. Any other, such as
+//! `sum2 = phi [sum1]` at an exit that only the header takes, becomes the value from its immediate dominator.
+//!
+//! A block is in the frontier of a definition that dominates one of its predecessors but not, strictly, the
+//! block. Assigning a constant or a copy leaves no instruction, and shows as an input that differs from the others.
+
+use crate::{
+    index::Lists,
+    mir::{BlockId, Cfg, Function, edit::Substitution},
+    op::{Operand, ValueId},
+    pipeline::Context,
+};
+
+pub fn run(function: &mut Function, _: &mut Context) {
+    if function.blocks.iter().all(|block| block.phis.is_empty()) {
+        return;
+    }
+    let cfg = function.cfg();
+    let mut frontiers = Frontiers::new(function, &cfg);
+    function.insts().for_each(|inst| frontiers.add_definition(inst.dest));
+    loop {
+        if let Some(mut substitution) = replace_the_rest(function, &cfg, &mut frontiers) {
+            return substitution.apply(function);
+        }
+    }
+}
+
+struct Frontiers {
+    /// By value: the PHIs that it reaches in its dominance frontier.
+    phis: Lists<ValueId>,
+    is_definition: Vec<bool>,
+    pending: Vec<ValueId>,
+}
+
+impl Frontiers {
+    fn new(function: &Function, cfg: &Cfg) -> Frontiers {
+        let count = function.values.len();
+        let mut homes = vec![BlockId::ENTRY; count];
+        for (id, block) in function.block_ids().zip(&function.blocks) {
+            block.phis.iter().for_each(|phi| homes[phi.dest] = id);
+            block.insts.iter().for_each(|inst| homes[inst.dest] = id);
+        }
+        let (dominators, mut phis) = (cfg.dominators(), Lists::new(count));
+        for (id, block) in function.block_ids().zip(&function.blocks) {
+            for phi in &block.phis {
+                let inputs = phi.inputs.iter().filter_map(|(_, input)| input.as_value());
+                inputs
+                    .filter(|&input| homes[input] == id || !dominators.dominates(homes[input], id))
+                    .for_each(|input| phis.push(input.index(), phi.dest));
+            }
+        }
+        Frontiers { phis, is_definition: vec![false; count], pending: Vec::new() }
+    }
+
+    /// Each PHI in a definition's frontier is a definition in turn.
+    fn add_definition(&mut self, value: ValueId) {
+        self.pending.push(value);
+        while let Some(value) = self.pending.pop() {
+            if !std::mem::replace(&mut self.is_definition[value], true) {
+                self.pending.extend(self.phis.get(value.index()));
+            }
+        }
+    }
+}
+
+/// Takes each PHI that is not placed for the value that enters its block. If an edge brings another, it
+/// places the PHI, and gives `None` where that overturns what was assumed.
+fn replace_the_rest(function: &Function, cfg: &Cfg, frontiers: &mut Frontiers) -> Option<Substitution> {
+    let mut substitution = Substitution::default();
+    let mut assumed = Vec::new();
+    for &id in cfg.order() {
+        for phi in &function.blocks[id].phis {
+            if frontiers.is_definition[phi.dest] {
+                continue;
+            }
+            let forward = phi.inputs.iter().filter(|&&(from, _)| !cfg.is_back_edge(from, id));
+            let mut entering = forward.map(|&(_, input)| substitution.resolve(input));
+            match entering.next().filter(|&first| entering.all(|other| other == first)) {
+                Some(value) => {
+                    substitution.replace(phi.dest, value);
+                    assumed.push((phi, value));
+                }
+                None => frontiers.add_definition(phi.dest),
+            }
+        }
+    }
+    let mut holds = true;
+    for (phi, value) in assumed {
+        let is_same = |&(_, input): &(BlockId, Operand)| substitution.resolve(input) == value;
+        if !phi.inputs.iter().all(is_same) {
+            frontiers.add_definition(phi.dest);
+            holds = false;
+        }
+    }
+    holds.then_some(substitution)
+}

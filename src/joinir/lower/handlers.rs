@@ -1,0 +1,183 @@
+//! Jumps, and the `catch` and `cleanup` blocks that stand in their way.
+//!
+//! A cleanup is lowered once. Each way out calls it with a selector, and it ends by resuming that way.
+
+use super::{Lowering, builder::LabelId};
+use crate::{
+    joinir::JoinKind,
+    op::{BinaryOp, Builtin, Literal, Op, Operand, Operands},
+    source::Pos,
+    steptree::{Block, Catch, Step, Try, layout::EnvLayout},
+    symbol::Symbol,
+};
+
+pub enum Scope {
+    Loop {
+        header: LabelId,
+        exit: LabelId,
+    },
+    /// A body with `catch` clauses.
+    Catch(LabelId),
+    /// A body and its `catch` clauses, with the ways in which they were seen to be left.
+    Cleanup(LabelId, Vec<Exit>),
+    /// The cleanup block itself.
+    Cleaning(LabelId),
+}
+
+/// A way out of a block. Its number is the selector.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    End,
+    Break,
+    Continue,
+    Return,
+    Throw,
+}
+
+/// The value that is returned or thrown, and the position of the `throw`.
+type Payload = [Operand; 2];
+
+impl Lowering<'_> {
+    pub(super) fn apply(&mut self, op: Op, args: Operands, pos: Pos) -> Operand {
+        if self.handler_count == 0 {
+            return self.builder.emit(op, args, pos, false);
+        }
+        match op {
+            Op::Throw => self.leave(Exit::Throw, [args[0], Operand::int(pos.0.into())], pos),
+            Op::Rethrow => self.leave(Exit::Throw, [args[0], args[1]], pos),
+            _ if self.throws && may_pass_on_a_throw(op, &args) => return self.apply_catching(op, args, pos),
+            _ => return self.builder.emit(op, args, pos, false),
+        }
+        Operand::NULL
+    }
+
+    fn apply_catching(&mut self, op: Op, args: Operands, pos: Pos) -> Operand {
+        let result = self.builder.emit(op, args, pos, true);
+        let has_thrown = self.emit(Op::HasThrown, &[], pos);
+        self.when(has_thrown, pos, |lowering| {
+            let thrown_at = lowering.emit(Op::ThrownAt, &[], pos);
+            let value = lowering.emit(Op::TakeThrown, &[], pos);
+            lowering.leave(Exit::Throw, [value, thrown_at], pos);
+        });
+        result
+    }
+
+    /// Goes to the first scope that takes this exit, or out of the function.
+    pub(super) fn leave(&mut self, exit: Exit, payload: Payload, pos: Pos) {
+        if !self.builder.is_reachable() {
+            return;
+        }
+        for scope in self.scopes.iter_mut().rev() {
+            match (scope, exit) {
+                (Scope::Loop { exit: label, .. }, Exit::Break)
+                | (Scope::Loop { header: label, .. }, Exit::Continue)
+                | (Scope::Cleaning(label), Exit::Throw) => return self.builder.jump(*label, &[]),
+                (Scope::Catch(label), Exit::Throw) => return self.builder.jump(*label, &payload),
+                (Scope::Cleanup(label, exits), _) => {
+                    if !exits.contains(&exit) {
+                        exits.push(exit);
+                    }
+                    let results = [Operand::int(exit as i64), payload[0], payload[1]];
+                    return self.builder.jump(*label, &results[..2 + usize::from(self.throws)]);
+                }
+                _ => {}
+            }
+        }
+        match exit {
+            Exit::Return => self.builder.give_back(payload[0]),
+            Exit::Throw => _ = self.emit(Op::Rethrow, &payload, pos),
+            Exit::End | Exit::Break | Exit::Continue => unreachable!("a scope takes this exit"),
+        }
+    }
+
+    pub(super) fn guard(&mut self, step: &Step, guarded: &Try) {
+        let Some(cleanup) = &guarded.cleanup else { return self.body_and_catches(step, guarded) };
+        let label = self.builder.label(JoinKind::KCleanup, step.pos, self.layouts.within(step));
+        let scope = self.inside(Scope::Cleanup(label, Vec::new()), |lowering| {
+            lowering.body_and_catches(step, guarded);
+            lowering.leave(Exit::End, [Operand::NULL; 2], step.pos);
+        });
+        let (Scope::Cleanup(_, exits), Some(results)) = (scope, self.builder.bind(label)) else { return };
+        self.clean_up(step, cleanup);
+        let payload = [results[1], results.get(2).copied().unwrap_or(Operand::NULL)];
+        self.resume(results[0], &exits, payload, step.pos);
+    }
+
+    fn body_and_catches(&mut self, step: &Step, guarded: &Try) {
+        if guarded.catches.is_empty() {
+            return self.block(&guarded.body);
+        }
+        let join = self.builder.label(JoinKind::JoinK, step.pos, self.layouts.within(step));
+        let landing = self.builder.label(JoinKind::KCatch, step.pos, self.layouts.within(step));
+        self.inside(Scope::Catch(landing), |lowering| lowering.block(&guarded.body));
+        self.builder.jump(join, &[]);
+        if let Some(thrown) = self.builder.bind(landing) {
+            guarded.catches.iter().for_each(|catch| self.catch(catch, thrown[0], join, step.pos));
+            self.leave(Exit::Throw, [thrown[0], thrown[1]], step.pos);
+        }
+        self.builder.bind(join);
+    }
+
+    /// Goes on where the clause does not take the value.
+    fn catch(&mut self, catch: &Catch, thrown: Operand, join: LabelId, pos: Pos) {
+        let handle = |lowering: &mut Self| {
+            catch.binding.into_iter().for_each(|binding| lowering.builder.assign(binding, thrown));
+            lowering.block(&catch.body);
+            lowering.builder.jump(join, &[]);
+        };
+        let Some(name) = catch.type_name else { return handle(self) };
+        let fits =
+            self.emit(Op::Builtin(Builtin::IsType), &[thrown, Operand::Const(Literal::Str(name))], pos);
+        self.when(fits, pos, handle);
+    }
+
+    fn clean_up(&mut self, step: &Step, cleanup: &Block) {
+        let done = self.builder.label(JoinKind::JoinK, step.pos, self.layouts.within(step));
+        let escaped = self.builder.label(JoinKind::KCatch, step.pos, EnvLayout::new());
+        self.inside(Scope::Cleaning(escaped), |lowering| lowering.block(cleanup));
+        self.builder.jump(done, &[]);
+        if self.builder.bind(escaped).is_some() {
+            self.emit(Op::Fail(Symbol::new("a throw escaped from a cleanup block")), &[], step.pos);
+        }
+        self.builder.bind(done);
+    }
+
+    /// Takes the way out that `selector` names. [`Exit::End`] goes on from here.
+    fn resume(&mut self, selector: Operand, exits: &[Exit], payload: Payload, pos: Pos) {
+        let mut jumps: Vec<Exit> = exits.iter().copied().filter(|&exit| exit != Exit::End).collect();
+        let untested = if exits.contains(&Exit::End) { None } else { jumps.pop() };
+        for exit in jumps {
+            let is_chosen = self.emit(Op::Binary(BinaryOp::Eq), &[selector, Operand::int(exit as i64)], pos);
+            self.when(is_chosen, pos, |lowering| lowering.leave(exit, payload, pos));
+        }
+        untested.into_iter().for_each(|exit| self.leave(exit, payload, pos));
+    }
+
+    /// Runs `leaving`, which ends in a jump, if the condition holds; goes on where it does not.
+    fn when(&mut self, condition: Operand, pos: Pos, leaving: impl FnOnce(&mut Self)) {
+        let [yes, no] = [(); 2].map(|()| self.builder.label(JoinKind::Arm, pos, EnvLayout::new()));
+        self.builder.branch(condition, yes.into(), no.into());
+        if self.builder.bind(yes).is_some() {
+            leaving(self);
+        }
+        self.builder.bind(no);
+    }
+
+    fn inside(&mut self, handler: Scope, lower: impl FnOnce(&mut Self)) -> Scope {
+        self.scopes.push(handler);
+        self.handler_count += 1;
+        lower(self);
+        self.handler_count -= 1;
+        self.scopes.pop().expect("it was pushed")
+    }
+
+    fn emit(&mut self, op: Op, args: &[Operand], pos: Pos) -> Operand {
+        self.builder.emit(op, args.into(), pos, false)
+    }
+}
+
+/// Adding a number takes no object's text form.
+fn may_pass_on_a_throw(op: Op, args: &[Operand]) -> bool {
+    op.may_run_user_code()
+        && !(op == Op::Binary(BinaryOp::Add) && args.iter().any(|arg| arg.as_int().is_some()))
+}

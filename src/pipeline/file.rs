@@ -1,0 +1,138 @@
+//! Reads a pipeline file, and refuses an order that cannot work.
+
+use serde::Deserialize;
+
+use super::{Forms, Necessity, Pass, Pipeline};
+use crate::{diagnostic::Diagnostic, passes, source::Pos};
+
+const STANDARD: &str = include_str!("../../passes/pipeline.ron");
+/// The newest format, and that of a file without a `version`.
+const FORMAT: u32 = 1;
+
+/// The names are borrowed, so that each one's address gives its place in the file.
+#[derive(Deserialize)]
+#[serde(rename = "Pipeline", deny_unknown_fields)]
+struct File<'a> {
+    #[serde(default, rename = "version", deserialize_with = "known_format")]
+    _version: (),
+    #[serde(borrow)]
+    steptree: Vec<&'a str>,
+    joinir: Vec<&'a str>,
+    mir: Vec<&'a str>,
+}
+
+fn known_format<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+    match u32::deserialize(deserializer)? {
+        FORMAT => Ok(()),
+        other => Err(serde::de::Error::custom(format!("this release reads format {FORMAT}, not {other}"))),
+    }
+}
+
+/// What the command line takes out of a pipeline.
+#[derive(Clone, Copy, Default)]
+pub struct Omissions<'a> {
+    pub disabled: &'a [String],
+    pub optimizations: bool,
+}
+
+impl Pipeline {
+    pub fn standard(omissions: Omissions) -> Result<Pipeline, Diagnostic> {
+        Pipeline::parse(STANDARD, Pos::NONE, omissions)
+    }
+
+    /// `start` is the position of `text`, if it has one.
+    pub fn parse(text: &str, start: Pos, omissions: Omissions) -> Result<Pipeline, Diagnostic> {
+        let reader = Reader { text, start, omissions };
+        let file: File = ron::from_str(text).map_err(|error| reader.syntax_error(&error))?;
+        for name in omissions.disabled {
+            if !all_names().any(|(_, known)| known == name) {
+                return Err(unknown_pass(name, Pos::NONE));
+            }
+        }
+        Ok(Pipeline {
+            steptree: reader.stage(passes::steptree::PASSES, &file.steptree)?,
+            joinir: reader.stage(passes::joinir::PASSES, &file.joinir)?,
+            mir: reader.stage(passes::mir::PASSES, &file.mir)?,
+        })
+    }
+}
+
+/// Each pass with the list that it belongs in.
+fn all_names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    (passes::steptree::PASSES.iter().map(|pass| ("steptree", pass.name)))
+        .chain(passes::joinir::PASSES.iter().map(|pass| ("joinir", pass.name)))
+        .chain(passes::mir::PASSES.iter().map(|pass| ("mir", pass.name)))
+}
+
+fn unknown_pass(name: &str, pos: Pos) -> Diagnostic {
+    match all_names().find(|&(_, known)| known == name) {
+        Some((list, _)) => Diagnostic::error(pos, format!("the pass `{name}` belongs in the list `{list}`")),
+        None => Diagnostic::error(pos, format!("there is no pass `{name}`"))
+            .with_suggestions(name, all_names().map(|(_, known)| known))
+            .with_help("`hakorune passes` lists them"),
+    }
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    start: Pos,
+    omissions: Omissions<'a>,
+}
+
+impl Reader<'_> {
+    fn stage<F>(
+        &self,
+        table: &'static [Pass<F>],
+        names: &[&str],
+    ) -> Result<Vec<&'static Pass<F>>, Diagnostic> {
+        let mut chosen: Vec<&Pass<F>> = Vec::with_capacity(names.len());
+        let mut given = Forms::NONE;
+        for &name in names {
+            let pos = self.position(name.as_ptr().addr() - self.text.as_ptr().addr());
+            let pass = table.iter().find(|pass| pass.name == name).ok_or_else(|| unknown_pass(name, pos))?;
+            let is_disabled = self.omissions.disabled.iter().any(|disabled| disabled == name);
+            match pass.necessity {
+                Necessity::Required if is_disabled => {
+                    return Err(missing(pass, Pos::NONE, "cannot be disabled"));
+                }
+                Necessity::Optimization if self.omissions.optimizations => continue,
+                _ if is_disabled => continue,
+                _ => {}
+            }
+            let giver =
+                |form| table.iter().find(|other| other.gives.has(form)).map_or("", |other| other.name);
+            if let Some(form) = pass.needs.iter().find(|&form| !given.has(form)) {
+                let message = format!("the pass `{name}` needs `{}` to run before it", giver(form));
+                return Err(Diagnostic::error(pos, message).with_help(format!("it needs the form {form:?}")));
+            }
+            if let Some(form) = pass.precedes.iter().find(|&form| given.has(form)) {
+                let message = format!("the pass `{name}` must run before `{}`", giver(form));
+                return Err(
+                    Diagnostic::error(pos, message).with_help(format!("it cannot take the form {form:?}"))
+                );
+            }
+            given = given.union(pass.gives);
+            chosen.push(pass);
+        }
+        match table.iter().find(|pass| pass.necessity == Necessity::Required && !names.contains(&pass.name)) {
+            Some(pass) => Err(missing(pass, self.start, "is not in the pipeline")),
+            None => Ok(chosen),
+        }
+    }
+
+    fn position(&self, offset: usize) -> Pos {
+        if self.start == Pos::NONE { Pos::NONE } else { self.start.offset_by(offset) }
+    }
+
+    fn syntax_error(&self, error: &ron::error::SpannedError) -> Diagnostic {
+        let ron::error::Position { line, col } = error.span.start;
+        let line_start: usize = self.text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+        let column: usize = self.text[line_start..].chars().take(col - 1).map(char::len_utf8).sum();
+        Diagnostic::error(self.position(line_start + column), format!("bad pipeline file: {}", error.code))
+    }
+}
+
+fn missing<F>(pass: &Pass<F>, pos: Pos, problem: &str) -> Diagnostic {
+    Diagnostic::error(pos, format!("the required pass `{}` {problem}", pass.name))
+        .with_help(format!("later stages rely on it: it {}", pass.about))
+}

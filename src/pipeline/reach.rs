@@ -1,0 +1,138 @@
+//! Which functions a run can reach, and what they may do.
+//!
+//! A method is reached once its name is called somewhere and its box has an instance somewhere.
+
+use rustc_hash::FxHashMap;
+
+use super::Facts;
+use crate::{
+    declarations::{BoxId, Declarations, FunctionId},
+    op::{Method, Op},
+    steptree::{ExprKind, Function, Node, StepKind},
+    symbol::Symbol,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Member {
+    /// With its number of arguments.
+    Method(Symbol, u32),
+    Property(Symbol),
+    /// What `getField` can read.
+    AnyProperty,
+}
+
+pub struct Reach<'a> {
+    declarations: &'a Declarations,
+    pub facts: Facts,
+    /// In the order in which they were found.
+    pub functions: Vec<FunctionId>,
+    is_reached: Vec<bool>,
+    has_instance: Vec<bool>,
+    /// The functions that wait for a member to be used; `None` once it is.
+    waiting: FxHashMap<Member, Option<Vec<FunctionId>>>,
+}
+
+impl<'a> Reach<'a> {
+    pub fn of(functions: &[Function], declarations: &'a Declarations, all_functions_are_roots: bool) -> Self {
+        let mut reach = Reach {
+            declarations,
+            facts: Facts { all_functions_are_roots, ..Facts::default() },
+            functions: Vec::new(),
+            is_reached: vec![false; functions.len()],
+            has_instance: vec![false; declarations.boxes.len()],
+            waiting: FxHashMap::default(),
+        };
+        if all_functions_are_roots {
+            functions.iter().for_each(|function| reach.add(function.id));
+        }
+        declarations.entry.into_iter().for_each(|entry| reach.add(entry));
+        let mut scanned = 0;
+        while let Some(&id) = reach.functions.get(scanned) {
+            functions[id.index()].root().walk(&mut |node| reach.note_node(node));
+            scanned += 1;
+        }
+        // Numbered limits and warnings then follow the source.
+        reach.functions.sort_unstable();
+        reach
+    }
+
+    fn note_node(&mut self, node: Node) {
+        match node {
+            Node::Expr(expr) => match &expr.kind {
+                ExprKind::Op(op, operands) => self.note(*op, operands.len()),
+                ExprKind::Lambda(lambda, _) => self.add(*lambda),
+                _ => {}
+            },
+            Node::Step(step) => {
+                if let StepKind::Update { target, .. } = &step.kind
+                    && let ExprKind::Op(Op::CallMethod(..), _) = target.kind
+                {
+                    self.use_member(Member::Method(Symbol::new("set"), 2));
+                }
+            }
+            Node::Block(_) => {}
+        }
+    }
+
+    #[inline]
+    pub fn note(&mut self, op: Op, operand_count: usize) {
+        match op {
+            Op::Throw | Op::Rethrow => self.facts.throws = true,
+            Op::Call(id) | Op::Closure(id) | Op::FunctionValue(id) => self.add(id),
+            Op::Allocate(id) | Op::Shared(id) => self.instantiate(id),
+            Op::New(id) => {
+                self.instantiate(id);
+                self.declarations.boxes[id]
+                    .constructor(operand_count)
+                    .into_iter()
+                    .for_each(|it| self.add(it));
+            }
+            Op::GetField(name) => self.use_member(Member::Property(name)),
+            Op::CallMethod(name, method) => {
+                self.use_member(Member::Method(name, operand_count as u32 - 1));
+                match method {
+                    Method::GetField => self.use_member(Member::AnyProperty),
+                    Method::Fini => self.facts.calls_fini = true,
+                    Method::WeakToStrong => self.facts.observes_collection = true,
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, function: FunctionId) {
+        let mut next = Some(function);
+        while let Some(id) = next.filter(|&id| !self.is_reached[id]) {
+            self.is_reached[id] = true;
+            self.functions.push(id);
+            next = self.declarations.functions[id].next_overload;
+        }
+    }
+
+    fn instantiate(&mut self, id: BoxId) {
+        if std::mem::replace(&mut self.has_instance[id], true) || self.facts.all_functions_are_roots {
+            return;
+        }
+        let declared = &self.declarations.boxes[id];
+        declared.initializers.iter().copied().chain(declared.text_method()).for_each(|it| self.add(it));
+        for (&(name, argument_count), &method) in &declared.methods {
+            self.offer(Member::Method(name, argument_count), method);
+        }
+        for (&name, &getter) in &declared.properties {
+            self.offer(Member::Property(name), getter);
+            self.offer(Member::AnyProperty, getter);
+        }
+    }
+
+    fn offer(&mut self, member: Member, function: FunctionId) {
+        match self.waiting.entry(member).or_insert(Some(Vec::new())) {
+            Some(waiting) => waiting.push(function),
+            None => self.add(function),
+        }
+    }
+
+    fn use_member(&mut self, member: Member) {
+        self.waiting.insert(member, None).flatten().into_iter().flatten().for_each(|it| self.add(it));
+    }
+}

@@ -1,0 +1,185 @@
+//! Takes a program through the pipeline.
+
+use std::{
+    io::Write,
+    time::{Duration, Instant},
+};
+
+use super::{Context, Forms, Ir, Observer, Pass, Pipeline, Point, Run, Verification, reach::Reach};
+use crate::{declarations::FunctionId, diagnostic::Diagnostic, joinir, mir, steptree};
+
+impl Pipeline {
+    /// Compiles what the entry reaches, or everything if `cx.facts` says that all functions are roots.
+    /// `cx` holds the program's declarations. The only error is a verifier's.
+    pub fn run(
+        &self,
+        functions: Vec<steptree::Function>,
+        cx: &mut Context,
+        observer: Option<Observer>,
+    ) -> Result<mir::Module, Diagnostic> {
+        let declarations = cx.declarations.clone();
+        let mut reach = Reach::of(&functions, &declarations, cx.facts.all_functions_are_roots);
+        cx.facts = reach.facts;
+        let mut sources: Vec<_> = functions.into_iter().map(Some).collect();
+        let mut functions = vec![None; sources.len()];
+        let points = self.points();
+        let mut runner = Runner { times: vec![Duration::ZERO; points.len()], points, observer, cx, next: 0 };
+
+        // Each function goes as far as it can alone, while its IR is in the cache.
+        let (leading, mut rest) = split_function_passes(&self.mir);
+        let mut compiled = 0;
+        while let Some(&id) = reach.functions.get(compiled) {
+            let source = sources[id].take().expect("a function is reached once");
+            let mut function = runner.build(self, source)?;
+            if !reach.facts.all_functions_are_roots {
+                // A rule may call a method that the source does not name.
+                function.insts().for_each(|inst| reach.note(inst.op, inst.args.len()));
+                runner.cx.facts = reach.facts;
+            }
+            runner.run_passes(leading, &mut function)?;
+            functions[id] = Some(function);
+            compiled += 1;
+        }
+
+        let mut module = mir::Module { declarations, functions };
+        runner.next = runner.points.len() - rest.len();
+        while let Some((whole_program, after)) = rest.split_first() {
+            runner.timed(|cx| whole_program.run_on(&mut module, cx));
+            let (point, following);
+            (point, (following, rest)) = (runner.next, split_function_passes(after));
+            for function in module.functions.iter_mut().flatten() {
+                runner.next = point;
+                runner.arrive(function, Forms::NONE)?;
+                runner.run_passes(following, function)?;
+            }
+            runner.next = point + 1 + following.len();
+        }
+        if runner.cx.verification == Verification::AtEnd {
+            runner.next -= 1;
+            module
+                .functions
+                .iter()
+                .flatten()
+                .try_for_each(|function| runner.verify(function, Forms::NONE))?;
+        }
+        if let Some(timings) = &mut runner.cx.timings {
+            timings.extend(runner.points.iter().map(|point| point.name).zip(runner.times).skip(1));
+        }
+        Ok(module)
+    }
+}
+
+type MirPasses<'p> = &'p [&'static Pass<mir::Function>];
+
+/// The passes before the first whole-program one, and the rest.
+fn split_function_passes(passes: MirPasses<'_>) -> (MirPasses<'_>, MirPasses<'_>) {
+    passes.split_at(passes.iter().take_while(|pass| matches!(pass.run, Run::Function(_))).count())
+}
+
+struct Runner<'r, 'c, 'o> {
+    points: Vec<Point>,
+    /// By point.
+    times: Vec<Duration>,
+    /// The point that the function at hand comes to next.
+    next: usize,
+    cx: &'r mut Context<'c>,
+    observer: Option<Observer<'o>>,
+}
+
+impl Runner<'_, '_, '_> {
+    fn build(
+        &mut self,
+        pipeline: &Pipeline,
+        mut tree: steptree::Function,
+    ) -> Result<mir::Function, Diagnostic> {
+        self.next = 0;
+        self.arrive(&tree, Forms::NONE)?;
+        self.run_passes(&pipeline.steptree, &mut tree)?;
+
+        let pos = self.cx.declarations.functions[tree.id].pos;
+        let mut joined = self.timed(move |cx| joinir::lower(&tree, pos, cx.facts.throws));
+        self.arrive(&joined, Forms::NONE)?;
+        self.run_passes(&pipeline.joinir, &mut joined)?;
+
+        if self.cx.trace {
+            _ = std::io::stderr().write_all(joinir::trace::loops(&joined, self.cx).as_bytes());
+        }
+        let function = self.timed(|_| mir::merge(joined));
+        self.arrive(&function, Forms::NONE)?;
+        Ok(function)
+    }
+
+    fn run_passes<F: Unit>(&mut self, passes: &[&Pass<F>], function: &mut F) -> Result<(), Diagnostic> {
+        let mut forms = Forms::NONE;
+        for pass in passes {
+            let Run::Function(run) = pass.run else { unreachable!("{} needs the whole program", pass.name) };
+            self.timed(|cx| run(function, cx));
+            forms = forms.union(pass.gives);
+            self.arrive(function, forms)?;
+        }
+        Ok(())
+    }
+
+    fn timed<T>(&mut self, work: impl FnOnce(&mut Context) -> T) -> T {
+        let start = self.cx.timings.is_some().then(Instant::now);
+        let result = work(self.cx);
+        if let Some(start) = start {
+            self.times[self.next] += start.elapsed();
+        }
+        result
+    }
+
+    fn arrive(&mut self, function: &impl Unit, forms: Forms) -> Result<(), Diagnostic> {
+        if self.cx.verification == Verification::AfterEachPass {
+            self.verify(function, forms)?;
+        }
+        if let Some(observer) = &mut self.observer {
+            observer(self.points[self.next], function.ir(), self.cx);
+        }
+        self.next += 1;
+        Ok(())
+    }
+
+    fn verify(&self, function: &impl Unit, forms: Forms) -> Result<(), Diagnostic> {
+        let (ir, declarations) = (function.ir(), &self.cx.declarations);
+        let (stage, checked) = match ir {
+            Ir::StepTree(function) => ("StepTree", steptree::verify(function, declarations, forms)),
+            Ir::JoinIr(function) => ("JoinIR", joinir::verify(function, declarations, forms)),
+            Ir::Mir(function) => ("MIR", mir::verify(function, declarations).map_err(|why| why.to_string())),
+        };
+        checked.map_err(|why| self.broken(ir.id(), stage, &why))
+    }
+
+    fn broken(&self, function: FunctionId, stage: &str, why: &str) -> Diagnostic {
+        let (signature, pass) = (&self.cx.declarations.functions[function], self.points[self.next].name);
+        let (when, help) = match self.cx.verification {
+            Verification::AtEnd => ("at the end of the pipeline".into(), "; `--verify` names the pass"),
+            _ => (format!("after `{pass}`"), ""),
+        };
+        let message = format!("the {stage} of `{}` is broken {when}: {why}", signature.name);
+        Diagnostic::error(signature.pos, message).with_help(format!("this is a fault in the compiler{help}"))
+    }
+}
+
+/// A function in any of the IRs.
+trait Unit {
+    fn ir(&self) -> Ir<'_>;
+}
+
+impl Unit for steptree::Function {
+    fn ir(&self) -> Ir<'_> {
+        Ir::StepTree(self)
+    }
+}
+
+impl Unit for joinir::Function {
+    fn ir(&self) -> Ir<'_> {
+        Ir::JoinIr(self)
+    }
+}
+
+impl Unit for mir::Function {
+    fn ir(&self) -> Ir<'_> {
+        Ir::Mir(self)
+    }
+}
