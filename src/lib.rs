@@ -5,6 +5,7 @@
 mod analysis;
 mod declarations;
 mod diagnostic;
+mod eval;
 mod index;
 mod joinir;
 mod listing;

@@ -1,6 +1,10 @@
-//! The wording of runtime errors that arise in more than one place.
+//! The wording of runtime errors.
 
-use super::{Unwind, string::MAX_STRING_BYTES};
+use super::{Runtime, Unwind, Value, string::MAX_STRING_BYTES};
+use crate::{
+    diagnostic,
+    op::{BinaryOp, Kind, NullUse},
+};
 
 #[cold]
 pub fn out_of_memory() -> Box<Unwind> {
@@ -15,4 +19,87 @@ pub fn string_too_long() -> Box<Unwind> {
 #[cold]
 pub fn index_out_of_range(index: i64, length: usize) -> Box<Unwind> {
     Unwind::error(format!("index {index} is out of range for an array of length {length}"))
+}
+
+#[cold]
+pub fn null_condition() -> Box<Unwind> {
+    Unwind::error("null is neither true nor false").with_help("to test for null, write `x != null`")
+}
+
+#[cold]
+pub fn null_use(usage: NullUse, name: &str) -> Box<Unwind> {
+    Unwind::error(match usage {
+        NullUse::Call => format!("cannot call `{name}` on null"),
+        NullUse::Read => format!("cannot read `{name}` of null"),
+        NullUse::Write => format!("cannot assign to `{name}` of null"),
+    })
+}
+
+#[cold]
+pub fn unsupported_member(owner: &str, name: &str) -> Box<Unwind> {
+    Unwind::error(format!("`{owner}.{name}` is not supported"))
+}
+
+/// `expected` is in words, such as "1 or 2".
+#[cold]
+pub fn argument_count(callee: &str, expected: &str, given: usize) -> Box<Unwind> {
+    let noun = if expected == "1" { "argument" } else { "arguments" };
+    let verb = if given == 1 { "was" } else { "were" };
+    Unwind::error(format!("{callee} takes {expected} {noun}, but {given} {verb} given"))
+}
+
+/// "0", "0 or 2".
+pub fn list_counts(counts: impl IntoIterator<Item = usize>) -> String {
+    let mut counts: Vec<usize> = counts.into_iter().collect();
+    counts.sort_unstable();
+    counts.dedup();
+    counts.iter().map(usize::to_string).collect::<Vec<_>>().join(" or ")
+}
+
+#[cold]
+pub fn unknown_method<'a>(owner: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Box<Unwind> {
+    let error = Unwind::error(format!("{owner} has no method `{name}`"));
+    match diagnostic::closest(name, known).as_slice() {
+        [] => error,
+        close => error.with_help(format!("did you mean `{}`?", close.join("` or `"))),
+    }
+}
+
+/// A program's text can be of any length, and a message should not be.
+pub fn shortened(text: &str) -> String {
+    match text.char_indices().nth(2000) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+impl Runtime {
+    /// The name of a value's type, as messages give it.
+    pub(super) fn describe(&self, value: Value) -> &'static str {
+        match value.kind() {
+            Kind::Null => "null",
+            Kind::Bool | Kind::Int | Kind::Float | Kind::Str => self.type_name(value).trim_end_matches("Box"),
+            _ => self.type_name(value),
+        }
+    }
+
+    #[cold]
+    pub(super) fn wrong_type(&self, what: &str, expected: &str, found: Value) -> Box<Unwind> {
+        Unwind::error(format!("{what} needs {expected}, not {}", self.describe(found)))
+    }
+
+    #[cold]
+    pub(super) fn dead_instance(&self, instance: Value, member: &str) -> Box<Unwind> {
+        Unwind::error(format!("cannot use `{member}`: this {} has been finalised", self.describe(instance)))
+    }
+
+    /// For operands that [`super::arithmetic::pure_binary`] has refused.
+    #[cold]
+    pub(super) fn bad_operands(&self, op: BinaryOp, left: Value, right: Value) -> Box<Unwind> {
+        if matches!(op, BinaryOp::Div | BinaryOp::Rem) && left.as_number().and(right.as_number()).is_some() {
+            return Unwind::error("division by zero");
+        }
+        let (left, right) = (self.describe(left), self.describe(right));
+        Unwind::error(format!("cannot apply `{}` to {left} and {right}", op.symbol()))
+    }
 }

@@ -3,15 +3,23 @@
 //! Only [`Runtime::collect`] frees anything, and only an [`Engine`] calls it. So a value needs a root
 //! only while user code runs or the engine polls [`Runtime::wants_collection`].
 
+mod apply;
 pub mod arithmetic;
 pub mod array;
+mod calls;
 mod errors;
+mod fields;
+mod finish;
 pub mod heap;
+mod lifecycle;
 pub mod map;
+pub mod methods;
 pub mod object;
 mod out_of_memory;
 mod streams;
 pub mod string;
+pub mod text;
+mod types;
 mod unwind;
 pub mod value;
 
@@ -20,8 +28,11 @@ use std::{mem::offset_of, rc::Rc};
 use rustc_hash::FxHashMap;
 
 pub use self::{
+    apply::{apply, binary},
     array::Array,
+    finish::finish,
     map::{Key, Map},
+    methods::{builtin_arities, builtin_method},
     object::{Cell, Closure, Host, Instance},
     string::{CharSet, Str},
     unwind::{Outcome, Unwind},
@@ -46,6 +57,17 @@ pub trait Engine {
     fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Outcome<Value>;
     /// Calls [`Runtime::collect`] with the engine's roots.
     fn collect(&mut self);
+}
+
+/// Runs `body` with `values` as roots, and with any more that it adds to `Runtime::held`.
+#[inline]
+fn holding<E: Engine, T>(engine: &mut E, values: &[Value], body: impl FnOnce(&mut E) -> T) -> T {
+    let held = &mut engine.runtime().held;
+    let height = held.len();
+    held.extend_from_slice(values);
+    let result = body(engine);
+    engine.runtime().held.truncate(height);
+    result
 }
 
 /// Whether an engine that recurses must report [`Unwind::stack_overflow`] now.

@@ -9,7 +9,7 @@ mod scan;
 
 use std::cmp::Ordering;
 
-pub(super) use index::Cursors;
+pub(super) use index::{Cursors, find_bytes};
 pub use scan::CharSet;
 
 use super::{

@@ -1,0 +1,150 @@
+//! What each [`Op`] does: all of the evaluator's work, and the slow path of the back ends.
+
+use super::{
+    Cell, CharSet, Closure, Engine, Instance, Key, Outcome, Str, Unwind, Value, arithmetic, calls, errors,
+    fields, lifecycle, methods,
+    object::HostKind,
+    text::{self, text_of},
+};
+use crate::{
+    op::{BinaryOp, Builtin, Method, Op, UnaryOp},
+    source::Pos,
+};
+
+/// The engine keeps `operands` among its roots throughout, and polls for a collection afterwards.
+/// Operands must be as many, and where [`Op`] says so of the kinds, that the operation takes.
+pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Value> {
+    let runtime = engine.runtime();
+    let integer = |index: usize| operands[index].bits as i64;
+    Ok(match op {
+        Op::Unary(op) => arithmetic::pure_unary(op, operands[0]).ok_or_else(|| match op {
+            UnaryOp::Not => errors::null_condition(),
+            _ => {
+                Unwind::error(format!("cannot apply `{}` to {}", op.symbol(), runtime.describe(operands[0])))
+            }
+        })?,
+        Op::Binary(op) => binary(engine, op, operands[0], operands[1])?,
+        Op::Truth => Value::bool(arithmetic::truth(operands[0]).ok_or_else(errors::null_condition)?),
+        Op::HasKind(kind) => Value::bool(operands[0].kind() == kind),
+
+        Op::NewArray => runtime.new_array(operands)?.0,
+        Op::NewMap => {
+            let map = runtime.new_map();
+            for &[key, value] in operands.as_chunks().0 {
+                map.set(runtime, Key::string(Str(key)), value)?;
+            }
+            map.0
+        }
+        Op::New(of) => lifecycle::construct(engine, of, operands)?,
+        Op::Allocate(of) => runtime.allocate_instance(of),
+        Op::Shared(of) => lifecycle::shared_instance(engine, of)?,
+        Op::NewSystem(system) => runtime.new_host(HostKind::System(system), Value::NULL),
+        Op::Predefined(system) => runtime.predefined(system),
+
+        Op::GetField(name) => fields::get_field(engine, operands[0], name)?,
+        Op::SetField(name) => runtime.set_field(operands[0], name, operands[1]).map(|()| Value::NULL)?,
+        Op::CallMethod(name, method) => calls::call_method(engine, name, method, operands)?,
+        Op::Call(function) => engine.call(function, operands)?,
+        Op::CallValue => calls::call_value(engine, operands[0], &operands[1..])?,
+        Op::Builtin(builtin) => call_builtin(engine, builtin, operands)?,
+        Op::Scan(scan) => {
+            // A user's rule may call it on anything.
+            let [text, set] = [0, 3].map(|index| operands[index].as_str());
+            let [from, bound] = [1, 2].map(|index| operands[index].as_int());
+            let (Some(text), Some(from), Some(bound), Some(set)) = (text, from, bound, set) else {
+                return Err(Unwind::error("a scan needs a String, two Integers and a String"));
+            };
+            Value::int(runtime.scan(scan, text, from, bound, &CharSet::new(set.text())))
+        }
+
+        Op::FunctionValue(function) => runtime.function_value(function),
+        Op::Closure(function) => runtime.new_closure(function, operands),
+        Op::Capture(index) => Closure(operands[0]).cells()[index as usize],
+        Op::NewCell => runtime.new_cell(operands[0]),
+        Op::CellGet => Cell(operands[0]).get(),
+        Op::CellSet => {
+            Cell(operands[0]).set(operands[1]);
+            Value::NULL
+        }
+
+        Op::Fail(message) => return Err(Unwind::error(message.as_str())),
+        Op::Throw => return Err(Box::new(Unwind::Throw { value: operands[0], pos: Pos::NONE })),
+        Op::Rethrow => {
+            return Err(Box::new(Unwind::Throw { value: operands[0], pos: Pos(integer(1) as u32) }));
+        }
+        Op::HasThrown => Value::bool(runtime.thrown.is_pending),
+        Op::TakeThrown => {
+            runtime.thrown.is_pending = false;
+            std::mem::replace(&mut runtime.thrown.value, Value::NULL)
+        }
+        Op::ThrownAt => Value::int(runtime.thrown.pos.0.into()),
+        Op::KeepAlive => Value::NULL,
+
+        Op::NotNull(usage, name) if operands[0].is_null() => {
+            return Err(errors::null_use(usage, name.as_str()));
+        }
+        Op::NotNull(..) => operands[0],
+        Op::GetSlot(slot) => runtime.get_slot(Instance(operands[0]), slot)?,
+        Op::SetSlot(slot) => {
+            runtime.set_slot(Instance(operands[0]), slot, operands[1]).map(|()| Value::NULL)?
+        }
+        Op::CharAt => runtime.char_at(Str(operands[0]), integer(1)).0,
+        Op::CharCode => Value::int(runtime.char_code(Str(operands[0]), integer(1))),
+    })
+}
+
+/// Any binary operator, on any operands.
+#[inline]
+pub fn binary(engine: &mut impl Engine, op: BinaryOp, left: Value, right: Value) -> Outcome<Value> {
+    if op == BinaryOp::Add && (left.is_str() || right.is_str()) {
+        return text::concat_values(engine, left, right);
+    }
+    match (arithmetic::pure_binary(op, left, right), left.as_str(), right.as_int()) {
+        (Some(result), ..) => Ok(result),
+        (None, Some(string), Some(count)) if op == BinaryOp::Mul => {
+            Ok(engine.runtime().repeat(string, count)?.0)
+        }
+        _ => Err(engine.runtime().bad_operands(op, left, right)),
+    }
+}
+
+fn call_builtin(engine: &mut impl Engine, builtin: Builtin, operands: &[Value]) -> Outcome<Value> {
+    let runtime = engine.runtime();
+    match builtin {
+        Builtin::Print => text::print(engine, operands[0]),
+        Builtin::Text => Ok(text_of(engine, operands[0])?.0),
+        Builtin::IsType => runtime.is_type(operands[0], operands[1]).map(Value::bool),
+        Builtin::AsType => runtime.as_type(operands[0], operands[1]),
+        Builtin::Abs => methods::math(runtime, Method::Abs, operands),
+        Builtin::Min => methods::math(runtime, Method::Min, operands),
+        Builtin::Max => methods::math(runtime, Method::Max, operands),
+        Builtin::Sin => methods::math(runtime, Method::Sin, operands),
+        Builtin::Cos => methods::math(runtime, Method::Cos, operands),
+        Builtin::Error => text::print_error(engine, "Error: ", operands[0]),
+        Builtin::Panic => Err(Unwind::error(errors::shortened(text_of(engine, operands[0])?.text()))),
+        Builtin::Exit => Err(match operands[0].as_int() {
+            Some(code) => Box::new(Unwind::Exit(code as u8)),
+            None => runtime.wrong_type("`exit`", "an Integer", operands[0]),
+        }),
+        Builtin::Weak => runtime.make_weak(operands[0]),
+        Builtin::Future => Ok(runtime.new_host(HostKind::Future, operands[0])),
+        Builtin::Await => runtime.await_future(operands[0]),
+        Builtin::Arguments => {
+            let array = runtime.new_array(&[])?;
+            for argument in runtime.arguments.clone() {
+                let argument = runtime.new_string(&argument)?;
+                array.push(runtime, argument.0)?;
+            }
+            Ok(array.0)
+        }
+        Builtin::NoMatch => {
+            // An object's text form could run user code.
+            let subject = match operands[0].to_literal() {
+                Some(literal) => errors::shortened(&literal.to_string()),
+                None => format!("this {}", runtime.describe(operands[0])),
+            };
+            Err(Unwind::error(format!("no arm of this `match` fits {subject}"))
+                .with_help("an arm `_ => …` takes every other value"))
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Reading and assigning `o.name`.
+
+use super::{
+    Engine, Instance, Key, Outcome, Runtime, Str, Unwind, Value, errors, methods::Receiver, object::HostKind,
+};
+use crate::{
+    declarations::Field,
+    op::{Method, NullUse, SystemBox},
+    symbol::Symbol,
+};
+
+pub fn get_field(engine: &mut impl Engine, receiver: Value, name: Symbol) -> Outcome<Value> {
+    let runtime = engine.runtime();
+    let Some(instance) = receiver.as_instance() else { return runtime.builtin_field(receiver, name) };
+    runtime.check_alive(instance, name)?;
+    if let Some(value) = runtime.stored_field(instance, name) {
+        return Ok(value);
+    }
+    let declared = &runtime.declarations.boxes[instance.box_id()];
+    match declared.properties.get(&name) {
+        Some(&getter) => engine.call(getter, &[receiver]),
+        None => Ok(probe(declared.methods.keys().any(|&(method, _)| method == name))),
+    }
+}
+
+/// What reading a method's name gives.
+fn probe(has_method: bool) -> Value {
+    if has_method { Value::bool(true) } else { Value::NULL }
+}
+
+fn key(name: Symbol) -> Key {
+    Key::string(Str::from(name))
+}
+
+impl Runtime {
+    #[inline]
+    pub(super) fn check_alive(&self, instance: Instance, member: Symbol) -> Outcome<()> {
+        if instance.is_dead() { Err(self.dead_instance(instance.0, member.as_str())) } else { Ok(()) }
+    }
+
+    /// `None` if the instance has no such field.
+    pub(super) fn stored_field(&self, instance: Instance, name: Symbol) -> Option<Value> {
+        match self.declarations.boxes[instance.box_id()].slot(name) {
+            Some(slot) => Some(instance.slot(slot)),
+            None => instance.extra_fields()?.lookup(key(name)),
+        }
+    }
+
+    fn builtin_field(&mut self, receiver: Value, name: Symbol) -> Outcome<Value> {
+        if let Some(entry) = receiver.as_map().and_then(|map| map.lookup(key(name))) {
+            return Ok(entry);
+        }
+        let (kind, name) = (Receiver::of(receiver), name.as_str());
+        let has_method = name == "toString" || kind.own_arity(Method::named(name)).is_some();
+        match (kind, name) {
+            (Receiver::Null, _) => Err(errors::null_use(NullUse::Read, name)),
+            (Receiver::System(SystemBox::Env), "env") => Ok(receiver),
+            (Receiver::System(SystemBox::Env), "console") => Ok(self.predefined(SystemBox::Console)),
+            (Receiver::System(SystemBox::Env), _) if !has_method => {
+                Err(errors::unsupported_member("env", name))
+            }
+            (Receiver::System(SystemBox::HostBridge), _) => {
+                Err(errors::unsupported_member("hostbridge", name))
+            }
+            _ => Ok(probe(has_method)),
+        }
+    }
+
+    pub fn set_field(&mut self, receiver: Value, name: Symbol, value: Value) -> Outcome<()> {
+        let Some(instance) = receiver.as_instance() else {
+            return match receiver.as_map() {
+                Some(map) => map.set(self, key(name), value),
+                None if receiver.is_null() => Err(errors::null_use(NullUse::Write, name.as_str())),
+                None => Err(Unwind::error(format!(
+                    "cannot assign to `{name}`: {} has no fields",
+                    self.describe(receiver)
+                ))),
+            };
+        };
+        let declared = &self.declarations.boxes[instance.box_id()];
+        if let Some(slot) = declared.slot(name) {
+            return self.set_slot(instance, slot, value);
+        }
+        self.check_alive(instance, name)?;
+        if declared.properties.contains_key(&name) {
+            return Err(Unwind::error(format!(
+                "cannot assign to `{name}`: it is a property of {}",
+                declared.name
+            )));
+        }
+        let extra_fields = instance.extra_fields().unwrap_or_else(|| self.new_map());
+        instance.set_extra_fields(extra_fields);
+        extra_fields.set(self, key(name), value)
+    }
+
+    /// The field in a slot of a live instance.
+    fn usable_field(&self, instance: Instance, slot: u32) -> Outcome<(Symbol, Field)> {
+        let declared = &self.declarations.boxes[instance.box_id()];
+        let (&name, &field) = (declared.fields.get_index(slot as usize))
+            .ok_or_else(|| Unwind::error(format!("{} has no slot {slot}", declared.name)))?;
+        self.check_alive(instance, name)?;
+        Ok((name, field))
+    }
+
+    /// With the checks of `o.name`.
+    pub fn get_slot(&self, instance: Instance, slot: u32) -> Outcome<Value> {
+        self.usable_field(instance, slot).map(|_| instance.slot(slot))
+    }
+
+    /// With the checks of `o.name = value`.
+    pub fn set_slot(&self, instance: Instance, slot: u32, value: Value) -> Outcome<()> {
+        let (name, field) = self.usable_field(instance, slot)?;
+        if field.is_weak
+            && !value.is_null()
+            && value.as_host().is_none_or(|host| host.kind() != HostKind::Weak)
+        {
+            let error =
+                self.wrong_type(&format!("the weak field `{name}`"), "a weak reference or null", value);
+            return Err(error.with_help("`weak x` makes a weak reference to the object `x`"));
+        }
+        instance.set_slot(slot, value);
+        Ok(())
+    }
+}

@@ -1,0 +1,52 @@
+//! The end of a run.
+
+use super::{Engine, Outcome, Runtime, Unwind, Value, errors, holding, text::text_of};
+use crate::{
+    declarations::FunctionId,
+    diagnostic::{Diagnostic, StackFrame},
+    source::Pos,
+};
+
+/// Writes out all buffered output, and gives the exit code or the error to report.
+pub fn finish(engine: &mut impl Engine, outcome: Outcome<Value>) -> Result<u8, Diagnostic> {
+    let result = match outcome {
+        Ok(result) if result.as_int().is_some() || result.as_bool().is_some() => Ok(result.bits as u8),
+        Ok(_) => Ok(0),
+        Err(unwind) => conclude(engine, *unwind),
+    };
+    let streams = &mut engine.runtime().streams;
+    let flushes = [streams.flush_stdout(), streams.flush_files()];
+    flushes.into_iter().fold(result, |result, flush| match (result, flush.map_err(|unwind| *unwind)) {
+        (Ok(_), Err(Unwind::Error(failure))) => Err(Diagnostic::error(failure.pos, failure.message)),
+        (Err(first), Err(Unwind::Error(failure))) => {
+            Err(first.with_help(format!("also: {}", failure.message)))
+        }
+        (result, _) => result,
+    })
+}
+
+fn conclude(engine: &mut impl Engine, unwind: Unwind) -> Result<u8, Diagnostic> {
+    match unwind {
+        Unwind::Exit(code) => Ok(code),
+        Unwind::Error(error) => Err(Diagnostic {
+            help: error.help.into_iter().collect(),
+            stack: engine.runtime().visible_frames(&error.stack.unwrap_or_default()),
+            ..Diagnostic::error(error.pos, error.message)
+        }),
+        Unwind::Throw { value, pos } => {
+            let text = match holding(engine, &[value], |engine| text_of(engine, value)) {
+                Ok(text) => errors::shortened(text.text()),
+                Err(_) => format!("<{} instance>", engine.runtime().type_name(value)),
+            };
+            Err(Diagnostic::error(pos, format!("uncaught throw: {text}")))
+        }
+    }
+}
+
+impl Runtime {
+    fn visible_frames(&self, stack: &[(FunctionId, Pos)]) -> Vec<StackFrame> {
+        let frames = stack.iter().map(|&(function, pos)| (&self.declarations.functions[function], pos));
+        let frames = frames.filter(|(signature, _)| !signature.is_glue);
+        frames.map(|(signature, pos)| StackFrame { function: signature.name, pos }).collect()
+    }
+}

@@ -1,0 +1,107 @@
+//! The methods of the system boxes and the predefined objects.
+
+use std::time::{Duration, SystemTime};
+
+use super::{Call, Receiver, common, math, path};
+use crate::{
+    op::{Method::*, SystemBox},
+    runtime::{
+        Engine, Host, Outcome, Runtime, Value, errors,
+        text::{self, text_of},
+    },
+};
+
+/// What an open file counts as toward the next collection, which closes those that were forgotten.
+const OPEN_FILE_COST: usize = 32 << 10;
+
+pub(super) fn call(engine: &mut impl Engine, system: SystemBox, call: &Call) -> Outcome<Value> {
+    let (runtime, arguments) = (engine.runtime(), call.arguments);
+    let fits =
+        Receiver::System(system).own_arity(call.method).is_some_and(|arity| arity.contains(&arguments.len()));
+    match (system, call.method) {
+        (SystemBox::HostBridge, _) => Err(errors::unsupported_member("hostbridge", call.name.as_str())),
+        _ if !fits => common(engine, call),
+        (SystemBox::Math, method) => math(runtime, method, arguments),
+        (SystemBox::File, _) => file(engine, Host(call.receiver), call),
+        (SystemBox::Path, _) => path(runtime, call),
+        (SystemBox::Time, _) => Ok(Value::int(since_epoch().as_secs() as i64)),
+        (SystemBox::Env, NowMs) => Ok(Value::int(since_epoch().as_millis() as i64)),
+        (SystemBox::Env, Get) => {
+            let name = call.string(runtime, arguments[0])?.text();
+            let inherited = || Some(std::env::var_os(name)?.to_string_lossy().into_owned());
+            let value = runtime.environment.get(name).cloned().or_else(inherited);
+            optional_string(runtime, value)
+        }
+        (SystemBox::Env, Set) => {
+            let name = call.string(runtime, arguments[0])?.text().to_owned();
+            let value = if arguments[1].is_null() { "" } else { text_of(engine, arguments[1])?.text() };
+            engine.runtime().environment.insert(name, value.into());
+            Ok(Value::NULL)
+        }
+        (SystemBox::Env, _) | (SystemBox::Console, Warn | Error) => {
+            text::print_error(engine, "", arguments[0])
+        }
+        (SystemBox::MirLog, _) | (SystemBox::Console, Clear) => Ok(Value::NULL),
+        (SystemBox::Console, ReadLine) => {
+            let line = runtime.streams.read_line()?;
+            optional_string(runtime, line)
+        }
+        (SystemBox::Console, _) => text::print(engine, arguments[0]),
+    }
+}
+
+fn since_epoch() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+fn optional_string(runtime: &mut Runtime, text: Option<String>) -> Outcome<Value> {
+    text.map_or(Ok(Value::NULL), |text| Ok(runtime.new_string(&text)?.0))
+}
+
+fn file(engine: &mut impl Engine, file: Host, call: &Call) -> Outcome<Value> {
+    let (runtime, arguments) = (engine.runtime(), call.arguments);
+    match call.method {
+        Open => {
+            let path = call.string(runtime, arguments[0])?;
+            let mode = arguments.get(1).map(|&mode| call.string(runtime, mode)).transpose()?;
+            file.set_value(path.0);
+            runtime.heap.charge(OPEN_FILE_COST);
+            let mode = mode.map_or("r", |mode| mode.text());
+            Ok(Value::int(runtime.streams.open(file.0, path.text(), mode)?.into()))
+        }
+        Read | ReadAll => {
+            let text = runtime.streams.read_rest(file.0)?.and_then(|bytes| String::from_utf8(bytes).ok());
+            optional_string(runtime, text)
+        }
+        ReadBytes => {
+            let Some(bytes) = runtime.streams.read_rest(file.0)? else { return Ok(Value::NULL) };
+            let array = runtime.new_array(&[])?;
+            bytes.into_iter().try_for_each(|byte| array.push(runtime, Value::int(byte.into())))?;
+            Ok(array.0)
+        }
+        Write => {
+            let text = text_of(engine, arguments[0])?;
+            engine.runtime().streams.write(file.0, text.bytes())?;
+            Ok(Value::int(text.byte_length() as i64))
+        }
+        Exists => {
+            let given = arguments.first().map(|&path| call.string(runtime, path)).transpose()?;
+            let path = given.or(file.value().as_str());
+            Ok(Value::bool(path.is_some_and(|path| std::path::Path::new(path.text()).exists())))
+        }
+        _ => runtime.streams.close(file.0).map(|()| Value::NULL),
+    }
+}
+
+fn path(runtime: &mut Runtime, call: &Call) -> Outcome<Value> {
+    let first = call.string(runtime, call.arguments[0])?.text();
+    let result = match call.method {
+        IsAbs => return Ok(Value::bool(first.starts_with('/'))),
+        Join => &path::join(first, call.string(runtime, call.arguments[1])?.text()),
+        Dirname => path::split(first).0,
+        Basename => path::split(first).1,
+        Extname => path::extension(first),
+        _ => &path::normalize(first),
+    };
+    Ok(runtime.new_string(result)?.0)
+}

@@ -1,0 +1,144 @@
+//! The text form of values. Nested arrays are walked without recursion.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    Array, Engine, MAX_CALL_DEPTH, Map, Outcome, Runtime, Str, Unwind, Value, errors, holding,
+    string::MAX_STRING_BYTES,
+};
+use crate::{declarations::FunctionId, op::Kind};
+
+/// May run user code, unless `value` is a plain one.
+#[inline]
+pub fn text_of(engine: &mut impl Engine, value: Value) -> Outcome<Str> {
+    value.as_str().map_or_else(|| convert(engine, value), Ok)
+}
+
+fn convert(engine: &mut impl Engine, value: Value) -> Outcome<Str> {
+    let (value, _) = ask_instances(engine, value, 0)?;
+    match value.kind() {
+        Kind::Str => Ok(Str(value)),
+        Kind::Int => Ok(engine.runtime().int_text(value.bits as i64)),
+        _ => {
+            let mut text = String::new();
+            write_text(engine, value, &mut text)?;
+            engine.runtime().new_string(&text)
+        }
+    }
+}
+
+/// Replaces an instance by what its text method gives, until that is something else. `depth` counts
+/// the calls that led here, which in a recursive definition would all be on the stack.
+fn ask_instances(engine: &mut impl Engine, mut value: Value, mut depth: usize) -> Outcome<(Value, usize)> {
+    while let Some(method) = engine.runtime().text_method(value) {
+        depth += 1;
+        if depth > MAX_CALL_DEPTH {
+            return Err(Unwind::stack_overflow());
+        }
+        value = engine.call(method, &[value])?;
+    }
+    Ok((value, depth))
+}
+
+pub(super) fn write_text(engine: &mut impl Engine, value: Value, out: &mut String) -> Outcome<()> {
+    let (value, depth) = ask_instances(engine, value, 0)?;
+    match value.as_array() {
+        Some(array) => holding(engine, &[], |engine| write_array(engine, array, depth, out)),
+        None => engine.runtime().write_leaf(value, out),
+    }
+}
+
+fn write_array(engine: &mut impl Engine, array: Array, depth: usize, out: &mut String) -> Outcome<()> {
+    // The arrays that have been begun, each with its next index and its depth of text methods.
+    let mut path = vec![(array, 0, depth)];
+    let mut on_path = FxHashSet::from_iter([array.0.bits]);
+    engine.runtime().held.push(array.0);
+    out.push('[');
+    while let Some((array, next, depth)) = path.last_mut() {
+        let Some(&element) = array.elements().get(*next) else {
+            out.push(']');
+            on_path.remove(&array.0.bits);
+            engine.runtime().held.pop();
+            path.pop();
+            continue;
+        };
+        if *next > 0 {
+            out.push_str(", ");
+        }
+        *next += 1;
+        let (element, depth) = ask_instances(engine, element, *depth)?;
+        match element.as_array() {
+            Some(inner) if on_path.insert(element.bits) => {
+                out.push('[');
+                engine.runtime().held.push(element);
+                path.push((inner, 0, depth));
+            }
+            Some(_) => out.push_str("[...]"),
+            None => engine.runtime().write_leaf(element, out)?,
+        }
+    }
+    Ok(())
+}
+
+impl Runtime {
+    /// `None` for all but a live instance whose box has one.
+    #[inline]
+    fn text_method(&mut self, value: Value) -> Option<FunctionId> {
+        let of = value.as_instance().filter(|instance| !instance.is_dead())?.box_id();
+        *self.text_methods[of].get_or_insert_with(|| self.declarations.boxes[of].text_method())
+    }
+
+    /// For a value that holds no others' text.
+    fn write_leaf(&self, value: Value, out: &mut String) -> Outcome<()> {
+        let length = value.as_str().map_or(0, Str::byte_length);
+        if out.len() + length > MAX_STRING_BYTES {
+            return Err(errors::string_too_long());
+        }
+        let written = match value.kind() {
+            Kind::Str => out.write_str(Str(value).text()),
+            Kind::Int => out.write_str(itoa::Buffer::new().format(value.bits as i64)),
+            Kind::Float => write!(out, "{}", f64::from_bits(value.bits)),
+            Kind::Bool => write!(out, "{}", value.bits != 0),
+            Kind::Null => out.write_str("null"),
+            Kind::Map => write!(out, "MapBox(size={})", Map(value).size()),
+            _ => write!(out, "<{} instance>", self.type_name(value)),
+        };
+        written.map_err(|_| errors::out_of_memory())
+    }
+}
+
+/// `+` with a String on either side.
+#[inline]
+pub fn concat_values(engine: &mut impl Engine, left: Value, right: Value) -> Outcome<Value> {
+    // Only one side can run user code, and the other is an operand, and so a root.
+    let left = text_of(engine, left)?;
+    let joined = match right.as_int() {
+        Some(right) => engine.runtime().concat_int(left, right),
+        None => {
+            let right = text_of(engine, right)?;
+            engine.runtime().concat(left, right)
+        }
+    };
+    Ok(joined?.0)
+}
+
+pub fn print(engine: &mut impl Engine, value: Value) -> Outcome<Value> {
+    match value.as_int() {
+        Some(integer) => {
+            engine.runtime().streams.print_line(itoa::Buffer::new().format(integer).as_bytes())?
+        }
+        None => {
+            let line = text_of(engine, value)?;
+            engine.runtime().streams.print_line(line.bytes())?;
+        }
+    }
+    Ok(Value::NULL)
+}
+
+pub(super) fn print_error(engine: &mut impl Engine, prefix: &str, value: Value) -> Outcome<Value> {
+    let line = text_of(engine, value)?;
+    engine.runtime().streams.print_error_line(prefix, line.text())?;
+    Ok(Value::NULL)
+}
