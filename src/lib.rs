@@ -8,17 +8,22 @@ mod diagnostic;
 mod eval;
 mod index;
 mod joinir;
+mod limits;
 mod listing;
+mod load;
 mod mir;
+mod modules;
 mod op;
 #[path = "../passes/mod.rs"]
 mod passes;
 mod pipeline;
+mod resolve;
 #[allow(unsafe_code)]
 mod runtime;
 mod source;
 mod steptree;
 mod symbol;
+mod syntax;
 
 /// Runs the `hakorune` command line on this process's arguments.
 pub fn main() -> std::process::ExitCode {

@@ -1,4 +1,9 @@
-//! Errors and warnings, as data.
+//! Errors and warnings.
+
+mod render;
+mod stack;
+
+pub use render::{Format, render};
 
 use crate::{source::Pos, symbol::Symbol};
 
@@ -35,6 +40,11 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(pos, message) }
     }
 
+    /// Gives it a position if it has none.
+    pub fn or_at(self, pos: Pos) -> Self {
+        if self.pos == Pos::NONE { Self { pos, ..self } } else { self }
+    }
+
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help.push(help.into());
         self
@@ -63,4 +73,22 @@ pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     scored.sort_unstable();
     scored.dedup();
     scored.into_iter().take(3).map(|(_, candidate)| candidate).collect()
+}
+
+/// The word, number, short string or symbol that `text` starts with: what a message quotes and marks.
+pub fn token_at(text: &str) -> &str {
+    const LONGEST: usize = 60;
+    const PAIRS: &str = "== != <= >= && || << >> += -= *= /= => ?. ?? |> :: %{ /*";
+    let text = &text[..text.floor_char_boundary(LONGEST)];
+    let is_word_part = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
+    let length = match text.chars().next() {
+        None => 0,
+        Some(quote @ ('"' | '\'')) => {
+            text[1..].lines().next().and_then(|line| line.find(quote)).map_or(1, |inside| inside + 2)
+        }
+        Some(first) if is_word_part(first) => text.find(|next| !is_word_part(next)).unwrap_or(text.len()),
+        Some(_) if PAIRS.split(' ').any(|pair| text.starts_with(pair)) => 2,
+        Some(first) => first.len_utf8(),
+    };
+    &text[..length]
 }

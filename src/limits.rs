@@ -1,0 +1,17 @@
+//! The limits on input. `docs/errors.md` states them.
+
+/// The size of one input file.
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Brackets, blocks and other constructs that stand inside one another.
+pub const MAX_NESTING: usize = 2_000;
+
+/// Operators, calls, `else if` branches and `match` arms that each build on the one before.
+/// It bounds the height of a StepTree, on which later stages recurse.
+pub const MAX_CHAIN: u32 = 50_000;
+
+/// The boxes in one lookup order.
+pub const MAX_LOOKUP_ORDER: usize = 1_000;
+
+/// The errors that one run reports.
+pub const MAX_ERRORS: usize = 20;

@@ -1,0 +1,154 @@
+//! Loads a file and all that it imports.
+
+mod project;
+mod search;
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use self::project::Project;
+use crate::{
+    declarations::OrderedMap,
+    diagnostic::Diagnostic,
+    index::index_type,
+    load::read_text,
+    source::{Pos, SourceMap},
+    syntax::{self, Rule, Tree, literal},
+};
+
+index_type!(
+    /// Files are numbered in the order in which their loading began.
+    FileId
+);
+
+impl FileId {
+    pub const ENTRY: FileId = FileId(0);
+}
+
+pub struct Module {
+    pub tree: Tree,
+    /// In the order of the `using` lines.
+    pub imports: Vec<FileId>,
+    pub aliases: OrderedMap<String, FileId>,
+}
+
+impl Module {
+    /// A file whose imports are not followed.
+    pub fn parse(name: String, text: String, sources: &mut SourceMap) -> Result<Module, Vec<Diagnostic>> {
+        let file = sources.add(name, text);
+        let tree = syntax::parse_file(&file.text, file.start)?;
+        Ok(Module { tree, imports: Vec::new(), aliases: OrderedMap::default() })
+    }
+}
+
+/// The entry file, whose text is given, and then every file that it reaches.
+pub fn load(entry: &Path, text: String, sources: &mut SourceMap) -> Result<Vec<Module>, Vec<Diagnostic>> {
+    let module = Module::parse(entry.display().to_string(), text, sources)?;
+    let pending = usings(&module, FileId::ENTRY);
+    if pending.is_empty() {
+        return Ok(vec![module]);
+    }
+    let project = Project::find(entry, sources).map_err(|error| vec![error])?;
+    let mut loader = Loader {
+        sources,
+        project,
+        files: vec![File { path: entry.to_owned(), module: Some(module) }],
+        ids: FxHashMap::from_iter([(identity(entry), FileId::ENTRY)]),
+        pending,
+        errors: Vec::new(),
+    };
+    while let Some(using) = loader.pending.pop() {
+        if let Err(error) = loader.import(using) {
+            loader.errors.push(error);
+        }
+    }
+    if !loader.errors.is_empty() {
+        return Err(loader.errors);
+    }
+    Ok(loader.files.into_iter().filter_map(|file| file.module).collect())
+}
+
+struct Using {
+    file: FileId,
+    target: String,
+    pos: Pos,
+    alias: Option<(String, Pos)>,
+}
+
+/// The `using` lines of a file, last first.
+fn usings(module: &Module, file: FileId) -> Vec<Using> {
+    let read = |node: syntax::Node| {
+        let mut parts = node.children();
+        let target = parts.required();
+        let alias = parts.next().map(|alias| (alias.text().to_owned(), alias.pos()));
+        Using { file, target: literal::string(target).into_owned(), pos: target.pos(), alias }
+    };
+    let mut usings: Vec<Using> = module.tree.find_all(Rule::using).map(read).collect();
+    usings.reverse();
+    usings
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+struct File {
+    path: PathBuf,
+    /// Absent if the file has errors.
+    module: Option<Module>,
+}
+
+struct Loader<'a> {
+    sources: &'a mut SourceMap,
+    project: Project,
+    files: Vec<File>,
+    /// By canonical path, and by each spelling seen so far.
+    ids: FxHashMap<PathBuf, FileId>,
+    /// A stack, which makes the order depth first.
+    pending: Vec<Using>,
+    errors: Vec<Diagnostic>,
+}
+
+impl Loader<'_> {
+    fn import(&mut self, using: Using) -> Result<(), Diagnostic> {
+        let directory = self.files[using.file].path.parent().unwrap_or(Path::new(""));
+        let target = self.project.expand_aliases(&using.target, using.pos)?;
+        let candidates = search::candidates(&self.project, target, directory);
+        let Some(path) = candidates.iter().find(|path| self.ids.contains_key(*path) || path.is_file()) else {
+            if using.file != FileId::ENTRY {
+                return Ok(());
+            }
+            return Err(search::not_found(&self.project, target, using.pos, &candidates));
+        };
+        let imported = self.file_id(path, using.pos);
+        let Some(module) = &mut self.files[using.file].module else { return Ok(()) };
+        module.imports.push(imported);
+        match using.alias {
+            Some((alias, pos)) if *module.aliases.entry(alias.clone()).or_insert(imported) != imported => {
+                Err(Diagnostic::error(pos, format!("the alias `{alias}` already names another file")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Loads the file unless that has begun already.
+    fn file_id(&mut self, path: &Path, using: Pos) -> FileId {
+        if let Some(&known) = self.ids.get(path) {
+            return known;
+        }
+        let fresh = FileId::new(self.files.len());
+        let id = *self.ids.entry(identity(path)).or_insert(fresh);
+        self.ids.insert(path.to_owned(), id);
+        if id == fresh {
+            let module = read_text(path, self.sources)
+                .map_err(|error| vec![error.or_at(using)])
+                .and_then(|text| Module::parse(path.display().to_string(), text, self.sources))
+                .map_err(|errors| self.errors.extend(errors))
+                .ok();
+            self.pending.extend(module.iter().flat_map(|module| usings(module, id)));
+            self.files.push(File { path: path.to_owned(), module });
+        }
+        id
+    }
+}

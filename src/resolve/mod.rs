@@ -1,0 +1,92 @@
+//! Syntax trees to StepTree: declarations are collected first, and then the names in each body are resolved.
+
+mod body;
+mod call;
+mod declare;
+mod entry;
+mod expression;
+mod inherit;
+mod names;
+mod primary;
+mod property;
+mod scope;
+mod statement;
+mod variable;
+
+use self::{body::Resolver, declare::Outline};
+use crate::{
+    declarations::{FunctionId, FunctionKind, Signature},
+    diagnostic::Diagnostic,
+    modules::Module,
+    source::Pos,
+    steptree::{Function, Program, VarId},
+    symbol::Symbol,
+    syntax,
+};
+
+/// When a name error counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NameErrors {
+    Reported,
+    /// Only when that code runs, as in every imported file.
+    Deferred,
+}
+
+/// `name_errors` applies to the entry file, which is the first of `modules`.
+pub fn program(modules: &[Module], name_errors: NameErrors) -> Result<Program, Vec<Diagnostic>> {
+    let mut output = Output::default();
+    let outline = Outline::collect(modules, &mut output);
+    inherit::link_boxes(&outline, &mut output);
+    let mut resolver = Resolver::new(&outline, &mut output);
+    for body in &outline.bodies {
+        resolver.resolve(body, name_errors);
+    }
+    let assigned_fields = resolver.assigned_fields;
+    inherit::lay_out_fields(&outline, &assigned_fields, &mut output.program.declarations);
+    output.program.declarations.entry = entry::define(&outline, &mut output);
+    output.errors.sort_by_key(|error| error.pos);
+    if output.errors.is_empty() { Ok(output.program) } else { Err(output.errors) }
+}
+
+/// A hole that is written with a kind, as `$i:var` is: its variable, the kind, and where it stands.
+pub type HoleKind = (VarId, Symbol, Pos);
+
+/// The statements of a rule. Their free variables become parameters, in the order of first use.
+pub fn snippet(text: &str, start: Pos) -> Result<(Function, Vec<HoleKind>), Diagnostic> {
+    let tree = syntax::parse_snippet(text, start)?;
+    let mut output = Output::default();
+    let id = output.declare(signature(Symbol::new("<snippet>"), FunctionKind::Function, 0, start));
+    let kinds = Resolver::new(&Outline::default(), &mut output).resolve_snippet(id, tree.items());
+    match output.errors.into_iter().next() {
+        Some(error) => Err(error),
+        None => Ok((output.program.functions.swap_remove(id.index()), kinds)),
+    }
+}
+
+#[derive(Default)]
+struct Output {
+    program: Program,
+    errors: Vec<Diagnostic>,
+}
+
+impl Output {
+    /// Adds a function whose body is still empty.
+    fn declare(&mut self, signature: Signature) -> FunctionId {
+        let id = FunctionId::new(self.program.functions.len());
+        self.program.declarations.functions.push(signature);
+        self.program.functions.push(empty_function(id));
+        id
+    }
+
+    fn signature(&self, function: FunctionId) -> &Signature {
+        &self.program.declarations.functions[function]
+    }
+}
+
+fn empty_function(id: FunctionId) -> Function {
+    Function { id, variables: Vec::new(), parameters: Vec::new(), captures: Vec::new(), body: Vec::new() }
+}
+
+fn signature(name: Symbol, kind: FunctionKind, parameter_count: u32, pos: Pos) -> Signature {
+    Signature { name, kind, parameter_count, pos, is_glue: false, next_overload: None }
+}

@@ -1,0 +1,204 @@
+//! Puts syntax errors into plain words.
+
+use super::{
+    Rule, Tree,
+    delimiters::{Imbalance, first_imbalance},
+    words,
+};
+use crate::{
+    diagnostic::{Diagnostic, token_at},
+    limits::MAX_NESTING,
+    source::Pos,
+};
+
+#[derive(Clone, Copy)]
+pub enum Fault {
+    Expected(Rule, &'static str),
+    ReservedName,
+    Hole,
+    Intrinsic,
+    TooDeep,
+    OutOfStack,
+}
+
+pub struct Report {
+    pub diagnostic: Diagnostic,
+    /// Whether errors found further on in the file can be trusted.
+    pub can_resume: bool,
+}
+
+/// For a rule that marks a syntax error, what should have stood there.
+#[inline]
+pub fn expectation(rule: Rule) -> Option<&'static str> {
+    Some(match rule {
+        Rule::expected_argument => "`,` or `)`",
+        Rule::expected_arguments => "`(` and the arguments",
+        Rule::expected_arm => "a pattern or `}`",
+        Rule::expected_arms => "`{` and the arms of the `match`",
+        Rule::expected_arrow => "`=>`",
+        Rule::expected_block => "`{`",
+        Rule::expected_box_name => "the name of a box",
+        Rule::expected_close_bracket => "`]`",
+        Rule::expected_close_paren => "`)`",
+        Rule::expected_colon => "`:`",
+        Rule::expected_element => "`,` or `]`",
+        Rule::expected_entry => "`,` or `}`",
+        Rule::expected_equals => "`=`",
+        Rule::expected_expression => "an expression",
+        Rule::expected_field => "the name of a field or method",
+        Rule::expected_member => "a field, a method or `}`",
+        Rule::expected_members => "`{` and the members of the box",
+        Rule::expected_module => "a module name or a quoted path on the line of `using`",
+        Rule::expected_name => "a name",
+        Rule::expected_parameter => "a parameter name, `,` or `)`",
+        Rule::expected_parameters => "`(` and the parameters",
+        Rule::expected_property_name => "`as name: Type` after the block of a property",
+        Rule::expected_statement => "a statement",
+        _ => return None,
+    })
+}
+
+/// Explains the fault at offset `at` of the item that starts at `item`, inside the entries `open`.
+pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize) -> Report {
+    let text = &*tree.text;
+    let pos = tree.start.offset_by(at);
+    let token = token_at(&text[at..]);
+    let fatal = |diagnostic| Report { diagnostic, can_resume: false };
+    if let Some(diagnostic) = foreign_character(token, pos) {
+        return Report { diagnostic, can_resume: !token.starts_with('\0') };
+    }
+    let site = Site {
+        before: text[..at].trim_end(),
+        rest: &text[at..],
+        inside: open.last().map(|&entry| tree.entries[entry].rule),
+    };
+    let feature = site.unsupported_feature(token);
+    match first_imbalance(text, item, at) {
+        Some(Imbalance::TooDeep(bracket)) => return fatal(too_deep(tree.start.offset_by(bracket))),
+        Some(Imbalance::Unclosed(opening)) if opening <= at + 1 && feature.is_none() => {
+            return fatal(unclosed(&text[opening..], tree.start.offset_by(opening)));
+        }
+        _ => {}
+    }
+    let diagnostic = match (fault, feature) {
+        (Fault::TooDeep | Fault::OutOfStack, _) => return fatal(too_deep(pos)),
+        (Fault::ReservedName, _) => words::reserved_name(token, pos),
+        (Fault::Hole, _) => Diagnostic::error(pos, "`$` marks a hole, which is legal only in a rule file"),
+        (Fault::Intrinsic, _) => {
+            Diagnostic::error(pos, "`@` marks an intrinsic, which is legal only in a rule file")
+        }
+        (Fault::Expected(..), Some(feature)) => Diagnostic::error(pos, feature),
+        (Fault::Expected(rule, expected), None) => {
+            let (expected, help) = site.advice(rule, token).unwrap_or((expected, None));
+            let error = Diagnostic::error(pos, format!("expected {expected}, found {}", describe(token)));
+            help.into_iter().fold(error, Diagnostic::with_help)
+        }
+    };
+    Report { diagnostic, can_resume: true }
+}
+
+fn too_deep(pos: Pos) -> Diagnostic {
+    Diagnostic::error(pos, format!("the code is nested too deeply: the limit is {MAX_NESTING} levels"))
+}
+
+fn unclosed(opening: &str, pos: Pos) -> Diagnostic {
+    let (what, closing) = match opening.as_bytes()[0] {
+        b'(' => ("`(`", "`)`"),
+        b'[' => ("`[`", "`]`"),
+        b'{' => ("`{`", "`}`"),
+        b'/' => ("comment", "`*/`"),
+        _ => ("string", "closing quote"),
+    };
+    Diagnostic::error(pos, format!("this {what} is never closed"))
+        .with_help(format!("add the missing {closing}"))
+}
+
+/// The error for a character that no token starts with.
+fn foreign_character(token: &str, pos: Pos) -> Option<Diagnostic> {
+    let character = token.chars().next()?;
+    if character.is_ascii_graphic() || character.is_alphabetic() || character == '\n' {
+        return None;
+    }
+    let code = format!("U+{:04X}", character as u32);
+    let invisible = || Diagnostic::error(pos, format!("unexpected invisible character {code}"));
+    Some(match character {
+        '\0' => Diagnostic::error(pos, "unexpected NUL character").with_help("this may not be a text file"),
+        '“' | '”' | '„' | '‘' | '’' => {
+            Diagnostic::error(pos, format!("unexpected curly quote `{character}`"))
+                .with_help("write strings with straight quotes: \"text\"")
+        }
+        _ if character.is_whitespace() => invisible().with_help("replace it with an ordinary space"),
+        _ if character.escape_debug().len() > 1 => invisible(),
+        _ => Diagnostic::error(pos, format!("unexpected character `{character}` ({code})")),
+    })
+}
+
+fn describe(token: &str) -> String {
+    match token.chars().next() {
+        None => "the end of the file".into(),
+        Some('\n') => "the end of the line".into(),
+        Some('"' | '\'') => "a string".into(),
+        _ if words::is_reserved(token) => format!("the reserved word `{token}`"),
+        _ => format!("`{token}`"),
+    }
+}
+
+/// The surroundings of a fault.
+struct Site<'a> {
+    before: &'a str,
+    rest: &'a str,
+    inside: Option<Rule>,
+}
+
+impl Site<'_> {
+    fn unsupported_feature(&self, token: &str) -> Option<&'static str> {
+        let line = self.before.rsplit('\n').next().unwrap_or("").trim_start();
+        let first_word = token_at(line.strip_prefix("static ").unwrap_or(line));
+        let next_token = token_at(self.rest[token.len()..].trim_start());
+        Some(match (token, self.inside) {
+            ("for", _) => return words::unsupported_feature(token),
+            ("static", _) if next_token == "box" => return words::unsupported_feature("box"),
+            ("static", _) if next_token == "{" => "`static { … }` blocks are not supported",
+            ("+", _) if self.before.ends_with('+') => "`++` is not supported; write `i += 1`",
+            (".", _) if self.before.ends_with('.') => "ranges such as `a..b` are not supported",
+            ("::", _) => "`A::b()` is not supported; write `A.b()`",
+            (":", Some(Rule::box_declaration)) => "`box C : P` is not supported; write `box C from P`",
+            ("[", Some(Rule::arms)) => "array patterns are not supported",
+            ("{" | "%{", Some(Rule::arms)) => "map patterns are not supported",
+            (_, Some(Rule::then_value)) if self.before.ends_with('?') => "postfix `?` is not supported",
+            (_, Some(Rule::block_property)) if self.before.contains("static {") => {
+                "`static { … }` blocks are not supported"
+            }
+            (_, Some(Rule::block)) if first_word != "box" && first_word != "flow" => {
+                return words::unsupported_feature(first_word);
+            }
+            _ => return None,
+        })
+    }
+
+    /// A better account of what was expected, and how to mend it.
+    fn advice(&self, rule: Rule, token: &str) -> Option<(&'static str, Option<&'static str>)> {
+        let starts_element = self.before.ends_with(['(', '[', '{', ',']);
+        let help = match (rule, token) {
+            (Rule::expected_argument, _) if starts_element => return Some(("an expression or `)`", None)),
+            (Rule::expected_element, _) if starts_element => return Some(("an expression or `]`", None)),
+            (Rule::expected_entry, _) if starts_element => return Some(("a key or `}`", None)),
+            (Rule::expected_block, "=") => return Some(("`{`", Some("to compare, write `==`"))),
+            (Rule::expected_block, _) => return Some(("`{`", Some("the braces around a body are required"))),
+            (Rule::expected_statement, ":") if self.before.ends_with(['"', '\'']) => {
+                "a map with string keys is written `%{\"k\" => 1}`"
+            }
+            (Rule::expected_statement, ")" | "]" | "}") => "no bracket that it could close is open here",
+            (Rule::expected_expression, "else") => {
+                "`else` must follow the block of an `if`, with no `;` between"
+            }
+            (Rule::expected_expression, "catch" | "cleanup") => {
+                "a handler follows a bare block, an expression or a body, with no `;` between"
+            }
+            (Rule::expected_expression, "weak") => "write `weak x`, without parentheses",
+            _ => return None,
+        };
+        let starts_statement = rule == Rule::expected_statement || token != "weak";
+        Some((if starts_statement { "a statement" } else { "an expression" }, Some(help)))
+    }
+}

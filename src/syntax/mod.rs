@@ -1,0 +1,15 @@
+//! Source text to a syntax tree, through `grammar/hakorune.pest`.
+
+mod delimiters;
+mod error;
+pub mod literal;
+mod parse;
+mod tree;
+pub mod words;
+
+pub use parse::{parse_file, parse_snippet};
+pub use tree::{Node, Nodes, Tree};
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/hakorune.pest"]
+struct Grammar;
