@@ -3,9 +3,11 @@
 #![allow(dead_code)]
 
 mod analysis;
+mod cli;
 mod declarations;
 mod diagnostic;
 mod eval;
+mod driver;
 mod index;
 mod joinir;
 mod limits;
@@ -27,5 +29,5 @@ mod syntax;
 
 /// Runs the `hakorune` command line on this process's arguments.
 pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::FAILURE
+    cli::main()
 }

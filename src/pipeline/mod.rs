@@ -7,6 +7,8 @@ mod observer;
 mod pass;
 mod reach;
 mod run;
+#[cfg(test)]
+mod tests;
 
 pub use context::{Context, Facts, Verification};
 pub use file::Omissions;

@@ -1,0 +1,42 @@
+//! `hakorune check FILE…`
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use clap::Args;
+
+use super::{Outcome, Session};
+use crate::{driver::Roots, mir, pipeline::Verification};
+
+#[derive(Args)]
+pub struct Check {
+    /// Each is checked as a program of its own, with the files that it imports
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+}
+
+impl Check {
+    pub fn run(self, session: &mut Session) -> Outcome {
+        if session.compiler.verification == Verification::Never {
+            session.compiler.verification = Verification::AtEnd;
+        }
+        let (mut code, mut last) = (ExitCode::SUCCESS, None);
+        for file in &self.files {
+            match check(file, session) {
+                Ok(module) => last = Some(module),
+                Err(failure) => code = session.report(failure),
+            }
+            session.show_warnings();
+        }
+        std::mem::forget(last);
+        Ok(code)
+    }
+}
+
+fn check(file: &Path, session: &mut Session) -> Outcome<mir::Module> {
+    let program = session.compiler.load(file)?;
+    let module = session.compiler.compile(program, Roots::All, None)?;
+    Ok(module)
+}

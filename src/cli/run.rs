@@ -1,0 +1,55 @@
+//! `hakorune [run] FILE [-- ARGS]`
+
+use std::{ffi::OsString, mem::ManuallyDrop, path::PathBuf, process::ExitCode, rc::Rc};
+
+use clap::Args;
+
+use super::{Outcome, Session, options::Backend, print};
+use crate::{
+    declarations::Declarations,
+    diagnostic::Diagnostic,
+    driver::Roots,
+    eval::Evaluator,
+    listing::LineNumbers,
+    mir,
+    runtime::{self, Runtime},
+    source::Pos,
+};
+
+#[derive(Args)]
+pub struct Run {
+    /// The program's entry file
+    file: PathBuf,
+    /// What `main` receives
+    #[arg(last = true)]
+    args: Vec<OsString>,
+}
+
+impl Run {
+    pub fn run(self, session: &mut Session) -> Outcome {
+        let program = session.compiler.load(&self.file)?;
+        if session.options.dump_mir {
+            let module = session.compiler.compile(program, Roots::All, None)?;
+            print(&mir::print::module(&module, LineNumbers::From(&session.compiler.sources)))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let code = if session.options.backend == Backend::Eval {
+            let mut runtime = self.runtime(&program.declarations, session);
+            let mut evaluator = Evaluator::new(&program, &mut runtime);
+            let outcome = evaluator.run();
+            runtime::finish(&mut evaluator, outcome)
+        } else {
+            let _module = ManuallyDrop::new(session.compiler.compile(program, Roots::Entry, None)?);
+            session.show_warnings();
+            Err(Diagnostic::error(Pos::NONE, "only `--backend eval` runs programs so far"))
+        };
+        Ok(ExitCode::from(code?))
+    }
+
+    /// The heap is never freed, since the process ends with the program.
+    fn runtime(&self, declarations: &Declarations, session: &Session) -> ManuallyDrop<Runtime> {
+        let arguments = self.args.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+        let options = runtime::Options { arguments, captures_output: false, gc_stress: session.options.gc_stress };
+        ManuallyDrop::new(Runtime::new(Rc::new(declarations.clone()), options))
+    }
+}
