@@ -46,7 +46,8 @@ impl Compiler {
     ) -> Result<mir::Module, Diagnostic> {
         let mut cx = Context::new(Arc::new(program.declarations), &self.sources);
         cx.facts.all_functions_are_roots = roots == Roots::All;
-        cx.trace = std::env::var_os("NYASH_JOINIR_DEBUG").is_some_and(|value| !value.is_empty() && value != "0");
+        cx.trace =
+            std::env::var_os("NYASH_JOINIR_DEBUG").is_some_and(|value| !value.is_empty() && value != "0");
         cx.verification = self.verification;
         cx.timings = self.timings.take();
         let module = self.pipeline.run(program.functions, &mut cx, observer);

@@ -50,7 +50,9 @@ enum Command {
     #[command(after_help = "Example:\n  hakorune passes -O0")]
     Passes,
     /// Print a shell's completion script
-    #[command(after_help = "Example:\n  hakorune completions bash > ~/.local/share/bash-completion/completions/hakorune")]
+    #[command(
+        after_help = "Example:\n  hakorune completions bash > ~/.local/share/bash-completion/completions/hakorune"
+    )]
     Completions(completions::Completions),
 }
 

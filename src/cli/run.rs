@@ -49,7 +49,8 @@ impl Run {
     /// The heap is never freed, since the process ends with the program.
     fn runtime(&self, declarations: &Declarations, session: &Session) -> ManuallyDrop<Runtime> {
         let arguments = self.args.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
-        let options = runtime::Options { arguments, captures_output: false, gc_stress: session.options.gc_stress };
+        let options =
+            runtime::Options { arguments, captures_output: false, gc_stress: session.options.gc_stress };
         ManuallyDrop::new(Runtime::new(Rc::new(declarations.clone()), options))
     }
 }

@@ -40,7 +40,8 @@ fn compile(
     let mut cx = Context::new(Arc::new(program.declarations), &sources);
     cx.verification = Verification::AfterEachPass;
     cx.facts.all_functions_are_roots = all_functions_are_roots;
-    let module = pipeline.run(program.functions, &mut cx, Some(&mut |point, ir, _| observe(point.name, ir)))?;
+    let module =
+        pipeline.run(program.functions, &mut cx, Some(&mut |point, ir, _| observe(point.name, ir)))?;
     Ok((module, cx.facts))
 }
 
@@ -68,7 +69,9 @@ fn null() -> Expr {
 fn steptree_verifier_rejects_broken_trees() {
     assert_rejected!(steptree, "(`i`) is used outside its scope", |f| f.body.remove(0));
     assert_rejected!(steptree, "(`i`) is declared where", |f| f.body.insert(0, f.body[0].clone()));
-    assert_rejected!(steptree, "unknown variable", |f| f.body.push(step(StepKind::Assign(VarId(99), null()))));
+    assert_rejected!(steptree, "unknown variable", |f| f
+        .body
+        .push(step(StepKind::Assign(VarId(99), null()))));
     assert_rejected!(steptree, "has no loop", |f| f.body.push(step(StepKind::Break)));
     assert_rejected!(steptree, "breaks the form NoFini", |f| f.body.push(step(StepKind::Fini(vec![]))));
     assert_rejected!(steptree, "do not fit the signature", |f| f.parameters.clear());
@@ -113,7 +116,9 @@ fn last_block(function: &mut mir::Function) -> &mut mir::Block {
 #[test]
 fn mir_verifier_rejects_broken_functions() {
     assert_rejected!(mir, "has no input from", |f| f.blocks[HEADER].phis[0].inputs.pop());
-    assert_rejected!(mir, "matches no edge", |f| f.blocks[HEADER].phis[0].inputs.push((HEADER, Operand::NULL)));
+    assert_rejected!(mir, "matches no edge", |f| f.blocks[HEADER].phis[0]
+        .inputs
+        .push((HEADER, Operand::NULL)));
     assert_rejected!(mir, "is repeated", |f| f.blocks[HEADER].phis[0].inputs[1].0 = BlockId::ENTRY);
     assert_rejected!(mir, "never defined", |f| f.blocks[HEADER].phis.clear());
     assert_rejected!(mir, "defined twice", |f| f.blocks[HEADER].insts[0].dest = ValueId(0));
@@ -140,7 +145,8 @@ fn a_loop_has_a_contract_roles_and_a_boundary() {
         ("resolve", Ir::StepTree(function)) => {
             let contract = StepTreeContract::of(steptree::Node::Step(&function.body[2]));
             for variables in [contract.reads, contract.writes] {
-                let names: Vec<_> = variables.iter().map(|&it| function.variables[it].name.as_str()).collect();
+                let names: Vec<_> =
+                    variables.iter().map(|&it| function.variables[it].name.as_str()).collect();
                 seen.push(names.join(" "));
             }
         }
@@ -148,7 +154,9 @@ fn a_loop_has_a_contract_roles_and_a_boundary() {
             let name = |value: ValueId| function.names[value].unwrap();
             let joinir::Loop { step, exit, boundary, .. } = &function.loops[0];
             let parameters = [*step, exit.unwrap()].map(|id| &function.joins[id].parameters);
-            seen.extend(parameters.into_iter().flatten().map(|it| format!("{} {:?}", name(it.value), it.role)));
+            seen.extend(
+                parameters.into_iter().flatten().map(|it| format!("{} {:?}", name(it.value), it.role)),
+            );
             seen.extend(boundary.inputs.iter().map(|&input| format!("input {}", name(input))));
         }
         _ => {}
@@ -166,7 +174,8 @@ fn a_run_compiles_only_what_it_can_reach() {
         function uncalled() { }
         called()"#;
     let (module, facts) = compile(&unoptimized(), text, false, |_, _| {}).unwrap();
-    let signatures = module.functions.iter().flatten().map(|function| &module.declarations.functions[function.id]);
+    let signatures =
+        module.functions.iter().flatten().map(|function| &module.declarations.functions[function.id]);
     let mut reached: Vec<String> = signatures
         .filter(|signature| !signature.name.as_str().starts_with('<'))
         .map(|signature| format!("{}/{}", signature.name, signature.parameter_count))
