@@ -73,7 +73,7 @@ impl Reader {
         let mut nesting = 0;
         for token in whole.into_inner().tokens() {
             match token {
-                Token::Start { rule: Rule::EOI, .. } | Token::End { rule: Rule::EOI, .. } => {}
+                Token::Start { rule, .. } | Token::End { rule, .. } if is_trivia(rule) => {}
                 Token::Start { rule, pos } => {
                     let start = offset + pos.pos();
                     if let Some(expected) = error::expectation(rule) {
@@ -101,6 +101,10 @@ impl Reader {
         }
         Ok(end)
     }
+}
+
+fn is_trivia(rule: Rule) -> bool {
+    matches!(rule, Rule::EOI | Rule::comment_line | Rule::comment_body)
 }
 
 fn nests(rule: Rule) -> bool {
