@@ -26,6 +26,7 @@ mod source;
 mod steptree;
 mod symbol;
 mod syntax;
+mod views;
 
 /// Runs the `hakorune` command line on this process's arguments.
 pub fn main() -> std::process::ExitCode {

@@ -2,10 +2,15 @@
 
 mod check;
 mod completions;
+mod dot;
+mod dump;
+mod opt;
 mod options;
+mod output;
 mod passes;
 mod run;
 mod session;
+mod subject;
 
 use std::process::ExitCode;
 
@@ -46,6 +51,17 @@ enum Command {
     /// Compile every function, reachable or not, and run nothing
     #[command(after_help = "Example:\n  hakorune check main.hako lib/text.hako")]
     Check(check::Check),
+    /// Print an IR, or what each pass changed in it
+    #[command(
+        after_help = "Examples:\n  hakorune dump --stage joinir --function trim text.hako\n  hakorune dump --after place-phis --diff text.hako"
+    )]
+    Dump(dump::Dump),
+    /// Draw the control flow, in Graphviz's DOT language
+    #[command(after_help = "Example:\n  hakorune dot -O0 --function trim text.hako -o trim.svg")]
+    Dot(dot::Dot),
+    /// Read MIR text, run a pass on it and print the result
+    #[command(after_help = "Example:\n  hakorune opt loop.mir --pass remove-trivial-phis --diff")]
+    Opt(opt::Opt),
     /// List the pipeline, one pass a line
     #[command(after_help = "Example:\n  hakorune passes -O0")]
     Passes,
@@ -67,6 +83,9 @@ pub fn main() -> ExitCode {
         Session::run(options, |session| match command {
             Command::Run(run) => run.run(session),
             Command::Check(check) => check.run(session),
+            Command::Dump(dump) => dump.run(session),
+            Command::Dot(dot) => dot.run(session),
+            Command::Opt(opt) => opt.run(session),
             Command::Passes => passes::run(session),
             Command::Completions(completions) => completions.run(),
         })

@@ -3,6 +3,7 @@
 mod cfg;
 pub mod edit;
 mod merge;
+pub mod parse;
 pub mod print;
 pub mod roles;
 mod verify;

@@ -12,26 +12,37 @@ use crate::{
     symbol::Symbol,
 };
 
-/// One function, without source lines.
-pub fn function(function: &Function, declarations: &Declarations) -> String {
-    listing::render(&Printer::new(declarations).function(function), LineNumbers::Hidden)
-}
-
 /// The boxes and all functions.
 pub fn module(module: &Module, numbers: LineNumbers) -> String {
-    let printer = Printer::new(&module.declarations);
-    let boxes = (0..module.declarations.boxes.len()).map(|id| printer.box_type(BoxId::new(id)));
-    let functions = module.functions.iter().enumerate().map(|(id, function)| match function {
-        Some(function) => printer.function(function),
-        None => vec![printer.declaration(FunctionId::new(id))],
-    });
-    let items: Vec<String> = boxes.chain(functions).map(|lines| listing::render(&lines, numbers)).collect();
-    items.join("\n")
+    program(&module.declarations, numbers, |printer, id| {
+        module.functions[id].as_ref().map(|function| listing::render(&printer.function(function), numbers))
+    })
+}
+
+/// The boxes, and for each function the text that `body` gives or else its signature.
+pub fn program(
+    declarations: &Declarations,
+    numbers: LineNumbers,
+    mut body: impl FnMut(&Printer, FunctionId) -> Option<String>,
+) -> String {
+    let printer = Printer { declarations, names: &Names::new(declarations) };
+    let boxes =
+        (0..declarations.boxes.len()).map(|id| listing::render(&printer.box_type(BoxId::new(id)), numbers));
+    let functions = (0..declarations.functions.len())
+        .map(FunctionId::new)
+        .map(|id| body(&printer, id).unwrap_or_else(|| listing::render(&[printer.declaration(id)], numbers)));
+    boxes.chain(functions).collect::<Vec<_>>().join("\n")
+}
+
+/// One function, without source lines.
+pub fn function(function: &Function, declarations: &Declarations) -> String {
+    let printer = Printer { declarations, names: &Names::new(declarations) };
+    listing::render(&printer.function(function), LineNumbers::Hidden)
 }
 
 pub struct Printer<'a> {
-    declarations: &'a Declarations,
-    pub names: Names,
+    pub declarations: &'a Declarations,
+    pub names: &'a Names,
 }
 
 pub struct PrintedBlock {
@@ -42,11 +53,7 @@ pub struct PrintedBlock {
     pub body: Vec<Line>,
 }
 
-impl<'a> Printer<'a> {
-    pub fn new(declarations: &'a Declarations) -> Self {
-        Printer { declarations, names: Names::new(declarations) }
-    }
-
+impl Printer<'_> {
     pub fn function(&self, function: &Function) -> Vec<Line> {
         let mut header = self.header(function);
         header.plain(" {");
@@ -66,7 +73,7 @@ impl<'a> Printer<'a> {
 
     /// `method @Tally.add(%me.0, %n.1: int) of $Tally -> null`
     pub fn header(&self, function: &Function) -> Line {
-        let values = InstPrinter { names: &self.names, describe: &describer(function), use_counts: &[] };
+        let values = InstPrinter { names: self.names, describe: &describer(function), use_counts: &[] };
         let mut line = self.signature(function.id, |line| {
             line.list(&function.parameters, |line, &parameter| values.definition(line, parameter));
         });
@@ -80,7 +87,7 @@ impl<'a> Printer<'a> {
     pub fn blocks(&self, function: &Function) -> Vec<PrintedBlock> {
         let use_counts = function.use_counts();
         let values =
-            InstPrinter { names: &self.names, describe: &describer(function), use_counts: &use_counts };
+            InstPrinter { names: self.names, describe: &describer(function), use_counts: &use_counts };
         let order = function.reading_order();
         let roles = function.roles();
         let mut place = vec![0; function.blocks.len()];

@@ -20,6 +20,11 @@ impl Op {
             Op::NewMap => count.is_multiple_of(2),
             _ => spelling.operands.contains(&count),
         };
-        if fits { Ok(()) } else { Err(format!("`{}` cannot take {count} operands", spelling.mnemonic)) }
+        let plural = if count == 1 { "" } else { "s" };
+        if fits {
+            Ok(())
+        } else {
+            Err(format!("`{}` cannot take {count} operand{plural}", spelling.mnemonic))
+        }
     }
 }

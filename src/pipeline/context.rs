@@ -2,7 +2,12 @@
 
 use std::{sync::Arc, time::Duration};
 
-use crate::{declarations::Declarations, diagnostic::Diagnostic, source::SourceMap};
+use crate::{
+    declarations::Declarations,
+    diagnostic::Diagnostic,
+    op::{Method, Op},
+    source::SourceMap,
+};
 
 pub struct Context<'a> {
     /// Follows the module's after each whole-program pass, so such a pass may add functions.
@@ -40,6 +45,17 @@ pub struct Facts {
 impl Facts {
     pub const UNKNOWN: Facts =
         Facts { throws: true, calls_fini: true, observes_collection: true, all_functions_are_roots: true };
+
+    /// Takes in that the program has this operation.
+    #[inline]
+    pub fn note(&mut self, op: Op) {
+        match op {
+            Op::Throw | Op::Rethrow => self.throws = true,
+            Op::CallMethod(_, Method::Fini) => self.calls_fini = true,
+            Op::CallMethod(_, Method::WeakToStrong) => self.observes_collection = true,
+            _ => {}
+        }
+    }
 }
 
 impl<'a> Context<'a> {

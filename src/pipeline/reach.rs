@@ -76,8 +76,8 @@ impl<'a> Reach<'a> {
 
     #[inline]
     pub fn note(&mut self, op: Op, operand_count: usize) {
+        self.facts.note(op);
         match op {
-            Op::Throw | Op::Rethrow => self.facts.throws = true,
             Op::Call(id) | Op::Closure(id) | Op::FunctionValue(id) => self.add(id),
             Op::Allocate(id) | Op::Shared(id) => self.instantiate(id),
             Op::New(id) => {
@@ -90,11 +90,8 @@ impl<'a> Reach<'a> {
             Op::GetField(name) => self.use_member(Member::Property(name)),
             Op::CallMethod(name, method) => {
                 self.use_member(Member::Method(name, operand_count as u32 - 1));
-                match method {
-                    Method::GetField => self.use_member(Member::AnyProperty),
-                    Method::Fini => self.facts.calls_fini = true,
-                    Method::WeakToStrong => self.facts.observes_collection = true,
-                    _ => {}
+                if method == Method::GetField {
+                    self.use_member(Member::AnyProperty);
                 }
             }
             _ => {}

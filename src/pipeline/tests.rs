@@ -122,7 +122,7 @@ fn mir_verifier_rejects_broken_functions() {
     assert_rejected!(mir, "is repeated", |f| f.blocks[HEADER].phis[0].inputs[1].0 = BlockId::ENTRY);
     assert_rejected!(mir, "never defined", |f| f.blocks[HEADER].phis.clear());
     assert_rejected!(mir, "defined twice", |f| f.blocks[HEADER].insts[0].dest = ValueId(0));
-    assert_rejected!(mir, "cannot take 1 operands", |f| f.blocks[HEADER].insts[0].args.pop());
+    assert_rejected!(mir, "cannot take 1 operand", |f| f.blocks[HEADER].insts[0].args.pop());
     assert_rejected!(mir, "is unreachable", |f| f.add_block(mir::Block::new(Terminator::Unreachable)));
     assert_rejected!(mir, "does not exist", |f| last_block(f).terminator = Terminator::Jump(BlockId(99)));
     assert_rejected!(mir, "more than one entry", |f| {

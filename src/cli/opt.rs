@@ -1,0 +1,77 @@
+//! `hakorune opt FILE.mir --pass NAME`
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::Args;
+
+use super::{Failure, Outcome, Session, dump::Changes, print};
+use crate::{
+    diagnostic::Diagnostic,
+    listing::LineNumbers,
+    load,
+    mir::{self, parse::ParsedModule},
+    passes::mir::PASSES,
+    pipeline::{Context, Facts, Pass},
+    source::{Pos, SourceMap},
+    views::diff,
+};
+
+#[derive(Args)]
+pub struct Opt {
+    /// MIR text, as `hakorune dump` prints it
+    file: PathBuf,
+    /// The pass to run; may be repeated. With none, the file is only verified and printed
+    #[arg(long, value_name = "NAME")]
+    pass: Vec<String>,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+impl Opt {
+    pub fn run(self, session: &mut Session) -> Outcome {
+        let passes: Vec<_> = self.pass.iter().map(|name| find_pass(name)).collect::<Outcome<_>>()?;
+        let sources = &mut session.compiler.sources;
+        let text = load::read_text(&self.file, sources)?;
+        let ParsedModule { mut module, noted_lines } =
+            mir::parse::module(sources.add(self.file.display().to_string(), text))?;
+        for pass in passes {
+            let before = self.changes.diff.then(|| mir::print::module(&module, LineNumbers::Hidden));
+            run_alone(pass, &mut module, sources)?;
+            if let Some(before) = before {
+                let after = mir::print::module(&module, LineNumbers::Hidden);
+                let name = self.file.display().to_string();
+                print(&diff::unified(&before, &after, self.changes.context.into(), &name, pass.name))?;
+            }
+        }
+        if !self.changes.diff {
+            print(&mir::print::module(&module, LineNumbers::Noted(&noted_lines)))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn find_pass(name: &str) -> Outcome<&'static Pass<mir::Function>> {
+    PASSES.iter().find(|pass| pass.name == name).ok_or_else(|| {
+        let error = Diagnostic::error(Pos::NONE, format!("there is no MIR pass `{name}`"))
+            .with_suggestions(name, PASSES.iter().map(|pass| pass.name))
+            .with_help("`hakorune passes` lists the passes, each with its IR");
+        Failure::Usage(error)
+    })
+}
+
+/// With an entry the module is a whole program. Without one, any function may be called with anything.
+fn run_alone(pass: &Pass<mir::Function>, module: &mut mir::Module, sources: &SourceMap) -> Outcome<()> {
+    let mut cx = Context::new(module.declarations.clone(), sources);
+    cx.facts = Facts { all_functions_are_roots: module.declarations.entry.is_none(), ..Facts::default() };
+    module.functions.iter().flatten().flat_map(mir::Function::insts).for_each(|inst| cx.facts.note(inst.op));
+    pass.run_on(module, &mut cx);
+    for function in module.functions.iter().flatten() {
+        mir::verify(function, &module.declarations).map_err(|violation| {
+            let signature = &module.declarations.functions[function.id];
+            let message =
+                format!("the MIR of `{}` is broken after `{}`: {violation}", signature.name, pass.name);
+            Diagnostic::error(signature.pos, message)
+        })?;
+    }
+    Ok(())
+}

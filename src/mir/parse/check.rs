@@ -1,0 +1,92 @@
+//! What passes take for granted, checked for MIR that the compiler did not make.
+
+use super::{cursor::Parsed, locals::Places};
+use crate::{
+    declarations::{BoxId, Declarations, FunctionId, FunctionKind},
+    diagnostic::Diagnostic,
+    mir::{Function, Module, verify},
+    op::{Inst, Op},
+    source::Pos,
+};
+
+/// `places` is by function.
+pub fn module(module: &Module, places: &[Places]) -> Parsed<()> {
+    signatures(module)?;
+    members(&module.declarations)?;
+    for function in module.functions.iter().flatten() {
+        let places = &places[function.id.index()];
+        verify(function, &module.declarations).map_err(|violation| places.explain(violation))?;
+        function.insts().try_for_each(|inst| instruction(inst, function, module))?;
+    }
+    Ok(())
+}
+
+fn require(holds: bool, pos: Pos, message: impl FnOnce() -> String) -> Parsed<()> {
+    if holds { Ok(()) } else { Err(Diagnostic::error(pos, message())) }
+}
+
+fn signatures(module: &Module) -> Parsed<()> {
+    let functions = &module.declarations.functions;
+    for (index, signature) in functions.iter().enumerate() {
+        let (pos, count) = (signature.pos, signature.parameter_count);
+        require(signature.kind == FunctionKind::Function || count > 0, pos, || {
+            "a method's first parameter is `me`, and a lambda's is its function value".into()
+        })?;
+        let is_entry = module.declarations.entry == Some(FunctionId::new(index));
+        require(!is_entry || (count == 0 && module.functions[index].is_some()), pos, || {
+            "the entry must have a body and no parameters".into()
+        })?;
+        // Overloads differ in their number of parameters, so a chain that meets this one's again is a cycle.
+        let overloads = std::iter::successors(signature.next_overload, |&id| functions[id].next_overload);
+        let mut counts = vec![count];
+        for overload in overloads.map(|id| &functions[id]) {
+            require(
+                overload.kind == FunctionKind::Lambda && !counts.contains(&overload.parameter_count),
+                pos,
+                || "`or` must lead to lambdas with other numbers of parameters".into(),
+            )?;
+            counts.push(overload.parameter_count);
+        }
+    }
+    Ok(())
+}
+
+fn members(declarations: &Declarations) -> Parsed<()> {
+    for declared in &declarations.boxes {
+        let methods = declared.methods.iter().map(|(&(_, count), &id)| (id, count));
+        let getters = declared.properties.values().chain(&declared.initializers).map(|&id| (id, 0));
+        for (id, count) in methods.chain(getters) {
+            let signature = &declarations.functions[id];
+            let is_method = matches!(signature.kind, FunctionKind::Method(_));
+            require(is_method && signature.parameter_count - 1 == count, declared.pos, || {
+                format!(
+                    "this box needs `{}` to be a method with `me` and {count} more parameters",
+                    signature.name
+                )
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn instruction(inst: &Inst, function: &Function, module: &Module) -> Parsed<()> {
+    let (pos, declarations) = (inst.site.pos, &module.declarations);
+    match inst.op {
+        Op::Call(callee) => require(module.functions[callee].is_some(), pos, || {
+            format!("`{}` is called but has no body", declarations.functions[callee].name)
+        }),
+        Op::Closure(lambda) | Op::FunctionValue(lambda) => {
+            let is_lambda = declarations.functions[lambda].kind == FunctionKind::Lambda;
+            require(is_lambda, pos, || format!("`{}` must name a lambda", inst.op.spelling().mnemonic))
+        }
+        Op::GetSlot(slot) | Op::SetSlot(slot) => {
+            let has_slot = |id: BoxId| (slot as usize) < declarations.boxes[id].fields.len();
+            let fits = match function.type_of(inst.args[0]).instance_of() {
+                Some(id) => has_slot(id),
+                None => declarations.boxes.iter().any(|declared| (slot as usize) < declared.fields.len()),
+            };
+            require(fits, pos, || format!("the receiver has no slot {slot}"))
+        }
+        _ => Ok(()),
+    }
+}

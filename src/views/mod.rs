@@ -1,0 +1,10 @@
+//! Ways to look at a compilation: dumps, diffs, pictures and the report. None of them changes it.
+
+pub mod diff;
+pub mod dot;
+pub mod dump;
+pub mod graph;
+pub mod graphviz;
+mod markup;
+pub mod selection;
+pub mod text;
