@@ -53,7 +53,8 @@ pub fn first_imbalance(text: &str, from: usize, fault: usize) -> Option<Imbalanc
 
 fn delimiters(text: &str, mut offset: usize) -> impl Iterator<Item = (Rule, usize, &str)> {
     std::iter::from_fn(move || {
-        let token = Grammar::parse(Rule::delimiter, &text[offset..]).ok()?.next()?.into_inner().next_back()?;
+        let token =
+            Grammar::parse(Rule::delimiter, &text[offset..]).ok()?.next()?.into_inner().next_back()?;
         let start = offset + token.as_span().start();
         offset += token.as_span().end();
         Some((token.as_rule(), start, token.as_str()))

@@ -1,0 +1,74 @@
+//! Compares the reference evaluator with the other configurations on random programs.
+//!
+//! `PROGRAMS` sets how many, and `SEED` which.
+
+#[path = "../configurations.rs"]
+mod configurations;
+mod expressions;
+mod generator;
+mod loops;
+mod scans;
+mod shrink;
+mod statements;
+
+use std::{cell::Cell, fs, path::Path};
+
+use configurations::{Behaviour, CONFIGURATIONS, REFERENCE, disagreement, hakorune, observe};
+use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
+use shrink::{Programs, Source};
+
+/// Each program runs in the first configurations, and in one of the others in turn.
+const ALWAYS_RUN: usize = 2;
+
+fn setting(name: &str, default: u32) -> u32 {
+    std::env::var(name)
+        .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
+
+fn run(folder: &Path, configuration: &str) -> Behaviour {
+    observe(hakorune(configuration).current_dir(folder).arg("random.hako")).expect("the binary runs")
+}
+
+#[test]
+fn every_configuration_agrees_with_the_evaluator() {
+    let (cases, seed) = (setting("PROGRAMS", 120), setting("SEED", 0));
+    let folder = tempfile::tempdir().unwrap();
+    let (count, completed) = (Cell::new(0), Cell::new(0));
+    // Once one has failed, shrinking runs only that one.
+    let culprit = Cell::new(None);
+
+    let compare = |Source(source): Source| {
+        fs::write(folder.path().join("random.hako"), &source).unwrap();
+        let reference = run(folder.path(), REFERENCE);
+        let (always, others) = CONFIGURATIONS.split_at(ALWAYS_RUN);
+        let mut configurations = [always, &[others[count.get() % others.len()]]].concat();
+        if let Some(culprit) = culprit.get() {
+            configurations = vec![culprit];
+        } else {
+            assert!(reference.stdout.starts_with("start\n"), "this does not start:\n{source}\n{reference}");
+            count.set(count.get() + 1);
+            completed.set(completed.get() + usize::from(reference.stdout.ends_with("\nend\n")));
+        }
+        for configuration in configurations {
+            if let Some(difference) =
+                disagreement(&reference, configuration, &run(folder.path(), configuration))
+            {
+                culprit.set(Some(configuration));
+                return Err(TestCaseError::fail(difference));
+            }
+        }
+        Ok(())
+    };
+
+    let rng_seed = RngSeed::Fixed(seed.into());
+    let config =
+        Config { cases, rng_seed, max_shrink_iters: 5000, failure_persistence: None, ..Config::default() };
+    let result = TestRunner::new(config).run(&Programs, compare);
+    let (count, completed) = (count.get(), completed.get());
+    if let Err(TestError::Fail(difference, Source(source))) = &result {
+        panic!("program {count} of SEED={seed}, shrunk:\n\n{source}\n{difference}");
+    }
+    result.unwrap();
+    println!("{count} programs agree; {completed} ran to their end");
+    assert!(completed * 3 >= count * 2, "too many programs end early, which leaves their code untested");
+}
