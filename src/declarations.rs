@@ -20,6 +20,14 @@ pub struct Declarations {
     pub entry: Option<FunctionId>,
 }
 
+impl Declarations {
+    /// What a call of the lambda's function value runs. `operand_count` counts the function value.
+    pub fn overload(&self, lambda: FunctionId, operand_count: usize) -> Option<FunctionId> {
+        std::iter::successors(Some(lambda), |&id| self.functions[id].next_overload)
+            .find(|&id| self.functions[id].parameter_count as usize == operand_count)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FunctionKind {
     /// A top-level function, or the top-level statements.

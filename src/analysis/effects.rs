@@ -1,16 +1,91 @@
 //! What running an instruction can do besides giving its result.
 
+use std::ops::{BitAnd, BitOr, BitOrAssign};
+
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Effects(u8);
+use crate::declarations::BoxId;
+
+/// The bits from `ELEMENTS` up each stand for a part of memory: one that is written, unless said otherwise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Effects(u64);
 
 impl Effects {
-    pub const ALL: Effects = Effects(u8::MAX);
+    pub const NONE: Effects = Effects(0);
+    pub const ALL: Effects = Effects(u64::MAX);
     /// May allocate or collect. Native code saves no roots around a call without it.
     pub const ALLOCATES: Effects = Effects(1);
+    /// May end in a runtime error, or not at all.
+    pub const FAILS: Effects = Effects(1 << 1);
+    pub const THROWS: Effects = Effects(1 << 2);
+    /// Input, output, or a use of other state that the runtime keeps.
+    pub const WORLD: Effects = Effects(1 << 3);
+    pub const ELEMENTS: Effects = Effects(1 << 4);
+    /// The lengths of arrays.
+    pub const LENGTHS: Effects = Effects(1 << 5);
+    pub const MAPS: Effects = Effects(1 << 6);
+    pub const CELLS: Effects = Effects(1 << 7);
+    pub const FIELDS: Effects = Effects(u64::MAX << 8);
+    pub const MEMORY: Effects = Effects(u64::MAX << 4);
+
+    pub const NAMED: &[(&str, Effects)] = &[
+        ("allocates", Effects::ALLOCATES),
+        ("fails", Effects::FAILS),
+        ("throws", Effects::THROWS),
+        ("world", Effects::WORLD),
+        ("elements", Effects::ELEMENTS),
+        ("lengths", Effects::LENGTHS),
+        ("maps", Effects::MAPS),
+        ("cells", Effects::CELLS),
+        ("fields", Effects::FIELDS),
+    ];
+
+    /// Fields share 56 bits, so in a large program two of them may look alike.
+    pub fn field(owner: BoxId, slot: u32) -> Effects {
+        Effects(1 << (8 + (u64::from(owner.0) * 9 + u64::from(slot)) % 56))
+    }
 
     pub fn has(self, any_of: Effects) -> bool {
         self.0 & any_of.0 != 0
+    }
+
+    pub fn is_within(self, allowed: Effects) -> bool {
+        self.0 & !allowed.0 == 0
+    }
+
+    pub fn count(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    /// Numbers the bits of `self` from 0, and gives the numbers of those that are in `part`.
+    pub fn positions_of(self, part: Effects) -> impl Iterator<Item = usize> {
+        let mut rest = self.0 & part.0;
+        std::iter::from_fn(move || {
+            let below = rest.checked_sub(1)? & !rest;
+            rest &= rest - 1;
+            Some((self.0 & below).count_ones() as usize)
+        })
+    }
+}
+
+impl BitOr for Effects {
+    type Output = Effects;
+
+    fn bitor(self, other: Effects) -> Effects {
+        Effects(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Effects {
+    fn bitor_assign(&mut self, other: Effects) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for Effects {
+    type Output = Effects;
+
+    fn bitand(self, other: Effects) -> Effects {
+        Effects(self.0 & other.0)
     }
 }

@@ -1,7 +1,7 @@
 //! Edits that many passes share. Each takes time linear in what it touches.
 
-use super::{Block, BlockId, Function, Terminator};
-use crate::op::{Operand, ValueId};
+use super::{Block, BlockId, Cfg, Function, Phi, Terminator};
+use crate::op::{Inst, Op, Operand, ValueId};
 
 /// Replacements of values, gathered one by one and applied in one walk.
 #[derive(Default)]
@@ -70,9 +70,90 @@ impl Block {
         let inputs = self.phis.iter_mut().flat_map(|phi| &mut phi.inputs);
         inputs.filter(|(from, _)| *from == old).for_each(|(from, _)| *from = new);
     }
+
+    /// Maps every value that the block reads or defines. One that it defines must stay a value.
+    pub fn map_values(&mut self, mut map: impl FnMut(ValueId) -> Operand) {
+        let phis = self.phis.iter_mut().map(|phi| &mut phi.dest);
+        for dest in phis.chain(self.insts.iter_mut().map(|inst| &mut inst.dest)) {
+            *dest = map(*dest).as_value().expect("a definition maps to a value");
+        }
+        self.for_each_operand_mut(|operand| *operand = operand.as_value().map_or(*operand, &mut map));
+    }
 }
 
 impl Function {
+    /// Changes operations in place; their operands stay.
+    pub fn replace_ops(&mut self, mut replacement: impl FnMut(&Function, &Inst) -> Option<Op>) {
+        for id in self.block_ids() {
+            for index in 0..self.blocks[id].insts.len() {
+                if let Some(op) = replacement(self, &self.blocks[id].insts[index]) {
+                    self.blocks[id].insts[index].op = op;
+                }
+            }
+        }
+    }
+
+    /// Lets `expand` replace instructions by code with branches. It is given the instruction's block at the start,
+    /// and the block to add to now; it gives the block in which the code goes on, or `None` to keep the instruction.
+    pub fn expand_insts(
+        &mut self,
+        mut expand: impl FnMut(&mut Function, BlockId, BlockId, &Inst) -> Option<BlockId>,
+    ) {
+        let mut ends: Vec<BlockId> = self.block_ids().collect();
+        let mut waiting = Vec::new();
+        for id in self.block_ids() {
+            let terminator = self.blocks[id].terminator;
+            waiting.append(&mut self.blocks[id].insts);
+            for inst in waiting.drain(..) {
+                match expand(self, id, ends[id], &inst) {
+                    Some(end) => ends[id] = end,
+                    None => self.blocks[ends[id]].insts.push(inst),
+                }
+            }
+            self.blocks[ends[id]].terminator = terminator;
+        }
+        for phi in self.blocks[..ends.len()].iter_mut().flat_map(|block| &mut block.phis) {
+            phi.inputs.iter_mut().for_each(|(from, _)| *from = ends[*from]);
+        }
+    }
+
+    /// The block that runs just before the loop is entered and at no other time; it is made if there is none.
+    pub fn preheader(&mut self, header: BlockId, cfg: &Cfg) -> BlockId {
+        let entries: Vec<BlockId> =
+            cfg.predecessors(header).filter(|&from| !cfg.is_back_edge(from, header)).collect();
+        if let [only] = entries[..] {
+            let is_plain = self.blocks[only].terminator == Terminator::Jump(header);
+            return if is_plain { only } else { self.split_edge(only, header) };
+        }
+        let preheader = self.add_block(Block::new(Terminator::Jump(header)));
+        entries.iter().for_each(|&from| self.blocks[from].terminator.retarget(header, preheader));
+        for index in 0..self.blocks[header].phis.len() {
+            let info = self.values[self.blocks[header].phis[index].dest];
+            let dest = self.add_value(info.name, info.ty);
+            let carrier = &mut self.blocks[header].phis[index];
+            let inputs;
+            (carrier.inputs, inputs) =
+                carrier.inputs.iter().partition(|&&(from, _)| cfg.is_back_edge(from, header));
+            carrier.inputs.push((preheader, dest.into()));
+            self.blocks[preheader].phis.push(Phi { dest, inputs });
+        }
+        preheader
+    }
+
+    pub fn predecessor_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.blocks.len()];
+        self.blocks.iter().flat_map(|block| block.terminator.successors()).for_each(|to| counts[to] += 1);
+        counts
+    }
+
+    /// Puts a new, empty block on the edge.
+    pub fn split_edge(&mut self, from: BlockId, to: BlockId) -> BlockId {
+        let between = self.add_block(Block::new(Terminator::Jump(to)));
+        self.blocks[from].terminator.retarget(to, between);
+        self.blocks[to].rename_predecessor(from, between);
+        between
+    }
+
     /// Sets a terminator, and drops the PHI inputs of the edges that go. Inputs for new edges are up to the caller.
     pub fn replace_terminator(&mut self, block: BlockId, terminator: Terminator) {
         let old = std::mem::replace(&mut self.blocks[block].terminator, terminator);
@@ -113,5 +194,11 @@ impl Function {
             block
         };
         self.blocks = order.iter().map(renumber).collect();
+    }
+}
+
+impl Terminator {
+    pub fn retarget(&mut self, old: BlockId, new: BlockId) {
+        self.for_each_target_mut(|target| *target = if *target == old { new } else { *target });
     }
 }

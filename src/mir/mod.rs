@@ -2,19 +2,28 @@
 
 mod cfg;
 pub mod edit;
+pub mod identity;
+mod inline;
 mod merge;
+mod narrowing;
 pub mod parse;
 pub mod print;
+mod rewrite;
 pub mod roles;
+mod variables;
 mod verify;
+mod verify_types;
 
 use std::sync::Arc;
 
 pub use cfg::Cfg;
 pub use merge::merge;
+pub use rewrite::{Rewrite, Rewriter};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+pub use variables::Variables;
 pub use verify::{Violation, verify};
+pub use verify_types::verify_calls;
 
 use crate::{
     analysis::{Effects, Type},
@@ -146,6 +155,15 @@ impl Function {
             .map(|site| (site.inlined.map_or(self.id, |call| self.inlined[call].callee), site.pos))
     }
 
+    /// By value: the highest [`Cfg::rank`] of a block that reads it.
+    pub fn last_reads(&self, cfg: &Cfg) -> Vec<u32> {
+        let mut ranks = vec![0; self.values.len()];
+        for &id in cfg.order() {
+            self.blocks[id].operands().filter_map(Operand::as_value).for_each(|it| ranks[it] = cfg.rank(id));
+        }
+        ranks
+    }
+
     /// How many times each value is read.
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.values.len()];
@@ -161,6 +179,10 @@ impl Block {
         Block { phis: Vec::new(), insts: Vec::new(), terminator, source_loop: None }
     }
 
+    pub fn definitions(&self) -> impl Iterator<Item = ValueId> {
+        self.phis.iter().map(|phi| phi.dest).chain(self.insts.iter().map(|inst| inst.dest))
+    }
+
     /// All that the block reads, PHI inputs included.
     pub fn operands(&self) -> impl Iterator<Item = Operand> {
         let inputs = self.phis.iter().flat_map(|phi| &phi.inputs).map(|&(_, input)| input);
@@ -171,11 +193,7 @@ impl Block {
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
         self.phis.iter_mut().flat_map(|phi| &mut phi.inputs).for_each(|(_, input)| visit(input));
         self.insts.iter_mut().flat_map(|inst| &mut inst.args).for_each(&mut visit);
-        if let Terminator::Branch { condition: operand, .. } | Terminator::Return(operand) =
-            &mut self.terminator
-        {
-            visit(operand);
-        }
+        self.terminator.operand_mut().into_iter().for_each(visit);
     }
 }
 
@@ -187,6 +205,13 @@ impl Phi {
 
 impl Terminator {
     pub fn operand(self) -> Option<Operand> {
+        match self {
+            Terminator::Branch { condition: operand, .. } | Terminator::Return(operand) => Some(operand),
+            Terminator::Jump(_) | Terminator::Unreachable => None,
+        }
+    }
+
+    pub fn operand_mut(&mut self) -> Option<&mut Operand> {
         match self {
             Terminator::Branch { condition: operand, .. } | Terminator::Return(operand) => Some(operand),
             Terminator::Jump(_) | Terminator::Unreachable => None,

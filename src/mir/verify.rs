@@ -53,7 +53,8 @@ pub fn verify(function: &Function, declarations: &Declarations) -> Checked<Viola
         block.insts.iter().zip(1..).try_for_each(|(inst, index)| verifier.define(inst.dest, id, index))?;
         verifier.check_edges(id).map_err(at(id, None))?;
     }
-    blocks().try_for_each(|(id, block)| verifier.check_block(id, block))
+    blocks().try_for_each(|(id, block)| verifier.check_block(id, block))?;
+    super::verify_types::verify_types(function)
 }
 
 fn check_frame(function: &Function, declarations: &Declarations) -> Checked {

@@ -89,6 +89,10 @@ pub enum Op {
     // The rest are made by MIR passes, for operands whose types are proved.
     /// `(x)`: `x`, or the error that this use of null gives.
     NotNull(NullUse, Symbol),
+    /// `(x)`: `x`, with the narrower type of the result, which a test or a use before this point has proved.
+    Narrow,
+    /// `(x)`: whether `x` is an instance of exactly that box.
+    HasBox(BoxId),
     /// `(instance)`
     GetSlot(u32),
     /// `(instance, value)`; gives null.
@@ -120,7 +124,10 @@ impl Op {
     pub fn gives_bool(self) -> bool {
         match self {
             Op::Binary(op) => op.is_comparison(),
-            _ => matches!(self, Op::Unary(UnaryOp::Not) | Op::Truth | Op::HasKind(_) | Op::HasThrown),
+            _ => matches!(
+                self,
+                Op::Unary(UnaryOp::Not) | Op::Truth | Op::HasKind(_) | Op::HasBox(_) | Op::HasThrown
+            ),
         }
     }
 }

@@ -36,11 +36,11 @@ impl Names {
 
     /// `int`, `null|$Node`, `never`.
     pub fn of_type(&self, ty: Type) -> String {
-        let spell = |kind| match (kind, ty.instance_of()) {
-            (Kind::Instance, Some(id)) => self.box_type(id),
-            _ => kind.into(),
+        let spell = |kind| match (kind, ty.boxes()) {
+            (Kind::Instance, Some(boxes)) => boxes.map(|id| self.box_type(id)).collect(),
+            _ => vec![kind.into()],
         };
-        let kinds: Vec<&str> = Kind::iter().filter(|&kind| ty.may_be(kind)).map(spell).collect();
+        let kinds: Vec<&str> = Kind::iter().filter(|&kind| ty.may_be(kind)).flat_map(spell).collect();
         if kinds.is_empty() { "never".into() } else { kinds.join("|") }
     }
 }

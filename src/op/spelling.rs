@@ -124,6 +124,8 @@ spellings! {
     "thrown_at" ThrownAt takes 0..=0;
     "keep_alive" KeepAlive takes 0..=MANY;
     "not_null" NotNull(word, name) takes 1..=1;
+    "narrow" Narrow takes 1..=1;
+    "has_box" HasBox(box_type) takes 1..=1;
     "get_slot" GetSlot(number) takes 1..=1;
     "set_slot" SetSlot(number) takes 2..=2;
     "char_at" CharAt takes 2..=2;

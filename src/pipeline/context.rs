@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use crate::{
+    analysis::{Callees, Initialized},
     declarations::Declarations,
     diagnostic::Diagnostic,
     op::{Method, Op},
@@ -14,6 +15,9 @@ pub struct Context<'a> {
     pub declarations: Arc<Declarations>,
     pub sources: &'a SourceMap,
     pub facts: Facts,
+    pub callees: Callees,
+    /// Found by the first `infer-types`, while constructors are still calls.
+    pub initialized: Option<Initialized>,
     /// Whether `NYASH_JOINIR_DEBUG` asks for a trace on stderr.
     pub trace: bool,
     pub warnings: Vec<Diagnostic>,
@@ -65,6 +69,8 @@ impl<'a> Context<'a> {
             declarations,
             sources,
             facts: Facts::UNKNOWN,
+            callees: Callees::default(),
+            initialized: None,
             trace: false,
             warnings: Vec::new(),
             verification: Verification::Never,

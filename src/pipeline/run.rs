@@ -52,7 +52,14 @@ impl Pipeline {
                 runner.arrive(function, Forms::NONE)?;
                 runner.run_passes(following, function)?;
             }
-            runner.next = point + 1 + following.len();
+            runner.next = point + following.len();
+            if runner.cx.verification == Verification::AfterEachPass {
+                for function in module.functions.iter().flatten() {
+                    let checked = mir::verify_calls(function, &module);
+                    checked.map_err(|why| runner.broken(function.id, "MIR", &why.to_string()))?;
+                }
+            }
+            runner.next += 1;
         }
         if runner.cx.verification == Verification::AtEnd {
             runner.next -= 1;

@@ -83,7 +83,8 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
         Op::NotNull(usage, name) if operands[0].is_null() => {
             return Err(errors::null_use(usage, name.as_str()));
         }
-        Op::NotNull(..) => operands[0],
+        Op::NotNull(..) | Op::Narrow => operands[0],
+        Op::HasBox(id) => Value::bool(operands[0].meta == Value::instance_meta(id)),
         Op::GetSlot(slot) => runtime.get_slot(Instance(operands[0]), slot)?,
         Op::SetSlot(slot) => {
             runtime.set_slot(Instance(operands[0]), slot, operands[1]).map(|()| Value::NULL)?

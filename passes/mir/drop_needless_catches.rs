@@ -1,0 +1,28 @@
+//! `try call @f(); %2 = has_thrown` becomes `call @f()` and `false`, where nothing in `@f` throws.
+//!
+//! The handler may then go, and the call can be inlined.
+
+use crate::{
+    analysis::{Behavior, Effects},
+    mir::{Function, edit::Substitution},
+    op::{Op, Operand},
+    pipeline::Context,
+};
+
+pub fn run(function: &mut Function, cx: &mut Context) {
+    let mut substitution = Substitution::default();
+    for id in function.block_ids() {
+        for index in (1..function.blocks[id].insts.len()).rev() {
+            let [inst, test] = &function.blocks[id].insts[index - 1..=index] else { continue };
+            if inst.catches
+                && test.op == Op::HasThrown
+                && !Behavior::of(inst, function, cx).effects.has(Effects::THROWS)
+            {
+                let insts = &mut function.blocks[id].insts;
+                insts[index - 1].catches = false;
+                substitution.replace(insts.remove(index).dest, Operand::bool(false));
+            }
+        }
+    }
+    substitution.apply(function);
+}

@@ -1,0 +1,20 @@
+//! `%2 = closure @f(%1); … capture 0(%2)` becomes `%1`.
+//!
+//! Once a lambda is inlined where it is made, neither it nor its cells need exist.
+
+use crate::{
+    mir::{Function, Rewrite},
+    op::Op,
+    pipeline::Context,
+};
+
+pub fn run(function: &mut Function, _: &mut Context) {
+    if !function.insts().any(|inst| matches!(inst.op, Op::Closure(_))) {
+        return;
+    }
+    function.rewrite(|rewriter, inst| {
+        let Op::Capture(index) = inst.op else { return None };
+        let closure = rewriter.definition(inst.args[0]).filter(|made| matches!(made.op, Op::Closure(_)))?;
+        closure.args.get(index as usize).copied().map(Rewrite::Use)
+    });
+}

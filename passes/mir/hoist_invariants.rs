@@ -1,0 +1,68 @@
+//! `loop { %2 = call_method length(%s); … }` becomes `%2 = call_method length(%s); loop { … }`.
+//!
+//! An instruction moves out of each loop that changes neither its operands nor the memory that it reads. It must
+//! be cheap and unable to fail, unless it is the first thing that the loop does anyway.
+
+use crate::{
+    analysis::{Behavior, Behaviors, Effects},
+    mir::{BlockId, Function},
+    op::{Inst, Kind, Method, Op},
+    pipeline::Context,
+};
+
+pub fn run(function: &mut Function, cx: &mut Context) {
+    let cfg = function.cfg();
+    let loops = cfg.loops();
+    if loops.headers().is_empty() {
+        return;
+    }
+    let behaviors = Behaviors::of(function, &cfg, cx);
+    // By value: the innermost loop that defines it.
+    let mut homes: Vec<Option<BlockId>> = vec![None; function.values.len()];
+    let mut hoisted: Vec<(BlockId, Inst)> = Vec::new();
+    for &id in cfg.order().iter().filter(|&&id| loops.depth(id) > 0) {
+        function.blocks[id].phis.iter().for_each(|phi| homes[phi.dest] = loops.innermost(id));
+        let mut insts = std::mem::take(&mut function.blocks[id].insts);
+        let mut runs_first = loops.is_header(id);
+        insts.retain(|inst| {
+            let Behavior { effects, reads } = behaviors.get(inst.dest);
+            let is_invariant = |&header: &BlockId| {
+                let mut operand_homes = inst.args.iter().filter_map(|arg| homes[arg.as_value()?]);
+                !operand_homes.any(|home| loops.contains(header, home))
+                    && !behaviors.of_loops[header].has(reads.unwrap_or_default())
+            };
+            let reach = match reads {
+                _ if inst.catches || inst.op.gives_bool() => 0,
+                Some(_) if effects == Effects::NONE && is_cheap(function, inst) => usize::MAX,
+                Some(_) => usize::from(runs_first && effects.is_within(Effects::FAILS | Effects::ALLOCATES)),
+                None => usize::from(runs_first && inst.op == Op::Narrow),
+            };
+            let Some(header) = loops.enclosing(id).take(reach).take_while(is_invariant).last() else {
+                runs_first &= effects == Effects::NONE;
+                homes[inst.dest] = loops.innermost(id);
+                return true;
+            };
+            homes[inst.dest] = loops.parent(header);
+            hoisted.push((header, inst.clone()));
+            false
+        });
+        function.blocks[id].insts = insts;
+    }
+    let mut preheaders = vec![None; function.blocks.len()];
+    for (header, inst) in hoisted {
+        let preheader = *preheaders[header].get_or_insert_with(|| function.preheader(header, &cfg));
+        function.blocks[preheader].insts.push(inst);
+    }
+}
+
+/// Whether it does no harm to run the instruction when the loop would not have.
+fn is_cheap(function: &Function, inst: &Inst) -> bool {
+    match inst.op {
+        Op::CallMethod(_, Method::Get) => function.type_of(inst.args[0]).is(Kind::Array),
+        Op::CallMethod(_, method) => {
+            matches!(method, Method::Length | Method::Size | Method::Len | Method::ToFloat)
+        }
+        Op::Scan(_) | Op::GetField(_) => false,
+        _ => true,
+    }
+}

@@ -1,0 +1,10 @@
+//! A function that may do anything becomes one that, say, only fails and writes two fields.
+//!
+//! Loads can then be kept across its calls, and native code saves no roots around one that does not allocate.
+
+use crate::{analysis::Callees, mir::Module, pipeline::Context};
+
+pub fn run(module: &mut Module, cx: &mut Context) {
+    cx.callees = Callees::infer(module, cx);
+    cx.callees.write_to(module);
+}

@@ -1,0 +1,17 @@
+//! `%3 = add %1, 1` becomes `%3: int = add %1, 1`; code and functions that can never run go.
+//!
+//! The program is closed, so what reaches each parameter, field and element can be proved.
+
+use crate::{
+    analysis::{Inference, Initialized},
+    mir::Module,
+    pipeline::Context,
+};
+
+pub fn run(module: &mut Module, cx: &mut Context) {
+    let initialized = cx.initialized.get_or_insert_with(|| Initialized::find(module));
+    let inference = Inference::run(module, cx.facts, initialized);
+    for function in &mut module.functions {
+        function.take_if(|function| !inference.write_to(function));
+    }
+}

@@ -1,0 +1,76 @@
+//! `%3 = call @twice(%1)` becomes `%3 = add %1, %1`, with the call kept in its site for call stacks.
+//!
+//! Callees go first, so a copy is of a body that has had its own calls inlined. The budgets keep cold code and
+//! large programs cheap to compile.
+
+use crate::{
+    analysis::CallGraph,
+    mir::{Function, Module, Terminator},
+    op::Op,
+    pipeline::Context,
+};
+
+/// No larger than the call itself, more or less.
+const TINY: usize = 10;
+/// For a call that a loop or a recursion somewhere above it repeats.
+const REPEATED: usize = 60;
+const IN_LOOP: usize = 160;
+/// For a repeated call that is its callee's only one.
+const SOLE_CALL: usize = 400;
+/// A function is unrolled into itself until it would pass this size.
+const RECURSIVE: usize = 110;
+const MAX_CALLER: usize = 1200;
+/// What a program may grow by, beside a share of its own size.
+const FREE_GROWTH: usize = 4000;
+
+pub fn run(module: &mut Module, cx: &mut Context) {
+    let calls = CallGraph::of(module);
+    let mut sizes: Vec<usize> =
+        module.functions.iter().map(|it| it.as_ref().map_or(0, Function::size)).collect();
+    let mut budget = FREE_GROWTH + sizes.iter().sum::<usize>() / 16;
+    for &id in calls.callees_first() {
+        if cx.declarations.functions[id].is_glue || !calls.has_calls(id) {
+            continue;
+        }
+        let Some(mut caller) = module.functions[id].take() else { continue };
+        let (cfg, mut size) = (caller.cfg(), sizes[id]);
+        caller.inline_calls(|block, callee| {
+            let body = module.functions[callee].as_ref().filter(|body| returns(body))?;
+            let is_in_loop = cfg.loops().depth(block) > 0;
+            let limit = match (is_in_loop, calls.is_repeated(id)) {
+                (false, false) => TINY,
+                _ if calls.call_count(callee) == 1 => SOLE_CALL,
+                (true, _) => IN_LOOP,
+                (false, true) => REPEATED,
+            };
+            let cost = sizes[callee].saturating_sub(TINY);
+            if sizes[callee] > limit || cost > budget || (cost > 0 && size + cost > MAX_CALLER) {
+                return None;
+            }
+            (budget, size) = (budget - cost, size + sizes[callee]);
+            Some(body)
+        });
+        if calls.calls_itself(id) {
+            budget = budget.saturating_sub(unroll(&mut caller, budget.min(RECURSIVE)));
+        }
+        sizes[id] = caller.size();
+        module.functions[id] = Some(caller);
+    }
+}
+
+fn returns(function: &Function) -> bool {
+    function.blocks.iter().any(|block| matches!(block.terminator, Terminator::Return(_)))
+}
+
+/// Most calls of a recursion are its base cases, which then cost no call. Gives the growth.
+fn unroll(function: &mut Function, limit: usize) -> usize {
+    let body = function.clone();
+    let has_loop = !body.cfg().loops().headers().is_empty();
+    for _ in 0..if returns(&body) && !has_loop { 2 } else { 0 } {
+        let own_calls = function.insts().filter(|inst| inst.op == Op::Call(body.id)).count();
+        if function.size() + own_calls * body.size() <= limit {
+            function.inline_calls(|_, callee| (callee == body.id).then_some(&body));
+        }
+    }
+    function.size() - body.size()
+}

@@ -1,0 +1,48 @@
+//! Where `%1 != null` or `has_kind str(%1)` has held, uses of `%1` read `%2: str = narrow %1`.
+//!
+//! So `if node != null { node.next }` tests once, and `if n == null { n = 0 }` leaves an Integer.
+
+use crate::{
+    analysis::Type,
+    mir::{Function, Terminator},
+    op::{BinaryOp, Inst, Kind, Op, Operand, ValueId},
+    pipeline::Context,
+};
+
+pub fn run(function: &mut Function, _: &mut Context) {
+    let mut is_changed = false;
+    for id in function.block_ids() {
+        let block = &function.blocks[id];
+        let (Terminator::Branch { condition, then, otherwise }, Some(test)) =
+            (block.terminator, block.insts.last())
+        else {
+            continue;
+        };
+        let Some((value, holds, ty)) = proof(function, test).filter(|_| condition == test.dest.into()) else {
+            continue;
+        };
+        let site = test.site;
+        let dest = function.add_value(function.values[value].name, ty);
+        let edge = function.split_edge(id, if holds { then } else { otherwise });
+        function.blocks[edge].insts.push(Inst::new(dest, Op::Narrow, [value.into()], site));
+        is_changed = true;
+    }
+    if is_changed {
+        function.use_narrowed_values();
+    }
+}
+
+/// The tested value, the outcome that shows it to be of a single kind, and its type then.
+fn proof(function: &Function, test: &Inst) -> Option<(ValueId, bool, Type)> {
+    let (tested, holds, class) = match (test.op, &test.args[..]) {
+        (Op::HasKind(kind), &[tested]) => (tested, true, Type::of(kind)),
+        (
+            Op::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne)),
+            &[tested, Operand::NULL] | &[Operand::NULL, tested],
+        ) => (tested, op == BinaryOp::Ne, Type::ANY.without(Kind::Null)),
+        _ => return None,
+    };
+    let before = function.type_of(tested);
+    let after = before.intersection(class);
+    (after != before && after.kinds().count() == 1).then_some((tested.as_value()?, holds, after))
+}

@@ -1,0 +1,57 @@
+//! An instruction or PHI goes if nothing needs its result and it can neither fail nor be noticed.
+
+use crate::{
+    analysis::{Behavior, Effects},
+    mir::Function,
+    op::Operand,
+    pipeline::Context,
+};
+
+pub fn run(function: &mut Function, cx: &mut Context) {
+    let cfg = function.cfg();
+    let mut is_needed = vec![false; function.values.len()];
+    // A PHI's input may have been passed by the time the PHI is known to be needed.
+    let mut places = vec![None; function.values.len()];
+    let mut late = Vec::new();
+    for &id in cfg.order().iter().rev() {
+        let block = &function.blocks[id];
+        block
+            .terminator
+            .operand()
+            .and_then(Operand::as_value)
+            .into_iter()
+            .for_each(|it| is_needed[it] = true);
+        for (index, inst) in block.insts.iter().enumerate().rev() {
+            if is_needed[inst.dest] || inst.catches || {
+                // An endless chain of objects, each holding the last, ends in an error.
+                let holds_others =
+                    inst.args.iter().any(|arg| arg.as_value().is_some()) && cfg.loops().depth(id) > 0;
+                let allowed = if holds_others { Effects::NONE } else { Effects::ALLOCATES };
+                !Behavior::of(inst, function, cx).effects.is_within(allowed)
+            } {
+                is_needed[inst.dest] = true;
+                inst.args.iter().filter_map(|arg| arg.as_value()).for_each(|it| is_needed[it] = true);
+            } else {
+                places[inst.dest] = Some((id, block.phis.len() + index));
+            }
+        }
+        for (index, phi) in block.phis.iter().enumerate() {
+            places[phi.dest] = Some((id, index));
+            late.extend(is_needed[phi.dest].then_some(phi.dest));
+        }
+        while let Some(value) = late.pop() {
+            is_needed[value] = true;
+            let Some((home, index)) = places[value].take() else { continue };
+            let home = &function.blocks[home];
+            match home.phis.get(index) {
+                Some(phi) => late.extend(phi.inputs.iter().filter_map(|(_, input)| input.as_value())),
+                None => late
+                    .extend(home.insts[index - home.phis.len()].args.iter().filter_map(|it| it.as_value())),
+            }
+        }
+    }
+    for block in &mut function.blocks {
+        block.phis.retain(|phi| is_needed[phi.dest]);
+        block.insts.retain(|inst| is_needed[inst.dest]);
+    }
+}

@@ -1,0 +1,23 @@
+//! `get_field y(%1)`, where `%1: $Point`, becomes `get_slot 1(%1)`.
+//!
+//! Where all the boxes that the receiver may have keep the field in one slot, it is a plain load or store.
+
+use crate::{mir::Function, op::Op, pipeline::Context};
+
+pub fn run(function: &mut Function, cx: &mut Context) {
+    // Each use of an instance must then test that it is alive.
+    if cx.facts.calls_fini {
+        return;
+    }
+    function.replace_ops(|function, inst| {
+        let (Op::GetField(name) | Op::SetField(name)) = inst.op else { return None };
+        function.type_of(inst.args[0]).common(|id| {
+            let (slot, _, field) = cx.declarations.boxes[id].fields.get_full(&name)?;
+            match inst.op {
+                Op::GetField(_) => Some(Op::GetSlot(slot as u32)),
+                // A weak field checks what is put in it.
+                _ => (!field.is_weak).then_some(Op::SetSlot(slot as u32)),
+            }
+        })
+    });
+}
