@@ -50,6 +50,6 @@ fn targets(function: &Function, inst: &Inst, cx: &Context) -> Option<Vec<(BoxId,
     let Op::CallMethod(name, _) = inst.op else { return None };
     let receiver = function.type_of(inst.args[0]);
     let boxes = receiver.boxes().filter(|_| receiver.is(Kind::Instance) && !inst.catches)?;
-    let target = |id| Some((id, cx.declarations.boxes[id].method(name, inst.args.len() - 1)?));
+    let target = |id: BoxId| Some((id, cx.declarations.boxes[id].method(name, inst.args.len() - 1)?));
     (2..=MAX_BOXES).contains(&boxes.clone().count()).then(|| boxes.map(target).collect())?
 }

@@ -133,7 +133,7 @@ impl Function {
             let carrier = &mut self.blocks[header].phis[index];
             let inputs;
             (carrier.inputs, inputs) =
-                carrier.inputs.iter().partition(|&&(from, _)| cfg.is_back_edge(from, header));
+                carrier.inputs.drain(..).partition(|&(from, _)| cfg.is_back_edge(from, header));
             carrier.inputs.push((preheader, dest.into()));
             self.blocks[preheader].phis.push(Phi { dest, inputs });
         }
