@@ -27,6 +27,7 @@ mod steptree;
 mod symbol;
 mod syntax;
 mod views;
+mod warnings;
 
 /// Runs the `hakorune` command line on this process's arguments.
 pub fn main() -> std::process::ExitCode {

@@ -3,6 +3,9 @@
 /// The size of one input file.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
+/// The size of one box, function or top-level statement. It bounds the parser's memory.
+pub const MAX_ITEM_BYTES: usize = 16 << 20;
+
 /// Brackets, blocks and other constructs that stand inside one another.
 pub const MAX_NESTING: usize = 2_000;
 

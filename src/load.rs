@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    diagnostic::Diagnostic,
+    diagnostic::{Diagnostic, limited},
     limits::MAX_FILE_BYTES,
     modules::{self, Module},
     resolve::{self, NameErrors},
@@ -17,18 +17,26 @@ use crate::{
 
 pub fn load_program(entry: &Path, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
     let text = read_text(entry, sources).map_err(|error| vec![error])?;
-    resolve::program(&modules::load(entry, text, sources)?, NameErrors::Reported)
+    resolve_modules(modules::load(entry, text, sources), NameErrors::Reported)
 }
 
 /// As [`load_program`], for an entry file that is in memory.
 pub fn load_text(name: &str, text: &str, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
-    resolve::program(&modules::load(Path::new(name), text.to_owned(), sources)?, NameErrors::Reported)
+    resolve_modules(modules::load(Path::new(name), text.to_owned(), sources), NameErrors::Reported)
 }
 
 /// One file's own syntax: imports are not followed, and an unknown name is an error only when it runs.
 pub fn load_alone(path: &Path, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
     let text = read_text(path, sources).map_err(|error| vec![error])?;
-    resolve::program(&[Module::parse(path.display().to_string(), text, sources)?], NameErrors::Deferred)
+    let module = Module::parse(path.display().to_string(), text, sources);
+    resolve_modules(module.map(|module| vec![module]), NameErrors::Deferred)
+}
+
+fn resolve_modules(
+    modules: Result<Vec<Module>, Vec<Diagnostic>>,
+    name_errors: NameErrors,
+) -> Result<Program, Vec<Diagnostic>> {
+    modules.and_then(|modules| resolve::program(&modules, name_errors)).map_err(limited)
 }
 
 /// The text of a file, without a byte-order mark and with LF line endings.

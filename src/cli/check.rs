@@ -8,7 +8,7 @@ use std::{
 use clap::Args;
 
 use super::{Outcome, Session};
-use crate::{driver::Roots, mir, pipeline::Verification};
+use crate::{driver::Roots, mir, pipeline::Verification, warnings};
 
 #[derive(Args)]
 pub struct Check {
@@ -37,6 +37,8 @@ impl Check {
 
 fn check(file: &Path, session: &mut Session) -> Outcome<mir::Module> {
     let program = session.compiler.load(file)?;
+    let warnings = session.compiler.timed("warnings", |_| warnings::find(&program));
+    session.compiler.warnings.extend(warnings);
     let module = session.compiler.compile(program, Roots::All, None)?;
     Ok(module)
 }

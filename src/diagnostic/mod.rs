@@ -3,9 +3,11 @@
 mod render;
 mod stack;
 
+use std::collections::BTreeSet;
+
 pub use render::{Format, render};
 
-use crate::{source::Pos, symbol::Symbol};
+use crate::{limits::MAX_ERRORS, source::Pos, symbol::Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -59,10 +61,29 @@ impl Diagnostic {
     }
 }
 
+/// The first [`MAX_ERRORS`] of them. If there may be more, the last says so.
+pub fn limited(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.truncate(MAX_ERRORS);
+    if let Some(last) = diagnostics.get_mut(MAX_ERRORS - 1) {
+        last.help.push(format!("there may be more: the limit for one run is {MAX_ERRORS}"));
+    }
+    diagnostics
+}
+
+/// "`f` takes 1 or 2 arguments, but 3 were given".
+pub fn wrong_argument_count(callee: &str, expected: impl IntoIterator<Item = usize>, given: usize) -> String {
+    let counts: Vec<String> = BTreeSet::from_iter(expected).iter().map(usize::to_string).collect();
+    let noun = if counts == ["1"] { "argument" } else { "arguments" };
+    let verb = if given == 1 { "was" } else { "were" };
+    format!("{callee} takes {} {noun}, but {given} {verb} given", counts.join(" or "))
+}
+
 /// Up to three of `candidates` that `name` may be a misspelling of, the closest first.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let lowercase = name.to_lowercase();
-    let tolerance = (name.chars().count() / 3).clamp(1, 8);
+    // Names under one prefix, such as a project's modules, are not alike for sharing it.
+    let last_part = name.rsplit(['.', '/']).next().unwrap_or(name);
+    let tolerance = (last_part.chars().count() / 3).clamp(1, 8);
     let mut scored: Vec<(usize, &str)> = candidates
         .into_iter()
         .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance * 4)

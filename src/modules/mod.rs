@@ -12,6 +12,7 @@ use crate::{
     declarations::OrderedMap,
     diagnostic::Diagnostic,
     index::index_type,
+    limits::MAX_ERRORS,
     load::read_text,
     source::{Pos, SourceMap},
     syntax::{self, Rule, Tree, literal},
@@ -58,7 +59,9 @@ pub fn load(entry: &Path, text: String, sources: &mut SourceMap) -> Result<Vec<M
         pending,
         errors: Vec::new(),
     };
-    while let Some(using) = loader.pending.pop() {
+    while let Some(using) = loader.pending.pop()
+        && loader.errors.len() < MAX_ERRORS
+    {
         if let Err(error) = loader.import(using) {
             loader.errors.push(error);
         }

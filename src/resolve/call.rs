@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     declarations::BoxId,
-    diagnostic::closest,
+    diagnostic::{closest, wrong_argument_count},
     op::{Builtin, Literal, Op, SystemBox},
     source::Pos,
     steptree::Expr,
@@ -88,7 +88,7 @@ impl<'a> Resolver<'a, '_> {
         if let Some(&(_, builtin, _)) = builtin.filter(|&&(.., wanted)| wanted == count) {
             return Expr::op(Op::Builtin(builtin), arguments, pos);
         }
-        let mut counts: Vec<usize> = (self.own_methods().filter(|(method, _)| *method == name))
+        let counts: Vec<usize> = (self.own_methods().filter(|(method, _)| *method == name))
             .map(|(_, count)| count)
             .chain(functions.iter().map(|function| function.parameter_count))
             .chain(builtin.map(|&(.., count)| count))
@@ -96,9 +96,7 @@ impl<'a> Resolver<'a, '_> {
         if counts.is_empty() {
             return self.unknown_function(name, arguments, pos);
         }
-        counts.sort_unstable();
-        counts.dedup();
-        fail(&wrong_count(name, &counts, count), arguments, pos)
+        fail(&wrong_argument_count(&format!("`{name}`"), counts, count), arguments, pos)
     }
 
     /// The names and argument counts of the enclosing box's methods.
@@ -146,9 +144,8 @@ impl<'a> Resolver<'a, '_> {
             (Some(Construction::Value(default, _)), 0) => Expr::literal(default(), pos),
             (Some(Construction::Value(_, Some(convert))), 1) => Expr::op(convert(), arguments, pos),
             (Some(construction), count) => {
-                let counts: &[usize] =
-                    if matches!(construction, Construction::Value(_, Some(_))) { &[0, 1] } else { &[0] };
-                fail(&wrong_count(&format!("new {name}"), counts, count), arguments, pos)
+                let most = usize::from(matches!(construction, Construction::Value(_, Some(_))));
+                fail(&wrong_argument_count(&format!("`new {name}`"), 0..=most, count), arguments, pos)
             }
             (None, _) => match self.outline.box_of_type(self.file, type_name) {
                 Some(id) => Expr::op(Op::New(id), arguments, pos),
@@ -198,25 +195,21 @@ impl<'a> Resolver<'a, '_> {
         match found {
             Some(function) => call(Op::Call(function), self.me(keyword), arguments, pos),
             None if is_constructor && count == 0 => Expr::null(pos),
-            None => {
-                let message =
-                    format!("`{}` has no method `{name}` that takes {}", parent.text(), counted(&[count]));
-                fail(&message, arguments, pos)
-            }
+            None => fail(&self.missing_parent_method(start, name, count), arguments, pos),
         }
+    }
+
+    fn missing_parent_method(&self, parent: BoxId, name: &str, count: usize) -> String {
+        let declared = &self.output.program.declarations.boxes[parent];
+        let overloads = declared.methods.keys().filter(|(method, _)| method.as_str() == name);
+        let counts: Vec<usize> = overloads.map(|&(_, count)| count as usize).collect();
+        if counts.is_empty() {
+            return format!("`{}` has no method `{name}`", declared.name);
+        }
+        wrong_argument_count(&format!("`{}.{name}`", declared.name), counts, count)
     }
 }
 
 fn builtin_box(name: &str) -> Option<Construction> {
     BUILTIN_BOXES.iter().find(|(builtin, _)| *builtin == name).map(|&(_, construction)| construction)
-}
-
-fn wrong_count(callee: &str, wanted: &[usize], given: usize) -> String {
-    format!("`{callee}` takes {}, not {given}", counted(wanted))
-}
-
-/// "1 argument", "0 or 2 arguments".
-pub fn counted(counts: &[usize]) -> String {
-    let numbers: Vec<String> = counts.iter().map(usize::to_string).collect();
-    format!("{} argument{}", numbers.join(" or "), if counts == [1] { "" } else { "s" })
 }

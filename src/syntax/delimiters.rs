@@ -51,6 +51,20 @@ pub fn first_imbalance(text: &str, from: usize, fault: usize) -> Option<Imbalanc
     open.pop().map(|innermost| Imbalance::Unclosed(suspect.filter(|&at| at > innermost).unwrap_or(innermost)))
 }
 
+/// Whether every bracket, quote and comment in the text has its partner there.
+pub fn is_balanced(text: &str) -> bool {
+    let mut open = Vec::new();
+    let fits = |(rule, at, token)| match (rule, token) {
+        (Rule::bracket, "(" | "[" | "{") => {
+            open.push(at);
+            true
+        }
+        (Rule::bracket, _) => open.pop().is_some_and(|opening| pairs_with(text, opening, token)),
+        _ => rule != Rule::unclosed,
+    };
+    delimiters(text, 0).all(fits) && open.is_empty()
+}
+
 fn delimiters(text: &str, mut offset: usize) -> impl Iterator<Item = (Rule, usize, &str)> {
     std::iter::from_fn(move || {
         let token =

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Diagnostic, token_at},
-    limits::MAX_NESTING,
+    limits::{MAX_ITEM_BYTES, MAX_NESTING},
     source::Pos,
 };
 
@@ -18,7 +18,7 @@ pub enum Fault {
     Hole,
     Intrinsic,
     TooDeep,
-    OutOfStack,
+    TooLarge,
 }
 
 pub struct Report {
@@ -53,6 +53,7 @@ pub fn expectation(rule: Rule) -> Option<&'static str> {
         Rule::expected_parameter => "a parameter name, `,` or `)`",
         Rule::expected_parameters => "`(` and the parameters",
         Rule::expected_property_name => "`as name: Type` after the block of a property",
+        Rule::expected_same_line => "the alias on the line of `using`",
         Rule::expected_statement => "a statement",
         _ => return None,
     })
@@ -67,10 +68,14 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
     if let Some(diagnostic) = foreign_character(token, pos) {
         return Report { diagnostic, can_resume: !token.starts_with('\0') };
     }
+    let inside = open.last().map(|&entry| tree.entries[entry]);
     let site = Site {
         before: text[..at].trim_end(),
         rest: &text[at..],
-        inside: open.last().map(|&entry| tree.entries[entry].rule),
+        inside: inside.map(|entry| entry.rule),
+        word_before: inside
+            .and_then(|entry| text[..entry.start as usize].split_whitespace().next_back())
+            .unwrap_or(""),
     };
     let feature = site.unsupported_feature(token);
     match first_imbalance(text, item, at) {
@@ -81,7 +86,8 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
         _ => {}
     }
     let diagnostic = match (fault, feature) {
-        (Fault::TooDeep | Fault::OutOfStack, _) => return fatal(too_deep(pos)),
+        (Fault::TooDeep, _) => return fatal(too_deep(pos)),
+        (Fault::TooLarge, _) => return fatal(too_large(pos)),
         (Fault::ReservedName, _) => words::reserved_name(token, pos),
         (Fault::Hole, _) => Diagnostic::error(pos, "`$` marks a hole, which is legal only in a rule file"),
         (Fault::Intrinsic, _) => {
@@ -99,6 +105,11 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
 
 fn too_deep(pos: Pos) -> Diagnostic {
     Diagnostic::error(pos, format!("the code is nested too deeply: the limit is {MAX_NESTING} levels"))
+}
+
+fn too_large(pos: Pos) -> Diagnostic {
+    let limit = MAX_ITEM_BYTES >> 20;
+    Diagnostic::error(pos, format!("this declaration or statement is too large: the limit is {limit} MiB"))
 }
 
 fn unclosed(opening: &str, pos: Pos) -> Diagnostic {
@@ -148,6 +159,8 @@ struct Site<'a> {
     before: &'a str,
     rest: &'a str,
     inside: Option<Rule>,
+    /// The last word before the construct that holds the fault.
+    word_before: &'a str,
 }
 
 impl Site<'_> {
@@ -166,10 +179,10 @@ impl Site<'_> {
             ("[", Some(Rule::arms)) => "array patterns are not supported",
             ("{" | "%{", Some(Rule::arms)) => "map patterns are not supported",
             (_, Some(Rule::then_value)) if self.before.ends_with('?') => "postfix `?` is not supported",
-            (_, Some(Rule::block_property)) if self.before.contains("static {") => {
+            (_, Some(Rule::block_property)) if self.word_before == "static" => {
                 "`static { … }` blocks are not supported"
             }
-            (_, Some(Rule::block)) if first_word != "box" && first_word != "flow" => {
+            (_, Some(Rule::block) | None) if first_word != "box" && first_word != "flow" => {
                 return words::unsupported_feature(first_word);
             }
             _ => return None,

@@ -4,6 +4,7 @@ mod delimiters;
 mod error;
 pub mod literal;
 mod parse;
+mod recovery;
 mod tree;
 pub mod words;
 

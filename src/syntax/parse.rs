@@ -1,33 +1,43 @@
 //! Runs the grammar and copies its pairs into a [`Tree`], up to the first fault.
 
-use pest::{Parser, Token};
+use pest::{Parser, Token, error::InputLocation};
 
 use super::{
     Grammar, Rule, Tree,
     error::{self, Fault},
+    recovery,
     tree::Entry,
     words,
 };
 use crate::{
     diagnostic::Diagnostic,
-    limits::{MAX_ERRORS, MAX_NESTING},
+    limits::{MAX_ERRORS, MAX_ITEM_BYTES, MAX_NESTING},
     source::Pos,
 };
 
-/// Parses a program's file. After a syntax error it goes on at the next top-level declaration.
+/// How much text may be parsed a second time in the search for further errors.
+const RECOVERY_BYTES: usize = 4 << 20;
+
+/// Parses a program's file. After a syntax error it blanks out the faulty statement and tries again.
 pub fn parse_file(text: &str, start: Pos) -> Result<Tree, Vec<Diagnostic>> {
     let mut reader = Reader::new(text, start);
     let mut errors: Vec<Diagnostic> = Vec::new();
-    let mut offset = 0;
-    while offset < text.len() && errors.len() < MAX_ERRORS {
-        match reader.read(Rule::item, offset) {
-            Ok(end) => offset = end,
-            Err((fault, at)) => {
-                let report = error::explain(&reader.tree, &reader.open, offset, fault, at);
-                errors.push(report.diagnostic);
-                offset = if report.can_resume { next_declaration(text, at) } else { text.len() };
+    let (mut offset, mut repeated) = (0, 0);
+    while offset < text.len() && errors.len() < MAX_ERRORS && repeated < RECOVERY_BYTES {
+        let (fault, at) = match reader.read(Rule::item, offset) {
+            Ok(end) => {
+                offset = end;
+                continue;
             }
-        }
+            Err(fault) => fault,
+        };
+        let report = error::explain(&reader.tree, &reader.open, offset, fault, at);
+        errors.push(report.diagnostic);
+        let lines = report.can_resume.then(|| recovery::faulty_lines(&reader.tree, &reader.open, at));
+        let Some(lines) = lines.flatten() else { break };
+        repeated += at - offset;
+        let blank = text[lines.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
+        reader.tree.text.replace_range(lines, &String::from_iter(blank));
     }
     if errors.is_empty() { Ok(reader.tree) } else { Err(errors) }
 }
@@ -39,14 +49,6 @@ pub fn parse_snippet(text: &str, start: Pos) -> Result<Tree, Diagnostic> {
         Ok(_) => Ok(reader.tree),
         Err((fault, at)) => Err(error::explain(&reader.tree, &reader.open, 0, fault, at).diagnostic),
     }
-}
-
-fn next_declaration(text: &str, after: usize) -> usize {
-    let mut line_starts = memchr::memchr_iter(b'\n', &text.as_bytes()[after..]).map(|at| after + at + 1);
-    let starts_declaration = |&at: &usize| {
-        ["box ", "static box ", "flow ", "function "].iter().any(|word| text[at..].starts_with(word))
-    };
-    line_starts.find(starts_declaration).unwrap_or(text.len())
 }
 
 struct Reader {
@@ -66,10 +68,15 @@ impl Reader {
     fn read(&mut self, rule: Rule, offset: usize) -> Result<usize, (Fault, usize)> {
         let Reader { tree: Tree { text, entries, .. }, open, refuses_holes } = self;
         open.clear();
+        let window = &text[offset..text.floor_char_boundary(offset + MAX_ITEM_BYTES)];
         // The grammar accepts every input, so pest fails only when it runs out of stack.
-        let whole = Grammar::parse(rule, &text[offset..]).ok().and_then(|mut pairs| pairs.next());
-        let whole = whole.ok_or((Fault::OutOfStack, offset))?;
+        let mut pairs = Grammar::parse(rule, window).map_err(|error| match error.location {
+            InputLocation::Pos(at) | InputLocation::Span((at, _)) => (Fault::TooDeep, offset + at),
+        })?;
+        let whole = pairs.next().expect("the rule makes a pair");
         let end = offset + whole.as_span().end();
+        let is_cut = end == offset + window.len() && end < text.len();
+        let too_large = || (Fault::TooLarge, offset + window.len() - window.trim_start().len());
         let mut nesting = 0;
         for token in whole.into_inner().tokens() {
             match token {
@@ -77,7 +84,14 @@ impl Reader {
                 Token::Start { rule, pos } => {
                     let start = offset + pos.pos();
                     if let Some(expected) = error::expectation(rule) {
-                        return Err((Fault::Expected(rule, expected), start));
+                        // An error that the cut causes lies at its end, or at the start of a long token.
+                        let is_caused =
+                            is_cut && (end - start < 64 || text[start..].starts_with(['"', '\'', '/']));
+                        return Err(if is_caused {
+                            too_large()
+                        } else {
+                            (Fault::Expected(rule, expected), start)
+                        });
                     }
                     nesting += usize::from(nests(rule));
                     if nesting > MAX_NESTING || open.len() > MAX_NESTING * 8 {
@@ -99,7 +113,7 @@ impl Reader {
                 }
             }
         }
-        Ok(end)
+        if is_cut { Err(too_large()) } else { Ok(end) }
     }
 }
 

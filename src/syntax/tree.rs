@@ -14,7 +14,7 @@ pub(super) struct Entry {
 
 #[derive(Debug)]
 pub struct Tree {
-    pub(super) text: Box<str>,
+    pub(super) text: String,
     pub(super) start: Pos,
     pub(super) entries: Vec<Entry>,
 }
