@@ -101,6 +101,12 @@ impl<'a> Survey<'a> {
             _ => {}
         }
         let (target, argument_count) = match op {
+            // The receiver has a warning of its own.
+            Op::CallMethod(..) | Op::GetField(_)
+                if matches!(operands[0].kind, ExprKind::Op(Op::Fail(_), _)) =>
+            {
+                return;
+            }
             Op::CallMethod(..) | Op::GetField(_) => (self.target(&operands[0], function), operands.len() - 1),
             Op::New(_) | Op::Fail(_) => (Target::Unknown, operands.len()),
             _ => return,

@@ -81,9 +81,9 @@ pub fn wrong_argument_count(callee: &str, expected: impl IntoIterator<Item = usi
 /// Up to three of `candidates` that `name` may be a misspelling of, the closest first.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let lowercase = name.to_lowercase();
-    // Names under one prefix, such as a project's modules, are not alike for sharing it.
-    let last_part = name.rsplit(['.', '/']).next().unwrap_or(name);
-    let tolerance = (last_part.chars().count() / 3).clamp(1, 8);
+    // Names are not alike for sharing a module prefix, or the customary suffix of a box.
+    let own_part = name.rsplit(['.', '/']).next().unwrap_or(name).trim_end_matches("Box");
+    let tolerance = (own_part.chars().count() / 3).clamp(1, 8);
     let mut scored: Vec<(usize, &str)> = candidates
         .into_iter()
         .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance * 4)

@@ -32,9 +32,9 @@ impl Runtime {
         let functions = &self.declarations.functions;
         let overloads = || std::iter::successors(Some(closure.function()), |&id| functions[id].next_overload);
         let arity = |id: FunctionId| functions[id].parameter_count as usize - 1;
-        overloads().find(|&id| arity(id) == count).ok_or_else(|| {
-            errors::argument_count("this function", &errors::list_counts(overloads().map(arity)), count)
-        })
+        overloads()
+            .find(|&id| arity(id) == count)
+            .ok_or_else(|| errors::argument_count("this function", overloads().map(arity), count))
     }
 
     #[cold]

@@ -40,20 +40,9 @@ pub fn unsupported_member(owner: &str, name: &str) -> Box<Unwind> {
     Unwind::error(format!("`{owner}.{name}` is not supported"))
 }
 
-/// `expected` is in words, such as "1 or 2".
 #[cold]
-pub fn argument_count(callee: &str, expected: &str, given: usize) -> Box<Unwind> {
-    let noun = if expected == "1" { "argument" } else { "arguments" };
-    let verb = if given == 1 { "was" } else { "were" };
-    Unwind::error(format!("{callee} takes {expected} {noun}, but {given} {verb} given"))
-}
-
-/// "0", "0 or 2".
-pub fn list_counts(counts: impl IntoIterator<Item = usize>) -> String {
-    let mut counts: Vec<usize> = counts.into_iter().collect();
-    counts.sort_unstable();
-    counts.dedup();
-    counts.iter().map(usize::to_string).collect::<Vec<_>>().join(" or ")
+pub fn argument_count(callee: &str, expected: impl IntoIterator<Item = usize>, given: usize) -> Box<Unwind> {
+    Unwind::error(diagnostic::wrong_argument_count(callee, expected, given))
 }
 
 #[cold]

@@ -119,9 +119,9 @@ fn no_such_method(runtime: &Runtime, call: &Call) -> Box<Unwind> {
     let declared = call.receiver.as_instance().map(|instance| &runtime.declarations.boxes[instance.box_id()]);
     let own_methods = || declared.into_iter().flat_map(|declared| declared.methods.keys());
     let own_counts = own_methods().filter(|(name, _)| *name == call.name).map(|&(_, count)| count as usize);
-    let counts = errors::list_counts(own_counts.chain(kind.arity(call.method).into_iter().flatten()));
+    let counts = Vec::from_iter(own_counts.chain(kind.arity(call.method).into_iter().flatten()));
     if !counts.is_empty() {
-        errors::argument_count(&format!("`{owner}.{}`", call.name), &counts, call.arguments.len())
+        errors::argument_count(&format!("`{owner}.{}`", call.name), counts, call.arguments.len())
     } else if kind == Receiver::System(SystemBox::Env) {
         errors::unsupported_member(owner, call.name.as_str())
     } else {
