@@ -18,6 +18,8 @@ pub mod object;
 mod out_of_memory;
 mod streams;
 pub mod string;
+#[cfg(test)]
+mod tests;
 pub mod text;
 mod types;
 mod unwind;

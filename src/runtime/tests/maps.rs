@@ -1,0 +1,41 @@
+use std::collections::BTreeMap;
+
+use proptest::{collection::vec, prelude::*};
+
+use super::{cases, stressed_runtime};
+use crate::runtime::{Key, Value};
+
+/// Numerals, near-numerals, and words of every length that the hash treats differently.
+fn key() -> impl Strategy<Value = String> {
+    let prefix =
+        proptest::sample::select(&["", "", "-", "0", "k", "key_", "éééé", "a long key of many bytes "][..]);
+    (prefix, 0..25).prop_map(|(prefix, number)| format!("{prefix}{number}"))
+}
+
+proptest! {
+    #![proptest_config(cases(100))]
+
+    #[test]
+    fn a_map_equals_a_sorted_table_of_texts(actions in vec((0..12, key()), 1..600)) {
+        let mut runtime = stressed_runtime();
+        let (map, mut model) = (runtime.new_map(), BTreeMap::new());
+        for (step, (action, text)) in (0..).zip(actions) {
+            let key = match text.parse::<i64>() {
+                Ok(integer) if step % 2 == 0 && integer.to_string() == text => Key::int(integer),
+                _ => Key::string(runtime.new_string(&text).unwrap()),
+            };
+            prop_assert_eq!(map.get(key).as_int(), model.get(&text).copied());
+            match action {
+                0 => runtime.collect([&[map.0][..]]),
+                1..5 => prop_assert_eq!(map.remove(key), model.remove(&text).is_some()),
+                _ => {
+                    map.set(&mut runtime, key, Value::int(step)).unwrap();
+                    model.insert(text, step);
+                }
+            }
+        }
+        let entries = map.sorted_entries(&mut runtime).into_iter();
+        let entries: Vec<_> = entries.map(|(key, value)| (key.text().to_owned(), value.bits as i64)).collect();
+        prop_assert_eq!(entries, Vec::from_iter(model));
+    }
+}

@@ -1,0 +1,21 @@
+//! The runtime against simple models of it, and its error messages.
+
+mod collector;
+mod maps;
+mod messages;
+mod strings;
+
+use std::rc::Rc;
+
+use proptest::test_runner::Config;
+
+use super::{Options, Runtime};
+
+/// With freed memory poisoned, so that a wrong free shows.
+fn stressed_runtime() -> Runtime {
+    Runtime::new(Rc::default(), Options { gc_stress: true, captures_output: true, ..Options::default() })
+}
+
+fn cases(cases: u32) -> Config {
+    Config { cases, failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,143 @@
+use proptest::{collection::vec, prelude::*, sample::select};
+use strum::IntoEnumIterator;
+
+use super::{cases, stressed_runtime};
+use crate::{
+    op::Scan,
+    runtime::{CharSet, Str, Value},
+};
+
+/// Few distinct characters, so that searches succeed; half of the texts are ASCII.
+fn text(longest: usize) -> impl Strategy<Value = String> {
+    let of = move |alphabet: &'static [char]| vec(select(alphabet), 0..longest).prop_map(String::from_iter);
+    prop_oneof![of(&['a', 'a', 'a', 'b', ' ', '\0']), of(&['a', 'a', 'b', 'é', '日', '😀'])]
+}
+
+fn model_substring(text: &str, from: i64, to: i64) -> String {
+    text.chars().take(to.max(0) as usize).skip(from.max(0) as usize).collect()
+}
+
+#[derive(Clone, Debug)]
+enum Action {
+    New(String),
+    Concat(usize),
+    AppendInt(i64),
+    Substring(i64, i64),
+    Repeat(i64),
+    Collect,
+}
+
+fn action() -> impl Strategy<Value = Action> {
+    prop_oneof![
+        text(12).prop_map(Action::New),
+        (0..4usize).prop_map(Action::Concat),
+        (-20..1000i64).prop_map(Action::AppendInt),
+        (-2..200i64, -2..400i64).prop_map(|(from, to)| Action::Substring(from, to)),
+        (-1..90i64).prop_map(Action::Repeat),
+        Just(Action::Collect),
+    ]
+}
+
+proptest! {
+    #![proptest_config(cases(200))]
+
+    /// The strings are held in an array, where the collector may replace a slice by a copy.
+    #[test]
+    fn no_operation_changes_another_string(actions in vec((0..4usize, 0..4usize, action()), 1..60)) {
+        let mut runtime = stressed_runtime();
+        let strings = runtime.new_array(&[Str::empty().0; 4]).unwrap();
+        let mut models = vec![String::new(); 4];
+        for (from, to, action) in actions {
+            let (string, model) = (Str(strings.get(from as i64)), &models[from]);
+            let (result, expected) = match action {
+                Action::Concat(_) | Action::Repeat(_) if model.len() > 3000 => continue,
+                Action::New(text) => (runtime.new_string(&text).unwrap(), text),
+                Action::Concat(other) => {
+                    let joined = runtime.concat(string, Str(strings.get(other as i64)));
+                    (joined.unwrap(), model.clone() + &models[other])
+                }
+                Action::AppendInt(n) => (runtime.concat_int(string, n).unwrap(), format!("{model}{n}")),
+                Action::Substring(a, b) => (runtime.substring(string, a, b), model_substring(model, a, b)),
+                Action::Repeat(n) => (runtime.repeat(string, n).unwrap(), model.repeat(n.max(0) as usize)),
+                Action::Collect => {
+                    runtime.collect([&[strings.0][..]]);
+                    continue;
+                }
+            };
+            strings.elements()[to] = result.0;
+            models[to] = expected;
+            for (&string, model) in strings.elements().iter().zip(&models) {
+                prop_assert_eq!(Str(string).bytes(), model.as_bytes());
+                prop_assert_eq!(Str(string).length(), model.chars().count());
+                prop_assert_eq!(result.equals(Str(string)), models[to] == *model);
+                prop_assert_eq!(result.compare(Str(string)), models[to].cmp(model));
+            }
+        }
+    }
+
+    /// Prefixes of one text share a cursor.
+    #[test]
+    fn searches_count_code_points(
+        whole in text(300),
+        queries in vec((0..400i64, text(5), -3..310i64), 1..12),
+    ) {
+        let mut runtime = stressed_runtime();
+        let whole_string = runtime.new_string(&whole).unwrap();
+        for (length, needle, from) in queries {
+            let string = runtime.substring(whole_string, 0, length);
+            let model: Vec<char> = whole.chars().take(length as usize).collect();
+            let sought: Vec<char> = needle.chars().collect();
+            let matches = || (0..=model.len() as i64).filter(|&at| model[at as usize..].starts_with(&sought));
+            let needle = runtime.new_string(&needle).unwrap();
+            let first = matches().find(|&at| at >= from);
+            prop_assert_eq!(runtime.index_of(string, needle, from), first.unwrap_or(-1));
+            let last = matches().rfind(|&at| at <= from);
+            prop_assert_eq!(runtime.last_index_of(string, needle, from), last.unwrap_or(-1));
+            prop_assert_eq!(runtime.char_code(string, from), model.get(from as usize).map_or(-1, |&c| c as i64));
+        }
+    }
+
+    #[test]
+    fn scans_equal_their_loops(text in text(8), repeats in 1..30usize, set in text(5), ends in vec(-3..60i64, 2)) {
+        let mut runtime = stressed_runtime();
+        let model: Vec<char> = text.chars().flat_map(|c| std::iter::repeat_n(c, repeats)).collect();
+        let string = runtime.new_string(&String::from_iter(&model)).unwrap();
+        let is_member = |at: i64| model.get(at as usize).is_some_and(|&c| set.contains(c));
+        for scan in Scan::iter() {
+            let (mut i, bound) = (ends[0], ends[1]);
+            let members = matches!(scan, Scan::While | Scan::BackWhile);
+            match scan {
+                Scan::While | Scan::Until => while i < bound && is_member(i) == members { i += 1 },
+                Scan::BackWhile | Scan::BackUntil => while i > bound && is_member(i - 1) == members { i -= 1 },
+            }
+            prop_assert_eq!(runtime.scan(scan, string, ends[0], bound, &CharSet::new(&set)), i, "{:?}", scan);
+        }
+    }
+}
+
+#[test]
+fn appending_moves_a_string_only_logarithmically_often() {
+    let mut runtime = stressed_runtime();
+    let character = runtime.new_string("é").unwrap();
+    let (mut string, mut moves) = (Str::empty(), 0);
+    for _ in 0..100_000 {
+        let longer = runtime.concat(string, character).unwrap();
+        moves += usize::from(longer.0.bits != string.0.bits);
+        string = longer;
+    }
+    assert_eq!(string.length(), 100_000);
+    assert!(moves < 30, "{moves}");
+}
+
+#[test]
+fn a_short_slice_is_copied_out_of_a_dead_buffer_unless_a_root_holds_it() {
+    let mut runtime = stressed_runtime();
+    let large = runtime.new_string(&"0123456789".repeat(10_000)).unwrap();
+    let slice = runtime.substring(large, 3, 6).0;
+    let array = runtime.new_array(&[slice]).unwrap();
+    runtime.collect([&[array.0, slice][..]]);
+    assert_eq!((array.get(0).bits, Str(slice).text()), (slice.bits, "345"));
+    runtime.collect([&[array.0, Value::NULL][..]]);
+    assert_ne!(array.get(0).bits, slice.bits);
+    assert_eq!(Str(array.get(0)).text(), "345");
+}

@@ -1,0 +1,90 @@
+//! Programs that run out of memory, or whose output has nowhere to go.
+#![cfg(target_os = "linux")]
+
+use std::{
+    fs::{self, File},
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+};
+
+use tempfile::TempDir;
+
+const BACKENDS: [&str; 3] = ["eval", "vm", "native"];
+
+/// A command that runs `source` in a new folder, with at most `mebibytes` of address space.
+fn limited(source: &str, backend: &str, mebibytes: u32) -> (Command, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("main.hako"), source).unwrap();
+    let mut command = Command::new("sh");
+    let script = format!("ulimit -v {} && exec \"$0\" --backend {backend} main.hako", mebibytes << 10);
+    command.args(["-c", &script, env!("CARGO_BIN_EXE_hakorune")]).current_dir(folder.path());
+    (command, folder)
+}
+
+fn run(command: &mut Command) -> (Option<i32>, String, String) {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+fn running_out_of_memory_is_an_error_that_keeps_all_output() {
+    const START: &str =
+        "print('printed')\nlocal file = new FileBox()\nfile.open('log', 'w')\nfile.write('written')\n";
+    for (growth, message) in [
+        ("local s = 'x' * 1000\nloop { s = s + s }", "main.hako:6:14: out of memory"),
+        ("local a = [0]\nlocal row = ('x' * 120).split('')\nloop { a = [a, row.slice(0)] }", "out of memory"),
+        (
+            "local s = 'x' * 20000000\nlocal a = [s, s, s, s]\nprint([a, a, a, a, a, a, a, a])",
+            "out of memory",
+        ),
+    ] {
+        for backend in BACKENDS {
+            let (mut command, folder) = limited(&format!("{START}{growth}"), backend, 600);
+            let (code, stdout, stderr) = run(&mut command);
+            assert_eq!((code, stdout.as_str()), (Some(1), "printed\n"), "{backend}: {growth}\n{stderr}");
+            assert!(stderr.contains(message), "{backend}: {growth}\n{stderr}");
+            assert_eq!(fs::read_to_string(folder.path().join("log")).unwrap(), "written");
+        }
+    }
+}
+
+#[test]
+fn garbage_with_cycles_is_freed() {
+    let source = "local i = 0\nloop(i < 20000) {\nlocal m = %{'text' => 'x' * 60000}\nm.set('self', [m])\ni += 1\n}\nprint(i)";
+    for backend in BACKENDS {
+        let (mut command, _folder) = limited(source, backend, 600);
+        assert_eq!(run(&mut command), (Some(0), "20000\n".into(), String::new()), "{backend}");
+    }
+}
+
+#[test]
+fn a_closed_stdout_ends_the_program_quietly() {
+    for backend in BACKENDS {
+        let (mut command, _folder) = limited("loop { print('again') }", backend, 2048);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let first_line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(
+            (first_line.as_str(), output.status.code(), output.stderr),
+            ("again", Some(0), Vec::new())
+        );
+    }
+}
+
+#[test]
+fn a_failed_write_is_reported() {
+    const WRITE: &str = "local file = new FileBox()\nfile.open('/dev/full', 'w')\nfile.write('lost')\n";
+    for (source, message) in [
+        ("print('lost')".into(), "cannot write to standard output"),
+        (WRITE.into(), "cannot write `/dev/full`"),
+        (format!("{WRITE}file.close()"), "main.hako:4:6: cannot write `/dev/full`"),
+        (format!("{WRITE}panic('first')"), "also: cannot write `/dev/full`"),
+    ] {
+        for backend in BACKENDS {
+            let (mut command, _folder) = limited(&source, backend, 2048);
+            let (code, _, stderr) = run(command.stdout(File::create("/dev/full").unwrap()));
+            assert!(code == Some(1) && stderr.contains(message), "{backend}: {source}\n{stderr}");
+        }
+    }
+}
