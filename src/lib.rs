@@ -15,6 +15,8 @@ mod listing;
 mod load;
 mod mir;
 mod modules;
+#[allow(unsafe_code)]
+mod native;
 mod op;
 #[path = "../passes/mod.rs"]
 mod passes;
@@ -27,6 +29,8 @@ mod steptree;
 mod symbol;
 mod syntax;
 mod views;
+#[allow(unsafe_code)]
+mod vm;
 mod warnings;
 
 /// Runs the `hakorune` command line on this process's arguments.

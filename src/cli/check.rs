@@ -8,7 +8,7 @@ use std::{
 use clap::Args;
 
 use super::{Outcome, Session};
-use crate::{driver::Roots, mir, pipeline::Verification, warnings};
+use crate::{driver::Roots, mir, pipeline::Verification, vm, warnings};
 
 #[derive(Args)]
 pub struct Check {
@@ -40,5 +40,6 @@ fn check(file: &Path, session: &mut Session) -> Outcome<mir::Module> {
     let warnings = session.compiler.timed("warnings", |_| warnings::find(&program));
     session.compiler.warnings.extend(warnings);
     let module = session.compiler.compile(program, Roots::All, None)?;
+    session.compiler.timed("bytecode", |_| vm::compile_all(&module));
     Ok(module)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::diagnostic::Format;
+use crate::{diagnostic::Format, vm::Tiering};
 
 #[derive(Args)]
 pub struct Options {
@@ -17,6 +17,9 @@ pub struct Options {
     /// Collect garbage at every allocation, to test the runtime
     #[arg(long, global = true, help_heading = "Running")]
     pub gc_stress: bool,
+    /// Move to native code after a few calls or rounds, to test the move
+    #[arg(long, global = true, help_heading = "Running")]
+    pub tier_stress: bool,
 
     /// Optimise the MIR (1) or not (0); loop rules apply either way
     #[arg(short = 'O', global = true, value_name = "LEVEL", default_value_t = 1, help_heading = "Passes")]
@@ -38,6 +41,17 @@ pub struct Options {
     /// How errors and warnings are written to stderr
     #[arg(long, global = true, value_enum, value_name = "FORMAT", default_value_t = Format::Human)]
     pub message_format: Format,
+}
+
+impl Options {
+    pub fn tiering(&self) -> Tiering {
+        match self.backend {
+            Backend::Vm | Backend::Eval => Tiering::Vm,
+            Backend::Native => Tiering::Native,
+            Backend::Auto if self.tier_stress => Tiering::Eager,
+            Backend::Auto => Tiering::Auto,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -7,13 +7,12 @@ use clap::Args;
 use super::{Outcome, Session, options::Backend, print};
 use crate::{
     declarations::Declarations,
-    diagnostic::Diagnostic,
     driver::Roots,
     eval::Evaluator,
     listing::LineNumbers,
     mir,
     runtime::{self, Runtime},
-    source::Pos,
+    vm,
 };
 
 #[derive(Args)]
@@ -39,9 +38,9 @@ impl Run {
             let outcome = evaluator.run();
             runtime::finish(&mut evaluator, outcome)
         } else {
-            let _module = ManuallyDrop::new(session.compiler.compile(program, Roots::Entry, None)?);
+            let module = ManuallyDrop::new(session.compiler.compile(program, Roots::Entry, None)?);
             session.show_warnings();
-            Err(Diagnostic::error(Pos::NONE, "only `--backend eval` runs programs so far"))
+            vm::run(&module, &mut self.runtime(&module.declarations, session), session.options.tiering())
         };
         Ok(ExitCode::from(code?))
     }

@@ -72,6 +72,23 @@ impl Value {
         self.meta & 1 == 1
     }
 
+    /// A string's tag is this only if it is ASCII.
+    pub const fn tag_of(kind: Kind) -> u64 {
+        match kind {
+            Kind::Null => tag::NULL,
+            Kind::Bool => tag::BOOL,
+            Kind::Int => tag::INT,
+            Kind::Float => tag::FLOAT,
+            Kind::Str => tag::ASCII,
+            Kind::Array => tag::ARRAY,
+            Kind::Map => tag::MAP,
+            Kind::Instance => tag::INSTANCE,
+            Kind::Function => tag::FUNCTION,
+            Kind::Cell => tag::CELL,
+            Kind::Host => tag::HOST,
+        }
+    }
+
     #[inline]
     pub fn kind(self) -> Kind {
         match self.tag() {

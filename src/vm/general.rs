@@ -1,0 +1,169 @@
+//! What the interpreter does off its fast paths: any MIR operation, unwinding, and collection.
+
+use super::{
+    Machine,
+    frame::{Frame, Waiting},
+    instr::{Instr, Reg},
+};
+use crate::{
+    declarations::FunctionId,
+    op::{Method, Op, Site},
+    runtime::{self, Engine, Outcome, Unwind, Value},
+};
+
+impl Machine<'_> {
+    /// Runs the operation that the current instruction stands for, and gives the frame to go on with.
+    /// An unwind that no frame above `floor` catches is an `Err`.
+    #[inline(never)]
+    pub(super) fn general(&mut self, mut frame: Frame, floor: usize) -> Outcome<Frame> {
+        let origin = frame.origin();
+        let depth = self.function(frame.code().id).frames_at(origin.site).count() as i32;
+        let depth_left = self.depth_left;
+        self.suspend(frame);
+        let operands = self.hold(frame.code().args(origin).iter().map(|&src| frame.get(src)));
+        let outcome = match self.callee(origin.op, operands) {
+            // The operands are already where the callee's first registers will be.
+            Some(callee) => {
+                if let Instr::CallMethod { cache, .. } = *frame.instr()
+                    && operands[0].as_instance().is_some()
+                {
+                    frame.cache(cache).set(operands[0], callee.0);
+                }
+                match self.new_frame(self.code(callee), frame.end(), depth) {
+                    Some(callee_frame) => return Ok(callee_frame),
+                    None => Err(Unwind::stack_overflow()),
+                }
+            }
+            None => {
+                self.remember_slot(frame, operands);
+                self.depth_left -= depth - 1;
+                runtime::apply(self, origin.op, operands)
+            }
+        };
+        self.waiting.pop();
+        self.depth_left = depth_left;
+        match (outcome, { *frame.instr() }.target_mut()) {
+            (Err(unwind), _) => return self.unwind(frame, unwind, floor),
+            (Ok(result), Some(&mut to)) => {
+                frame.jump_if(is_jump_taken(frame, result), to);
+                return Ok(frame);
+            }
+            (Ok(result), None) => origin.dst.into_iter().for_each(|dst| frame.set(dst, result)),
+        }
+        self.poll(frame);
+        frame.advance();
+        Ok(frame)
+    }
+
+    /// The user's function that the operation calls with just these operands, if it is one.
+    pub fn callee(&mut self, op: Op, operands: &[Value]) -> Option<FunctionId> {
+        let count = operands.len().saturating_sub(1);
+        match op {
+            Op::Call(callee) => Some(callee),
+            Op::CallMethod(name, method) if operands[0].as_instance().is_some() => {
+                self.runtime.method_target(operands[0], name, method, count)
+            }
+            Op::CallValue | Op::CallMethod(_, Method::Call) if operands[0].as_closure().is_some() => {
+                self.runtime.function_target(operands[0], count).ok()
+            }
+            _ => None,
+        }
+    }
+
+    fn remember_slot(&self, frame: Frame, operands: &[Value]) {
+        if let Instr::GetField { cache, .. } | Instr::SetField { cache, .. } = *frame.instr()
+            && let Op::GetField(name) | Op::SetField(name) = frame.origin().op
+            && let Some(instance) = operands[0].as_instance()
+            && let Some((slot, _, field)) =
+                self.module.declarations.boxes[instance.box_id()].fields.get_full(&name)
+            && !field.is_weak
+        {
+            frame.cache(cache).set(operands[0], slot as u32);
+        }
+    }
+
+    fn suspend(&mut self, frame: Frame) {
+        let scratch = Reg::new(frame.code().frame_size as u32 - 1);
+        let result = frame.origin().dst.unwrap_or(scratch);
+        self.waiting.push(Waiting { frame, result, depth_left: self.depth_left });
+        self.top = frame.end();
+    }
+
+    /// Collects if the heap asks for it. The current instruction has written its result.
+    #[inline(always)]
+    pub(super) fn poll(&mut self, frame: Frame) {
+        if self.runtime.wants_collection() {
+            self.collect_after(frame);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn collect_after(&mut self, frame: Frame) {
+        self.suspend(frame);
+        self.hold(frame.origin().dst.into_iter().map(|dst| frame.reg(dst)));
+        self.collect();
+        self.waiting.pop();
+    }
+
+    /// Leaves frames, starting with `frame`, up to one whose current instruction catches the unwind.
+    #[cold]
+    pub(super) fn unwind(
+        &mut self,
+        mut frame: Frame,
+        mut unwind: Box<Unwind>,
+        floor: usize,
+    ) -> Outcome<Frame> {
+        loop {
+            let origin = frame.origin();
+            match self.pass_through(frame.code().id, origin.site, origin.catches, unwind) {
+                Ok(()) => {
+                    origin.dst.into_iter().for_each(|dst| frame.set(dst, Value::NULL));
+                    frame.advance();
+                    return Ok(frame);
+                }
+                Err(uncaught) => (frame, unwind) = self.leave_frame(uncaught, floor)?,
+            }
+        }
+    }
+
+    /// Gives the unwind to the frame that called the current one.
+    pub(super) fn leave_frame(&mut self, unwind: Box<Unwind>, floor: usize) -> Outcome<(Frame, Box<Unwind>)> {
+        match self.resume_caller(floor) {
+            Some(caller) => Ok((caller.frame, unwind)),
+            None => Err(unwind),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn resume_caller(&mut self, floor: usize) -> Option<Waiting> {
+        let caller = if self.waiting.len() > floor { self.waiting.pop()? } else { return None };
+        self.depth_left = caller.depth_left;
+        Some(caller)
+    }
+
+    /// Records where in `function` the unwind passes, and stops it there if the instruction `catches`.
+    pub fn pass_through(
+        &mut self,
+        function: FunctionId,
+        site: Site,
+        catches: bool,
+        mut unwind: Box<Unwind>,
+    ) -> Outcome<()> {
+        self.function(function)
+            .frames_at(site)
+            .for_each(|(function, pos)| unwind.passed_through(function, pos));
+        if catches { self.runtime.catch(unwind) } else { Err(unwind) }
+    }
+}
+
+/// `result` is that of the test which the jump stands for.
+fn is_jump_taken(frame: Frame, result: Value) -> bool {
+    let holds = result.bits != 0;
+    match *frame.instr() {
+        Instr::JumpLt { expect, .. } | Instr::JumpLe { expect, .. } | Instr::JumpTruth { expect, .. } => {
+            holds == expect
+        }
+        other => unreachable!("{other:?} has no slow path"),
+    }
+}
