@@ -8,6 +8,7 @@ mod opt;
 mod options;
 mod output;
 mod passes;
+mod report;
 mod run;
 mod session;
 mod subject;
@@ -59,6 +60,9 @@ enum Command {
     /// Draw the control flow, in Graphviz's DOT language
     #[command(after_help = "Example:\n  hakorune dot -O0 --function trim text.hako -o trim.svg")]
     Dot(dot::Dot),
+    /// Write one HTML page with the source, the loop decisions, the CFG and every pass's changes
+    #[command(after_help = "Example:\n  hakorune report text.hako -o text.html")]
+    Report(report::Report),
     /// Read MIR text, run a pass on it and print the result
     #[command(after_help = "Example:\n  hakorune opt loop.mir --pass remove-trivial-phis --diff")]
     Opt(opt::Opt),
@@ -85,6 +89,7 @@ pub fn main() -> ExitCode {
             Command::Check(check) => check.run(session),
             Command::Dump(dump) => dump.run(session),
             Command::Dot(dot) => dot.run(session),
+            Command::Report(report) => report.run(session),
             Command::Opt(opt) => opt.run(session),
             Command::Passes => passes::run(session),
             Command::Completions(completions) => completions.run(),

@@ -68,6 +68,11 @@ impl Loop {
 }
 
 impl Edge {
+    /// The earlier node, and the later.
+    pub fn ends(self) -> (usize, usize) {
+        (self.from.min(self.to), self.from.max(self.to))
+    }
+
     pub fn is_back(self) -> bool {
         self.to <= self.from
     }

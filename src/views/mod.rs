@@ -6,5 +6,6 @@ pub mod dump;
 pub mod graph;
 pub mod graphviz;
 mod markup;
+pub mod report;
 pub mod selection;
 pub mod text;

@@ -1,0 +1,45 @@
+//! `hakorune report FILE -o OUT.html`
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::Args;
+
+use super::{Outcome, Session, output::write_file, print, subject::Subject};
+use crate::{
+    pipeline::{Context, Ir, Necessity},
+    views::{self, selection::Points},
+};
+
+#[derive(Args)]
+pub struct Report {
+    #[command(flatten)]
+    subject: Subject,
+    /// Where to write the page [default: stdout]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Report {
+    pub fn run(self, session: &mut Session) -> Outcome {
+        let pipeline = &session.compiler.pipeline;
+        let points = Points::of(pipeline);
+        let optimizing =
+            pipeline.mir.iter().skip_while(|pass| pass.necessity != Necessity::Optimization).count();
+        let mut report =
+            views::report::Report::new(&points, points.all()[points.all().len() - 1 - optimizing]);
+        let mut observe = |point, ir: Ir, cx: &Context| {
+            if self.subject.shows(&cx.declarations.functions[ir.id()]) {
+                report.observe(point, ir, cx);
+            }
+        };
+        self.subject.compile(session, Some(&mut observe))?;
+        self.subject.require_found(!report.is_empty())?;
+        let page =
+            report.page(&self.subject.file.display().to_string(), &session.compiler.sources).to_string();
+        match &self.output {
+            Some(path) => write_file(path, page.as_bytes(), &self.subject.file)?,
+            None => print(&page)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

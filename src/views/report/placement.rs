@@ -1,0 +1,130 @@
+//! Places a graph's boxes in rows. `layout-rs` orders each row and spaces it out.
+//!
+//! The crate's own first steps are left out: its test for cycles takes exponential time on a chain of branches.
+
+use layout::{
+    core::{base::Orientation, geometry::Point, style::StyleAttr},
+    std_shapes::shapes::{Element, ShapeKind},
+    topo::{layout::VisualGraph, optimizer::EdgeCrossOptimizer, placer::Placer},
+};
+
+use crate::views::graph::Graph;
+
+/// Spacing takes time quadratic in the number of boxes and bends.
+const MAX_ELEMENTS: usize = 4000;
+/// Untangling takes time cubic in the length of a row; this bounds the sum of the cubes.
+const MAX_UNTANGLING: usize = 20_000;
+
+pub struct Placement {
+    /// By node.
+    pub rows: Vec<usize>,
+    pub centers: Vec<f64>,
+    /// By edge: where it passes each row between its ends, from the top.
+    pub bends: Vec<Vec<f64>>,
+}
+
+/// `None` if the graph is too large.
+pub fn place(graph: &Graph, widths: &[f64]) -> Option<Placement> {
+    let rows = assign_rows(graph);
+    let ends = || graph.edges.iter().map(|edge| edge.ends());
+    if rows.len() + ends().map(|(top, bottom)| rows[bottom] - rows[top]).sum::<usize>() > MAX_ELEMENTS {
+        return None;
+    }
+    let mut visual = VisualGraph::new(Orientation::TopToBottom);
+    visual.dag.set_validate(false);
+    let boxes: Vec<_> = widths.iter().map(|&width| visual.add_node(element(width))).collect();
+    let add_chain = |(top, bottom): (usize, usize)| {
+        let bends: Vec<_> = (rows[top] + 1..rows[bottom]).map(|_| visual.add_node(bend())).collect();
+        if top != bottom {
+            let chain = [&[boxes[top]], bends.as_slice(), &[boxes[bottom]]].concat();
+            chain.windows(2).for_each(|link| visual.dag.add_edge(link[0], link[1]));
+        }
+        bends
+    };
+    let bends: Vec<_> = ends().map(add_chain).collect();
+    visual.dag.recompute_node_ranks();
+    if visual.dag.ranks().iter().map(|row| row.len().pow(3)).sum::<usize>() <= MAX_UNTANGLING {
+        EdgeCrossOptimizer::new(&mut visual.dag).optimize();
+    }
+    Placer::new(&mut visual).layout(false);
+    let centers = |handles: &Vec<_>| handles.iter().map(|&handle| visual.pos(handle).center().x).collect();
+    Some(Placement { rows, centers: centers(&boxes), bends: bends.iter().map(centers).collect() })
+}
+
+/// A node lies below its predecessors, and below the whole of a loop that it leaves.
+fn assign_rows(graph: &Graph) -> Vec<usize> {
+    let mut predecessors = vec![Vec::new(); graph.nodes.len()];
+    for (upper, lower) in graph.edges.iter().map(|edge| edge.ends()).filter(|(upper, lower)| upper != lower) {
+        predecessors[lower].push(upper);
+    }
+    let mut rows: Vec<usize> = Vec::with_capacity(graph.nodes.len());
+    let mut loop_bottoms = vec![0; graph.loops.len()];
+    for (node, predecessors) in graph.nodes.iter().zip(predecessors) {
+        let below = |from: usize| match graph.nodes[from].innermost_loop {
+            Some(left) if graph.loops[left].depth > graph.depth(node) => loop_bottoms[left] + 1,
+            _ => rows[from] + 1,
+        };
+        let row = predecessors.into_iter().map(below).max().unwrap_or(0);
+        rows.push(row);
+        if let Some(own) = node.innermost_loop {
+            loop_bottoms[own] = row.max(loop_bottoms[own]);
+        }
+    }
+    rows
+}
+
+/// The crate keeps 60 units between boxes, of which half is taken back here.
+fn element(width: f64) -> Element {
+    let size = Point::new((width - 30.0).max(1.0), 10.0);
+    Element::create(ShapeKind::new_box(""), StyleAttr::simple(), Orientation::TopToBottom, size)
+}
+
+fn bend() -> Element {
+    let mut bend = Element::empty_connector(Orientation::TopToBottom);
+    bend.pos.set_size(Point::new(6.0, 1.0));
+    bend
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::Index};
+
+    use super::*;
+    use crate::{
+        listing::Line,
+        views::graph::{Edge, Node},
+    };
+
+    fn graph(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Graph {
+        let node =
+            |_| Node { label: Line::new(0), merges: Vec::new(), body: Vec::new(), innermost_loop: None };
+        let edges = edges.map(|(from, to)| Edge { from, to, condition: None }).collect();
+        Graph { title: Line::new(0), nodes: (0..count).map(node).collect(), edges, loops: Vec::new() }
+    }
+
+    #[test]
+    fn a_chain_of_diamonds_is_placed_and_a_huge_fan_is_declined() {
+        let diamonds = (0..100)
+            .flat_map(|index| [(0, 1), (0, 2), (1, 3), (2, 3)].map(|(a, b)| (3 * index + a, 3 * index + b)));
+        assert_eq!(place(&graph(301, diamonds), &[90.0; 301]).unwrap().rows[300], 200);
+        let fan = (0..499).flat_map(|index| [(index, index + 1), (index, 500)]);
+        assert!(place(&graph(501, fan), &[90.0; 501]).is_none());
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+
+        /// Each node has an earlier one that leads to it, and one more edge to anywhere.
+        #[test]
+        fn boxes_never_overlap(nodes in prop::collection::vec((40.0..700.0, any::<[Index; 2]>()), 1..12)) {
+            let edges = nodes.iter().enumerate().skip(1).flat_map(|(node, (_, [earlier, any]))| {
+                [(earlier.index(node), node), (node, any.index(nodes.len()))]
+            });
+            let widths: Vec<f64> = nodes.iter().map(|&(width, _)| width).collect();
+            let Placement { rows, centers, .. } = place(&graph(nodes.len(), edges), &widths).unwrap();
+            for (a, b) in (0..nodes.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                prop_assert!(rows[a] != rows[b] || (centers[a] - centers[b]).abs() >= (widths[a] + widths[b]) / 2.0);
+            }
+        }
+    }
+}
