@@ -28,7 +28,7 @@ impl Effects {
     pub const FIELDS: Effects = Effects(u64::MAX << 8);
     pub const MEMORY: Effects = Effects(u64::MAX << 4);
 
-    pub const NAMED: &[(&str, Effects)] = &[
+    const NAMED: &[(&str, Effects)] = &[
         ("allocates", Effects::ALLOCATES),
         ("fails", Effects::FAILS),
         ("throws", Effects::THROWS),
@@ -43,6 +43,13 @@ impl Effects {
     /// Fields share 56 bits, so in a large program two of them may look alike.
     pub fn field(owner: BoxId, slot: u32) -> Effects {
         Effects(1 << (8 + (u64::from(owner.0) * 9 + u64::from(slot)) % 56))
+    }
+
+    /// The words for effects in MIR text. `fields` comes before its parts, `field0` and so on.
+    pub fn spellings() -> impl Iterator<Item = (String, Effects)> {
+        let fields = (0..Effects::FIELDS.count() as u32)
+            .map(|bit| (format!("field{bit}"), Effects::field(BoxId(0), bit)));
+        Effects::NAMED.iter().map(|&(name, effects)| (name.into(), effects)).chain(fields)
     }
 
     pub fn has(self, any_of: Effects) -> bool {

@@ -11,8 +11,8 @@ use crate::{
     load,
     mir::{self, parse::ParsedModule},
     passes::mir::PASSES,
-    pipeline::{Context, Facts, Pass},
-    source::{Pos, SourceMap},
+    pipeline::Pass,
+    source::Pos,
     views::diff,
 };
 
@@ -36,7 +36,7 @@ impl Opt {
             mir::parse::module(sources.add(self.file.display().to_string(), text))?;
         for pass in passes {
             let before = self.changes.diff.then(|| mir::print::module(&module, LineNumbers::Hidden));
-            run_alone(pass, &mut module, sources)?;
+            pass.run_alone(&mut module, sources)?;
             if let Some(before) = before {
                 let after = mir::print::module(&module, LineNumbers::Hidden);
                 let name = self.file.display().to_string();
@@ -57,21 +57,4 @@ fn find_pass(name: &str) -> Outcome<&'static Pass<mir::Function>> {
             .with_help("`hakorune passes` lists the passes, each with its IR");
         Failure::Usage(error)
     })
-}
-
-/// With an entry the module is a whole program. Without one, any function may be called with anything.
-fn run_alone(pass: &Pass<mir::Function>, module: &mut mir::Module, sources: &SourceMap) -> Outcome<()> {
-    let mut cx = Context::new(module.declarations.clone(), sources);
-    cx.facts = Facts { all_functions_are_roots: module.declarations.entry.is_none(), ..Facts::default() };
-    module.functions.iter().flatten().flat_map(mir::Function::insts).for_each(|inst| cx.facts.note(inst.op));
-    pass.run_on(module, &mut cx);
-    for function in module.functions.iter().flatten() {
-        mir::verify(function, &module.declarations).map_err(|violation| {
-            let signature = &module.declarations.functions[function.id];
-            let message =
-                format!("the MIR of `{}` is broken after `{}`: {violation}", signature.name, pass.name);
-            Diagnostic::error(signature.pos, message)
-        })?;
-    }
-    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::{BlockId, Function, Module, Phi, Terminator};
 use crate::{
-    analysis::Type,
+    analysis::{Effects, Type},
     declarations::{BoxId, Declarations, FunctionId, FunctionKind},
     listing::{self, Class, Line, LineNumbers},
     op::{
@@ -79,6 +79,16 @@ impl Printer<'_> {
         });
         if function.result != Type::ANY {
             line.plain(" -> ").push(Class::Type, self.names.of_type(function.result));
+        }
+        if function.effects != Effects::ALL {
+            let (mut said, mut words) = (Effects::NONE, Vec::new());
+            for (word, effects) in Effects::spellings() {
+                if effects.is_within(function.effects) && !said.has(effects) {
+                    said |= effects;
+                    words.push(word);
+                }
+            }
+            line.plain(" ").push(Class::Remark, format_args!("effects({})", words.join(", ")));
         }
         line
     }

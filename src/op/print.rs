@@ -34,10 +34,12 @@ impl Names {
         &self.boxes[id]
     }
 
-    /// `int`, `null|$Node`, `never`.
+    /// `int`, `null|$Node`, `@lambda`, `never`.
     pub fn of_type(&self, ty: Type) -> String {
         let spell = |kind| match (kind, ty.boxes()) {
             (Kind::Instance, Some(boxes)) => boxes.map(|id| self.box_type(id)).collect(),
+            (Kind::Function, _) if let Some(lambda) = ty.function() => vec![self.function(lambda)],
+            (Kind::Host, _) if !ty.covers(Type::of(Kind::Host)) => vec!["math"],
             _ => vec![kind.into()],
         };
         let kinds: Vec<&str> = Kind::iter().filter(|&kind| ty.may_be(kind)).flat_map(spell).collect();

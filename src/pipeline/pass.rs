@@ -1,7 +1,7 @@
 //! What a pass is: a name, a job, and its place in the order.
 
-use super::{Context, Form, Forms};
-use crate::mir;
+use super::{Context, Facts, Form, Forms};
+use crate::{declarations::Signature, diagnostic::Diagnostic, mir, source::SourceMap};
 
 /// A pass over the IR whose functions are `F`.
 pub struct Pass<F> {
@@ -75,7 +75,28 @@ impl Pass<mir::Function> {
         Self::new(name, Run::WholeProgram(run), Necessity::Optimization)
     }
 
-    /// Runs this pass alone on a whole module.
+    /// Runs and verifies this pass outside a pipeline. With an entry the module is a whole program; without one,
+    /// any function may be called with anything.
+    pub fn run_alone(&self, module: &mut mir::Module, sources: &SourceMap) -> Result<(), Diagnostic> {
+        let mut cx = Context::new(module.declarations.clone(), sources);
+        cx.facts = Facts { all_functions_are_roots: module.declarations.entry.is_none(), ..Facts::default() };
+        module
+            .functions
+            .iter()
+            .flatten()
+            .flat_map(mir::Function::insts)
+            .for_each(|inst| cx.facts.note(inst.op));
+        self.run_on(module, &mut cx);
+        module.functions.iter().flatten().try_for_each(|function| {
+            let verdict = mir::verify(function, &module.declarations);
+            verdict.and_then(|()| mir::verify_calls(function, module)).map_err(|why| {
+                let Signature { name, pos, .. } = module.declarations.functions[function.id];
+                Diagnostic::error(pos, format!("the MIR of `{name}` is broken after `{}`: {why}", self.name))
+            })
+        })
+    }
+
+    /// Runs this pass on every function of a module.
     pub fn run_on(&self, module: &mut mir::Module, cx: &mut Context) {
         match self.run {
             Run::Function(run) => {

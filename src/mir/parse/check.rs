@@ -4,7 +4,7 @@ use super::{cursor::Parsed, locals::Places};
 use crate::{
     declarations::{BoxId, Declarations, FunctionId, FunctionKind},
     diagnostic::Diagnostic,
-    mir::{Function, Module, verify},
+    mir::{Function, Module, verify, verify_calls},
     op::{Inst, Op},
     source::Pos,
 };
@@ -16,7 +16,10 @@ pub fn module(module: &Module, places: &[Places]) -> Parsed<()> {
     for function in module.functions.iter().flatten() {
         let places = &places[function.id.index()];
         verify(function, &module.declarations).map_err(|violation| places.explain(violation))?;
-        function.insts().try_for_each(|inst| instruction(inst, function, module))?;
+        function.insts().try_for_each(|inst| instruction(inst, function, &module.declarations))?;
+    }
+    for function in module.functions.iter().flatten() {
+        verify_calls(function, module).map_err(|violation| places[function.id.index()].explain(violation))?;
     }
     Ok(())
 }
@@ -69,21 +72,18 @@ fn members(declarations: &Declarations) -> Parsed<()> {
     Ok(())
 }
 
-fn instruction(inst: &Inst, function: &Function, module: &Module) -> Parsed<()> {
-    let (pos, declarations) = (inst.site.pos, &module.declarations);
+fn instruction(inst: &Inst, function: &Function, declarations: &Declarations) -> Parsed<()> {
+    let pos = inst.site.pos;
     match inst.op {
-        Op::Call(callee) => require(module.functions[callee].is_some(), pos, || {
-            format!("`{}` is called but has no body", declarations.functions[callee].name)
-        }),
         Op::Closure(lambda) | Op::FunctionValue(lambda) => {
             let is_lambda = declarations.functions[lambda].kind == FunctionKind::Lambda;
             require(is_lambda, pos, || format!("`{}` must name a lambda", inst.op.spelling().mnemonic))
         }
         Op::GetSlot(slot) | Op::SetSlot(slot) => {
             let has_slot = |id: BoxId| (slot as usize) < declarations.boxes[id].fields.len();
-            let fits = match function.type_of(inst.args[0]).instance_of() {
-                Some(id) => has_slot(id),
-                None => declarations.boxes.iter().any(|declared| (slot as usize) < declared.fields.len()),
+            let fits = match function.type_of(inst.args[0]).boxes() {
+                Some(mut boxes) => boxes.all(has_slot),
+                None => (0..declarations.boxes.len()).map(BoxId::new).any(has_slot),
             };
             require(fits, pos, || format!("the receiver has no slot {slot}"))
         }

@@ -44,12 +44,16 @@ impl Globals {
         self.boxes.find(cursor).map(BoxId::new)
     }
 
-    /// `int`, `null|$Node`, `never`.
+    /// `int`, `null|$Node`, `@lambda`, `never`.
     pub fn value_type(&self, cursor: &mut Cursor) -> Parsed<Type> {
         let mut ty = Type::NEVER;
         loop {
             ty = ty.union(if cursor.at("$") {
                 Type::instance(self.box_type(cursor)?)
+            } else if cursor.at("@") {
+                Type::closure(self.function(cursor)?)
+            } else if cursor.eat_word("math") {
+                Type::MATH_BOX
             } else if cursor.eat_word("never") {
                 Type::NEVER
             } else {

@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Function, Module};
 use crate::{
+    analysis::Effects,
     declarations::{BoxType, Declarations, Field, FunctionId, FunctionKind, OrderedMap, Signature},
     diagnostic::Diagnostic,
     op::InlinedId,
@@ -166,6 +167,13 @@ impl Parser<'_> {
         self.end_line(pos).map(drop)
     }
 
+    fn effect(&mut self) -> Parsed<Effects> {
+        let found = Effects::spellings().find(|(word, _)| self.cursor.eat_word(word));
+        found
+            .map(|(_, effects)| effects)
+            .ok_or_else(|| self.cursor.expected("an effect, such as `allocates`"))
+    }
+
     /// `None` for a function without a body.
     fn function(&mut self) -> Parsed<Option<(Function, Places)>> {
         let pos = self.cursor.pos();
@@ -210,6 +218,11 @@ impl Parser<'_> {
         }
         if self.cursor.eat("->") {
             function.result = self.globals.value_type(&mut self.cursor)?;
+        }
+        if self.cursor.eat_word("effects") {
+            self.cursor.expect("(")?;
+            function.effects =
+                self.list(")", Self::effect)?.into_iter().fold(Effects::NONE, |all, one| all | one);
         }
         self.cursor.expect("{")?;
         self.end_line(pos)?;

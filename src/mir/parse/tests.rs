@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use crate::{listing::LineNumbers, mir::print, source::SourceMap};
+use crate::{listing::LineNumbers, mir::print, passes::mir::PASSES, source::SourceMap};
 
 /// The text as it is printed again, or the error with its place.
 fn reprint(text: &str) -> String {
@@ -49,7 +49,7 @@ fn errors_in_a_body_have_a_place_and_a_cause() {
         ("call @f()\nreturn 0", "m:3:1: `call` cannot take 0 operands"),
         ("call @g()\nreturn 0", "m:3:6: the function `g` is not declared"),
         ("closure @f\nreturn 0", "m:3:1: `closure` must name a lambda"),
-        ("get_slot 0(%x)\nreturn 0", "m:3:1: the receiver has no slot 0"),
+        ("%y: instance = narrow %x\nget_slot 0(%y)\nreturn 0", "m:4:1: the receiver has no slot 0"),
         ("%y: word = neg 1", "m:3:5: expected a type, such as `int`, `str` or `$Box`, found `word`"),
         ("return \"é\\q\"", "m:3:10: unknown escape"),
         ("return \"open", "m:3:8: this string is not closed on its line"),
@@ -91,6 +91,10 @@ fn assert_handled(text: &str) {
     let printed = reprint(text);
     if !printed.starts_with("m:") {
         assert_eq!(reprint(&printed), printed);
+        let mut sources = SourceMap::default();
+        let module = super::module(sources.add("m".into(), printed)).unwrap().module;
+        // Types that the text only claims may make the verifier refuse the result, but no pass may panic.
+        PASSES.iter().for_each(|pass| _ = pass.run_alone(&mut module.clone(), &sources));
     }
 }
 
