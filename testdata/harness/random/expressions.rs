@@ -113,7 +113,7 @@ impl Generator {
     /// The forms that have every type.
     fn control(&mut self, of: Type, depth: u32) -> String {
         let value = self.expr(of, depth);
-        match (self.below(7), self.variable(of, true)) {
+        match (self.below(9), self.variable(of, true)) {
             (0 | 1, Some(variable)) => format!("({variable} = {value})"),
             (0 | 2, _) => format!("State.tick({value})"),
             (3, _) => {
@@ -125,8 +125,32 @@ impl Generator {
             (4, _) => {
                 format!("(({} ? null : {value}) ?? {})", self.expr(Type::Bool, 0), self.expr(of, depth))
             }
+            (5 | 6, _) => self.detour().replace('@', &value),
             _ => format!("({} ? {value} : {})", self.expr(Type::Bool, depth), self.expr(of, depth)),
         }
+    }
+
+    /// A way for the value `@` to travel, along which type inference must follow it.
+    fn detour(&mut self) -> String {
+        let mut ways = vec!["({ local held = @  held })", "({ nowait held = @  await held })"];
+        if self.features.collections {
+            ways.extend([
+                "[#v, @].pop()",
+                "[[@]][0].slice(0)[0]",
+                "%{\"k\" => @}.values()[0]",
+                "({ k: @ }).k",
+            ]);
+            ways.push("({ local held = [#v]  local alias = #b ? held : held  alias[0] = @  held[0] })");
+        }
+        if self.features.boxes {
+            ways.push("new Derived(1, @).getField(\"v\")");
+            ways.push("({ local held = new Other(0, #v)  held.setField(\"v\" + \"\", @)  held.v })");
+        }
+        if self.features.lambdas {
+            ways.extend(["(fn() { @ })()", "(fn(x) { x }).call(@)", "[State.tick(same)][0](@)"]);
+            ways.push("({ State.hook = same  State.hook(@) })");
+        }
+        self.fill_one(&ways, 0)
     }
 
     /// Replaces each `#` and a letter by an expression of the type that the letter stands for.
@@ -187,7 +211,7 @@ impl Generator {
                 offer(features.floats, &["#n.toInteger()", "new MathBox().floor(#n)"]);
                 offer(features.collections, &["#I.length()", "(#I.get(#i) ?? 0)", "(#I[#i & 1] ?? 0)"]);
                 offer(features.collections, &["(#I.pop() ?? 3)", "#M.size()", "#L.length()"]);
-                offer(features.boxes, &["#O.n", "#O.n", "#O.twice", "(#O.extra ?? 0)"]);
+                offer(features.boxes, &["#O.n", "#O.n", "#O.twice", "(#O.extra ?? 0)", "(#O.late ?? 9)"]);
             }
             Type::Float => {
                 offer(true, &["(#f #+ #n)", "(#n #+ #f)", "(#f / #d)", "(#n % #f)", "(-#f)", "#n.toFloat()"]);
@@ -235,7 +259,7 @@ impl Generator {
                 );
                 offer(features.collections, &["#M.a"]);
                 offer(true, &["((#b ? #s : #n) + #i)"]);
-                offer(features.boxes, &["#O", "#O.v", "#O.added"]);
+                offer(features.boxes, &["#O", "#O.v", "#O.added", "#O.late"]);
             }
         }
         self.fill_one(&templates, depth)

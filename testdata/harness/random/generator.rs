@@ -182,13 +182,27 @@ impl Generator {
         Callable { name, parameters, result: self.any_type(), cost: 1 }
     }
 
+    /// The null that the field `late` starts with may or may not be seen.
+    fn constructor(&mut self) -> String {
+        let prelude =
+            self.pick(&["", "", "", "State.v = me.late", "State.v = State.tick(me).s", "State.v = me.x"]);
+        let ending = self.pick(&[
+            "me.late = n",
+            "if n > 2 { me.late = n }",
+            "if n > 2 { me.late = n } else { me.late = 0 }",
+            "if n == 1 { return }\nme.late = n",
+            "loop(n > 3) { me.late = n  break }",
+        ]);
+        let (prelude, ending) = (part("", prelude), part("", ending));
+        format!("birth(n, v) {{\n{prelude}\nme.n = n  me.s = \"é\"  me.x = n  me.v = v\n{ending}\n}}\n")
+    }
+
     /// Three boxes with the same members, laid out differently, so that any call site may meet each.
     fn boxes(&mut self) -> String {
-        let birth = "birth(n, v) { me.n = n  me.s = \"é\"  me.x = n  me.v = v }\n";
         let mut boxes = [
-            format!("box Base {{\nn\ns\nx\nv\n{birth}twice: Int => me.n * 2\n"),
-            "box Derived from Base {\nextra = 7\n".into(),
-            format!("box Other {{\nv\nx\n{birth}once twice: Int => me.n + 100\n"),
+            format!("box Base {{\nn\ns\nx\nv\n{}twice: Int => me.n * 2\n", self.constructor()),
+            "box Derived from Base {\nextra = State.tick(7)\n".into(),
+            format!("box Other {{\nv\nx\n{}once twice: Int => me.n + 100\n", self.constructor()),
         ];
         boxes[1] += &part("", "toString() { return \"D\" + State.tick(me.n) }\n");
         if self.features.lifetimes {
@@ -244,6 +258,9 @@ impl Generator {
         };
         self.scope.repeats = 1;
         let mut text = part("", STATE) + &part("", if self.features.scans { PROBE } else { "" });
+        if self.features.lambdas {
+            text += &part("", "function same(x) { return x }\n");
+        }
         if self.features.boxes {
             text += &self.boxes();
         }
