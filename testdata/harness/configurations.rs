@@ -16,11 +16,13 @@ pub const CONFIGURATIONS: &[&str] = &[
     "--backend vm --verify --strict",
     "--backend native",
     "",
+    "--tier-stress",
     "--backend vm --verify -O0",
     "--backend vm --verify --no-rules",
     "--backend native -O0 --no-rules",
     "--backend vm --gc-stress",
     "--backend native --gc-stress",
+    "--tier-stress --gc-stress",
 ];
 
 /// Only there to end a run that a miscompilation has made endless.
