@@ -9,11 +9,13 @@ use super::{
     subject::{Subject, runs_in},
 };
 use crate::{
+    declarations::FunctionId,
     diagnostic::Diagnostic,
     listing::LineNumbers,
     pipeline::{Point, Stage},
     source::Pos,
     views::{self, diff::Diffs, selection::Points},
+    vm,
 };
 
 #[derive(Args)]
@@ -48,6 +50,7 @@ enum Shown {
     Steptree,
     Joinir,
     Mir,
+    Bytecode,
 }
 
 impl Dump {
@@ -57,6 +60,7 @@ impl Dump {
             Some(Shown::Steptree) => Some(Stage::StepTree),
             Some(Shown::Joinir) => Some(Stage::JoinIr),
             Some(Shown::Mir) => Some(Stage::Mir),
+            Some(Shown::Bytecode) => return print(&self.bytecode(session)?).map(|()| ExitCode::SUCCESS),
         };
         let points = Points::of(&session.compiler.pipeline);
         let text = if self.changes.diff {
@@ -66,6 +70,19 @@ impl Dump {
         };
         print(&text?)?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn bytecode(&self, session: &mut Session) -> Outcome<String> {
+        if self.after.is_some() || self.before.is_some() || self.changes.diff {
+            let message = "no pass works on bytecode, so `--after`, `--before` and `--diff` do not apply";
+            return Err(Failure::Usage(Diagnostic::error(Pos::NONE, message)));
+        }
+        let module = self.subject.compile(session, None)?;
+        let is_shown =
+            |&id: &FunctionId| self.subject.functions().has(module.declarations.functions[id].name);
+        let shown = module.functions.iter().flatten().map(|function| function.id).filter(is_shown);
+        let texts: Vec<String> = shown.map(|id| vm::disassemble(&module, id)).collect();
+        self.subject.require_found(!texts.is_empty()).map(|()| texts.join("\n"))
     }
 
     fn point(&self, points: &Points, stage: Option<Stage>) -> Outcome<Point> {

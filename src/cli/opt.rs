@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::Args;
 
-use super::{Failure, Outcome, Session, dump::Changes, print};
+use super::{Failure, Outcome, Session, dump::Changes, options::Backend, print, run::start_runtime};
 use crate::{
     diagnostic::Diagnostic,
     listing::LineNumbers,
@@ -14,6 +14,7 @@ use crate::{
     pipeline::Pass,
     source::Pos,
     views::diff,
+    vm,
 };
 
 #[derive(Args)]
@@ -25,6 +26,9 @@ pub struct Opt {
     pass: Vec<String>,
     #[command(flatten)]
     changes: Changes,
+    /// Run the result instead of printing it. The back ends trust its types: a false one can crash them
+    #[arg(long, conflicts_with = "diff")]
+    run: bool,
 }
 
 impl Opt {
@@ -43,6 +47,9 @@ impl Opt {
                 print(&diff::unified(&before, &after, self.changes.context.into(), &name, pass.name))?;
             }
         }
+        if self.run {
+            return execute(&module, session);
+        }
         if !self.changes.diff {
             print(&mir::print::module(&module, LineNumbers::Noted(&noted_lines)))?;
         }
@@ -57,4 +64,15 @@ fn find_pass(name: &str) -> Outcome<&'static Pass<mir::Function>> {
             .with_help("`hakorune passes` lists the passes, each with its IR");
         Failure::Usage(error)
     })
+}
+
+fn execute(module: &mir::Module, session: &Session) -> Outcome {
+    if session.options.backend == Backend::Eval {
+        return Err(Failure::Usage(Diagnostic::error(Pos::NONE, "the evaluator runs source, not MIR")));
+    }
+    if module.declarations.entry.is_none() {
+        return Err(Diagnostic::error(Pos::NONE, "`--run` needs an `entry function`").into());
+    }
+    let mut runtime = start_runtime(&module.declarations, &[], session);
+    Ok(ExitCode::from(vm::run(module, &mut runtime, session.options.tiering())?))
 }

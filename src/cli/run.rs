@@ -33,23 +33,31 @@ impl Run {
             return Ok(ExitCode::SUCCESS);
         }
         let code = if session.options.backend == Backend::Eval {
-            let mut runtime = self.runtime(&program.declarations, session);
+            let mut runtime = start_runtime(&program.declarations, &self.args, session);
             let mut evaluator = Evaluator::new(&program, &mut runtime);
             let outcome = evaluator.run();
             runtime::finish(&mut evaluator, outcome)
         } else {
             let module = ManuallyDrop::new(session.compiler.compile(program, Roots::Entry, None)?);
             session.show_warnings();
-            vm::run(&module, &mut self.runtime(&module.declarations, session), session.options.tiering())
+            vm::run(
+                &module,
+                &mut start_runtime(&module.declarations, &self.args, session),
+                session.options.tiering(),
+            )
         };
         Ok(ExitCode::from(code?))
     }
+}
 
-    /// The heap is never freed, since the process ends with the program.
-    fn runtime(&self, declarations: &Declarations, session: &Session) -> ManuallyDrop<Runtime> {
-        let arguments = self.args.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
-        let options =
-            runtime::Options { arguments, captures_output: false, gc_stress: session.options.gc_stress };
-        ManuallyDrop::new(Runtime::new(Rc::new(declarations.clone()), options))
-    }
+/// The heap is never freed, since the process ends with the program.
+pub fn start_runtime(
+    declarations: &Declarations,
+    args: &[OsString],
+    session: &Session,
+) -> ManuallyDrop<Runtime> {
+    let arguments = args.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let options =
+        runtime::Options { arguments, captures_output: false, gc_stress: session.options.gc_stress };
+    ManuallyDrop::new(Runtime::new(Rc::new(declarations.clone()), options))
 }
