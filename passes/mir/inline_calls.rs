@@ -35,7 +35,9 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         let Some(mut caller) = module.functions[id].take() else { continue };
         let (cfg, mut size) = (caller.cfg(), sizes[id]);
         caller.inline_calls(|block, callee| {
-            let body = module.functions[callee].as_ref().filter(|body| returns(body))?;
+            let body = module.functions[callee]
+                .as_ref()
+                .filter(|body| !calls.calls_itself(callee) && returns(body))?;
             let is_in_loop = cfg.loops().depth(block) > 0;
             let limit = match (is_in_loop, calls.is_repeated(id)) {
                 (false, false) => TINY,

@@ -20,6 +20,7 @@ mod merge_blocks;
 mod narrow_tested_values;
 mod narrow_used_values;
 mod number_values;
+mod peel_loops;
 mod place_phis;
 mod read_characters;
 mod remove_dead_code;
@@ -27,6 +28,7 @@ mod remove_dead_phis;
 mod remove_trivial_phis;
 mod skip_empty_blocks;
 mod specialize_functions;
+mod test_keys_by_value;
 mod thread_jumps;
 mod use_field_slots;
 
@@ -87,4 +89,8 @@ pub const PASSES: &[Pass<Function>] = &[
         .about("sends an edge that decides a branch straight to its outcome"),
     Pass::optimization("hoist-invariants", hoist_invariants::run)
         .about("moves out of a loop what does not change in it"),
+    Pass::optimization("peel-loops", peel_loops::run)
+        .about("runs a loop's first round apart where that settles a carrier's type"),
+    Pass::optimization("test-keys-by-value", test_keys_by_value::run)
+        .about("turns `has` into a `get` and a test for null, where a map holds no null"),
 ];

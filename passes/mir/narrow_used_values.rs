@@ -37,8 +37,9 @@ pub fn run(function: &mut Function, _: &mut Context) {
 /// The operands that are of one kind or null, and cannot be null once the instruction has finished.
 fn proved<'a>(function: &'a Function, inst: &'a Inst) -> impl Iterator<Item = Operand> + 'a {
     let refusing_null = match inst.op {
-        _ if inst.catches => 0,
-        Op::Binary(BinaryOp::Eq | BinaryOp::Ne) | Op::CallMethod(_, Method::Is | Method::As) => 0,
+        // A test must stay next to its branch, and a catching instruction to its `has_thrown`.
+        op if op.gives_bool() || inst.catches => 0,
+        Op::CallMethod(_, Method::Is | Method::As) => 0,
         Op::Binary(BinaryOp::Add) if function.values[inst.dest].ty.may_be(Kind::Str) => 0,
         Op::CallMethod(_, Method::Get | Method::Set)
             if function.type_of(inst.args[0]).is_within(&[Kind::Array, Kind::Null]) =>

@@ -6,6 +6,7 @@ use crate::{declarations::FunctionId, mir::Module, op::Op};
 struct Node {
     callees: Vec<FunctionId>,
     call_count: u32,
+    calls_itself: bool,
     is_repeated: bool,
 }
 
@@ -25,6 +26,7 @@ impl CallGraph {
                     let Op::Call(callee) = inst.op else { continue };
                     graph.nodes[function.id].callees.push(callee);
                     graph.nodes[callee].call_count += 1;
+                    graph.nodes[callee].calls_itself |= callee == function.id;
                     if cfg.get_or_insert_with(|| function.cfg()).loops().depth(id) > 0 {
                         repeated.push(callee);
                     }
@@ -84,7 +86,7 @@ impl CallGraph {
     }
 
     pub fn calls_itself(&self, id: FunctionId) -> bool {
-        self.nodes[id].callees.contains(&id)
+        self.nodes[id].calls_itself
     }
 
     pub fn call_count(&self, id: FunctionId) -> u32 {

@@ -1,5 +1,7 @@
 //! What is proved about MIR: the types of values and the effects of instructions.
 
+#[cfg(test)]
+mod audit;
 mod behavior;
 mod call_effects;
 mod call_graph;

@@ -19,22 +19,24 @@ pub struct Type {
 const NO_FUNCTION: u32 = u32::MAX;
 const ANY_FUNCTION: u32 = u32::MAX - 1;
 
-// Two kinds have a second bit. The bit of `Kind::Bool` itself stands for `false`.
+// Three kinds have a second bit. The bit of `Kind::Bool` itself stands for `false`.
 const TRUE: u16 = 2 << Kind::Host as u16;
 const MATH: u16 = TRUE << 1;
+const MAP_WITH_NULL: u16 = MATH << 1;
 
 const fn bits(kind: Kind) -> u16 {
     1 << kind as u16
         | match kind {
             Kind::Bool => TRUE,
             Kind::Host => MATH,
+            Kind::Map => MAP_WITH_NULL,
             _ => 0,
         }
 }
 
 impl Type {
     pub const NEVER: Type = Type { kinds: 0, function: NO_FUNCTION, boxes: Boxes::NONE };
-    pub const ANY: Type = Type { kinds: (MATH << 1) - 1, function: ANY_FUNCTION, boxes: Boxes::ANY };
+    pub const ANY: Type = Type { kinds: (MAP_WITH_NULL << 1) - 1, function: ANY_FUNCTION, boxes: Boxes::ANY };
     pub const NULL: Type = Type::of(Kind::Null);
     pub const BOOL: Type = Type::of(Kind::Bool);
     pub const INT: Type = Type::of(Kind::Int);
@@ -74,6 +76,15 @@ impl Type {
         if self.may_be(Kind::Bool) { self.union(Type::BOOL) } else { self }
     }
 
+    /// Whether the value may be a map in which some key's value is null.
+    pub fn may_hold_null(self) -> bool {
+        self.kinds & MAP_WITH_NULL != 0
+    }
+
+    pub(super) fn holding_no_null(self) -> Type {
+        Type { kinds: self.kinds & !MAP_WITH_NULL, ..self }
+    }
+
     pub fn of_literal(literal: Literal) -> Type {
         match literal {
             Literal::Null => Type::NULL,
@@ -104,8 +115,8 @@ impl Type {
     /// The kinds that the value may be of.
     pub fn kinds(self) -> impl Iterator<Item = Kind> {
         use Kind::*;
-        const KINDS: [Kind; 13] =
-            [Null, Bool, Int, Float, Str, Array, Map, Instance, Function, Cell, Host, Bool, Host];
+        const KINDS: [Kind; 14] =
+            [Null, Bool, Int, Float, Str, Array, Map, Instance, Function, Cell, Host, Bool, Host, Map];
         let mut rest = self.kinds;
         std::iter::from_fn(move || {
             let kind = *KINDS.get(rest.trailing_zeros() as usize)?;

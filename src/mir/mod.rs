@@ -1,6 +1,7 @@
 //! MIR: SSA over a control-flow graph.
 
 mod cfg;
+mod duplicate;
 pub mod edit;
 pub mod identity;
 mod inline;
@@ -17,6 +18,7 @@ mod verify_types;
 use std::sync::Arc;
 
 pub use cfg::Cfg;
+pub use duplicate::Duplicator;
 pub use merge::merge;
 pub use rewrite::{Rewrite, Rewriter};
 use serde::{Deserialize, Serialize};

@@ -15,7 +15,7 @@ use super::{Initialized, Type};
 use crate::{
     declarations::{BoxId, FunctionId, FunctionKind},
     mir::{BlockId, Function, Module, Terminator},
-    op::{Literal, Op, Operand, ValueId},
+    op::{Kind, Literal, Op, Operand, ValueId},
     pipeline::Facts,
     symbol::Symbol,
 };
@@ -73,7 +73,11 @@ impl Inference {
     /// Sets the function's types and cuts off the code that never runs; false if none of it does.
     pub fn write_to(&self, function: &mut Function) -> bool {
         let Some(reached) = &self.functions[function.id] else { return false };
-        let ty = |node| self.graph.fact(node).ty.with_both_bools();
+        let ty = |node| {
+            let Fact { ty, contents } = self.graph.fact(node);
+            let holds_null = contents.is_some_and(|contents| self.graph.fact(contents).ty.may_be(Kind::Null));
+            if holds_null { ty } else { ty.holding_no_null() }.with_both_bools()
+        };
         function.result = ty(reached.result);
         for (index, value) in function.values.iter_mut().enumerate() {
             value.ty = ty(reached.node(ValueId::new(index)));
