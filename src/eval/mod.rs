@@ -71,7 +71,9 @@ impl<'a> Evaluator<'a> {
     /// Calls a function whose arguments are on the stack from `base` up, and removes them.
     fn enter(&mut self, function: FunctionId, base: usize) -> Outcome<Value> {
         let arguments: SmallVec<[Value; 4]> = self.stack.drain(base..).collect();
-        if self.depth >= MAX_CALL_DEPTH {
+        // Stricter than the test in expressions, so that recursion is reported at its call.
+        let is_stack_low = stacker::remaining_stack().is_some_and(|left| left < 2 * runtime::STACK_RESERVE);
+        if self.depth >= MAX_CALL_DEPTH || is_stack_low {
             return Err(Unwind::stack_overflow());
         }
         let function = &self.program.functions[function];

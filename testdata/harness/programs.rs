@@ -46,7 +46,12 @@ fn check_expectations(program: &Path, actual: &Behaviour) -> datatest_stable::Re
     Ok(())
 }
 
+/// A returned error would be shown on one line, with escapes.
 fn check(program: &Path, source: String) -> datatest_stable::Result<()> {
+    compare(program, &source).inspect_err(|error| panic!("{error}"))
+}
+
+fn compare(program: &Path, source: &str) -> datatest_stable::Result<()> {
     let reference = run(program, REFERENCE)?;
     check_expectations(program, &reference)?;
     for configuration in CONFIGURATIONS {
