@@ -11,7 +11,7 @@ use crate::{
     source::Pos,
     steptree::Expr,
     symbol::Symbol,
-    syntax::{Node, Rule, words},
+    syntax::{Node, Rule, unsupported, words},
 };
 
 /// With the number of arguments.
@@ -109,8 +109,8 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn unknown_function(&mut self, name: &str, arguments: Vec<Expr>, pos: Pos) -> Expr {
-        let message = words::unsupported_feature(name)
-            .map_or_else(|| format!("unknown function `{name}`"), String::from);
+        let message =
+            unsupported::word(name).map_or_else(|| format!("unknown function `{name}`"), String::from);
         self.name_error(message, arguments, pos, |this, error| {
             if this.outline.find_box(this.file, name).is_some() || builtin_box(name).is_some() {
                 return error.with_help(format!("to make an instance, write `new {name}(…)`"));

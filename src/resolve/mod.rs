@@ -11,6 +11,8 @@ mod primary;
 mod property;
 mod scope;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod variable;
 
 use self::{body::Resolver, declare::Outline};

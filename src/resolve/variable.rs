@@ -13,7 +13,7 @@ use crate::{
     source::Pos,
     steptree::{Expr, StepKind, VarId, add_temporary},
     symbol::Symbol,
-    syntax::{Node, Nodes, Rule, literal, words},
+    syntax::{Node, Nodes, Rule, literal, unsupported, words},
 };
 
 const PREDEFINED: [(&str, SystemBox); 4] = [
@@ -87,8 +87,7 @@ impl<'a> Resolver<'a, '_> {
         if let Some(&(_, system)) = PREDEFINED.iter().find(|(predefined, _)| *predefined == name) {
             return Expr::op(Op::Predefined(system), [], pos);
         }
-        let message =
-            words::unsupported_feature(name).map_or_else(|| format!("unknown name `{name}`"), String::from);
+        let message = unsupported::word(name).map_or_else(|| format!("unknown name `{name}`"), String::from);
         self.name_error(message, Vec::new(), pos, |this, error| {
             let globals =
                 this.outline.box_names(this.file).chain(this.outline.functions_named.keys().copied());

@@ -3,7 +3,7 @@
 use super::{
     Rule, Tree,
     delimiters::{Imbalance, first_imbalance},
-    words,
+    unsupported, words,
 };
 use crate::{
     diagnostic::{Diagnostic, token_at},
@@ -68,16 +68,7 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
     if let Some(diagnostic) = foreign_character(token, pos) {
         return Report { diagnostic, can_resume: !token.starts_with('\0') };
     }
-    let inside = open.last().map(|&entry| tree.entries[entry]);
-    let site = Site {
-        before: text[..at].trim_end(),
-        rest: &text[at..],
-        inside: inside.map(|entry| entry.rule),
-        word_before: inside
-            .and_then(|entry| text[..entry.start as usize].split_whitespace().next_back())
-            .unwrap_or(""),
-    };
-    let feature = site.unsupported_feature(token);
+    let feature = unsupported::feature(tree, open, item, at);
     match first_imbalance(text, item, at) {
         Some(Imbalance::TooDeep(bracket)) => return fatal(too_deep(tree.start.offset_by(bracket))),
         Some(Imbalance::Unclosed(opening)) if opening <= at + 1 && feature.is_none() => {
@@ -93,9 +84,9 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
         (Fault::Intrinsic, _) => {
             Diagnostic::error(pos, "`@` marks an intrinsic, which is legal only in a rule file")
         }
-        (Fault::Expected(..), Some(feature)) => Diagnostic::error(pos, feature),
+        (Fault::Expected(..), Some((message, at))) => Diagnostic::error(tree.start.offset_by(at), message),
         (Fault::Expected(rule, expected), None) => {
-            let (expected, help) = site.advice(rule, token).unwrap_or((expected, None));
+            let (expected, help) = advice(rule, text[..at].trim_end(), token).unwrap_or((expected, None));
             let error = Diagnostic::error(pos, format!("expected {expected}, found {}", describe(token)));
             help.into_iter().fold(error, Diagnostic::with_help)
         }
@@ -154,64 +145,26 @@ fn describe(token: &str) -> String {
     }
 }
 
-/// The surroundings of a fault.
-struct Site<'a> {
-    before: &'a str,
-    rest: &'a str,
-    inside: Option<Rule>,
-    /// The last word before the construct that holds the fault.
-    word_before: &'a str,
-}
-
-impl Site<'_> {
-    fn unsupported_feature(&self, token: &str) -> Option<&'static str> {
-        let line = self.before.rsplit('\n').next().unwrap_or("").trim_start();
-        let first_word = token_at(line.strip_prefix("static ").unwrap_or(line));
-        let next_token = token_at(self.rest[token.len()..].trim_start());
-        Some(match (token, self.inside) {
-            ("for", _) => return words::unsupported_feature(token),
-            ("static", _) if next_token == "box" => return words::unsupported_feature("box"),
-            ("static", _) if next_token == "{" => "`static { … }` blocks are not supported",
-            ("+", _) if self.before.ends_with('+') => "`++` is not supported; write `i += 1`",
-            (".", _) if self.before.ends_with('.') => "ranges such as `a..b` are not supported",
-            ("::", _) => "`A::b()` is not supported; write `A.b()`",
-            (":", Some(Rule::box_declaration)) => "`box C : P` is not supported; write `box C from P`",
-            ("[", Some(Rule::arms)) => "array patterns are not supported",
-            ("{" | "%{", Some(Rule::arms)) => "map patterns are not supported",
-            (_, Some(Rule::then_value)) if self.before.ends_with('?') => "postfix `?` is not supported",
-            (_, Some(Rule::block_property)) if self.word_before == "static" => {
-                "`static { … }` blocks are not supported"
-            }
-            (_, Some(Rule::block) | None) if first_word != "box" && first_word != "flow" => {
-                return words::unsupported_feature(first_word);
-            }
-            _ => return None,
-        })
-    }
-
-    /// A better account of what was expected, and how to mend it.
-    fn advice(&self, rule: Rule, token: &str) -> Option<(&'static str, Option<&'static str>)> {
-        let starts_element = self.before.ends_with(['(', '[', '{', ',']);
-        let help = match (rule, token) {
-            (Rule::expected_argument, _) if starts_element => return Some(("an expression or `)`", None)),
-            (Rule::expected_element, _) if starts_element => return Some(("an expression or `]`", None)),
-            (Rule::expected_entry, _) if starts_element => return Some(("a key or `}`", None)),
-            (Rule::expected_block, "=") => return Some(("`{`", Some("to compare, write `==`"))),
-            (Rule::expected_block, _) => return Some(("`{`", Some("the braces around a body are required"))),
-            (Rule::expected_statement, ":") if self.before.ends_with(['"', '\'']) => {
-                "a map with string keys is written `%{\"k\" => 1}`"
-            }
-            (Rule::expected_statement, ")" | "]" | "}") => "no bracket that it could close is open here",
-            (Rule::expected_expression, "else") => {
-                "`else` must follow the block of an `if`, with no `;` between"
-            }
-            (Rule::expected_expression, "catch" | "cleanup") => {
-                "a handler follows a bare block, an expression or a body, with no `;` between"
-            }
-            (Rule::expected_expression, "weak") => "write `weak x`, without parentheses",
-            _ => return None,
-        };
-        let starts_statement = rule == Rule::expected_statement || token != "weak";
-        Some((if starts_statement { "a statement" } else { "an expression" }, Some(help)))
-    }
+/// A better account of what was expected, and how to mend it.
+fn advice(rule: Rule, before: &str, token: &str) -> Option<(&'static str, Option<&'static str>)> {
+    let starts_element = before.ends_with(['(', '[', '{', ',']);
+    let help = match (rule, token) {
+        (Rule::expected_argument, _) if starts_element => return Some(("an expression or `)`", None)),
+        (Rule::expected_element, _) if starts_element => return Some(("an expression or `]`", None)),
+        (Rule::expected_entry, _) if starts_element => return Some(("a key or `}`", None)),
+        (Rule::expected_block, "=") => return Some(("`{`", Some("to compare, write `==`"))),
+        (Rule::expected_block, _) => return Some(("`{`", Some("the braces around a body are required"))),
+        (Rule::expected_statement, ":") if before.ends_with(['"', '\'']) => {
+            "a map with string keys is written `%{\"k\" => 1}`"
+        }
+        (Rule::expected_statement, ")" | "]" | "}") => "no bracket that it could close is open here",
+        (Rule::expected_expression, "else") => "`else` must follow the block of an `if`, with no `;` between",
+        (Rule::expected_expression, "catch" | "cleanup") => {
+            "a handler follows a bare block, an expression or a body, with no `;` between"
+        }
+        (Rule::expected_expression, "weak") => "write `weak x`, without parentheses",
+        _ => return None,
+    };
+    let starts_statement = rule == Rule::expected_statement || token != "weak";
+    Some((if starts_statement { "a statement" } else { "an expression" }, Some(help)))
 }

@@ -2,10 +2,13 @@
 
 mod delimiters;
 mod error;
+#[cfg(test)]
+mod fuzz;
 pub mod literal;
 mod parse;
 mod recovery;
 mod tree;
+pub mod unsupported;
 pub mod words;
 
 pub use parse::{parse_file, parse_snippet};

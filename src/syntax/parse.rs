@@ -24,6 +24,7 @@ pub fn parse_file(text: &str, start: Pos) -> Result<Tree, Vec<Diagnostic>> {
     let mut errors: Vec<Diagnostic> = Vec::new();
     let (mut offset, mut repeated) = (0, 0);
     while offset < text.len() && errors.len() < MAX_ERRORS && repeated < RECOVERY_BYTES {
+        let complete = reader.tree.entries.len();
         let (fault, at) = match reader.read(Rule::item, offset) {
             Ok(end) => {
                 offset = end;
@@ -36,6 +37,7 @@ pub fn parse_file(text: &str, start: Pos) -> Result<Tree, Vec<Diagnostic>> {
         let lines = report.can_resume.then(|| recovery::faulty_lines(&reader.tree, &reader.open, at));
         let Some(lines) = lines.flatten() else { break };
         repeated += at - offset;
+        reader.tree.entries.truncate(complete);
         let blank = text[lines.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
         reader.tree.text.replace_range(lines, &String::from_iter(blank));
     }
