@@ -1,4 +1,4 @@
-//! The limits on input. `docs/errors.md` states them.
+//! The limits on input. `docs/errors.md` states them, and those of the runtime.
 
 /// The size of one input file.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;

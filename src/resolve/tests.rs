@@ -2,7 +2,7 @@ use crate::{
     declarations::Declarations,
     load::load_text,
     source::{Pos, SourceMap},
-    steptree::print::Printer,
+    steptree::{VarId, print::Printer},
 };
 
 /// Each error of the program, as `line:column: message`.
@@ -132,9 +132,8 @@ fn a_lookup_order_has_a_limit() {
 fn a_snippet_has_its_free_variables_as_parameters() {
     let text = "loop($i:var < $n) { local is_${ch}_match = $_ + $_  $$body; $i = @scan_while(s, $i, $n, ' ') }; break";
     let (function, kinds) = super::snippet(text, Pos(100)).unwrap();
-    let name = |variable| function.variables[variable].name.as_str();
-    let parameters: Vec<&str> =
-        function.parameters.iter().map(|&parameter: &crate::steptree::VarId| name(parameter)).collect();
+    let name = |variable: VarId| function.variables[variable].name.as_str();
+    let parameters: Vec<&str> = function.parameters.iter().map(|&parameter| name(parameter)).collect();
     assert_eq!(parameters, ["$i", "$n", "$_", "$_", "$$body", "s"]);
     assert_eq!(
         Vec::from_iter(kinds.iter().map(|&(hole, kind, pos)| (name(hole), kind.as_str(), pos))),

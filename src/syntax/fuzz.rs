@@ -6,6 +6,7 @@ use proptest::{prelude::*, sample::Index};
 use crate::{
     diagnostic::{Format, render},
     load::load_text,
+    pipeline::Forms,
     resolve,
     source::{Pos, SourceMap},
     steptree, warnings,
@@ -26,11 +27,7 @@ fn load(text: &str) {
     let diagnostics = match load_text("fuzz.hako", text, &mut sources) {
         Ok(program) => {
             for function in &program.functions {
-                assert_eq!(
-                    steptree::verify(function, &program.declarations, Default::default()),
-                    Ok(()),
-                    "{text}"
-                );
+                assert_eq!(steptree::verify(function, &program.declarations, Forms::NONE), Ok(()), "{text}");
             }
             warnings::find(&program)
         }

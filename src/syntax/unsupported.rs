@@ -65,7 +65,8 @@ fn is_postfix(text: &str, at: usize) -> bool {
 
 /// In `box B { … }` inside a function the grammar sees two names and a block, and fails further on.
 fn keyword_read_as_name(tree: &Tree, item: usize) -> Option<(&'static str, usize)> {
-    let entries = tree.entries.iter().rev().take_while(|entry| entry.start as usize >= item);
+    let line_start = tree.text[..item].rfind('\n').unwrap_or(0);
+    let entries = tree.entries.iter().rev().take_while(|entry| entry.start as usize >= line_start);
     entries.filter(|entry| entry.rule == Rule::variable).find_map(|entry| {
         let (start, end) = (entry.start as usize, entry.end as usize);
         let message = word(tree.text.get(start..end)?)?;
