@@ -15,12 +15,13 @@ mod subject;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand, error::{ContextKind, ContextValue, ErrorKind}};
 
 use self::{
     options::Options,
     session::{Failure, Outcome, Session, print},
 };
+use crate::diagnostic::closest;
 
 /// Stages recurse on the source's nesting, and engines on some calls. Only what is used gets memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -77,11 +78,11 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, run, options } = Cli::parse();
+    let Cli { command, run, options } = Cli::try_parse().unwrap_or_else(|error| suggest_command(error).exit());
     let command = match (command, run) {
         (Some(command), None) => command,
         (None, Some(run)) => Command::Run(run),
-        _ => wrong_usage("give either a file to run or a command"),
+        _ => Cli::command().error(ErrorKind::ArgumentConflict, "give either a file or a command").exit(),
     };
     stacker::grow(STACK_BYTES, || {
         Session::run(options, |session| match command {
@@ -97,6 +98,14 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn wrong_usage(message: &str) -> ! {
-    <Cli as clap::CommandFactory>::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
+/// A misspelt command is taken for the file to run, and what follows it for the mistake.
+fn suggest_command(mut error: clap::Error) -> clap::Error {
+    let (cli, first) = (Cli::command(), std::env::args_os().nth(1).unwrap_or_default());
+    let names = || cli.get_subcommands().map(clap::Command::get_name);
+    if let [close, ..] = closest(&first.to_string_lossy(), names())[..]
+        && names().all(|name| name != first)
+    {
+        error.insert(ContextKind::SuggestedSubcommand, ContextValue::String(close.into()));
+    }
+    error
 }

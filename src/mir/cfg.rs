@@ -1,6 +1,7 @@
 //! The control-flow graph of a function, with its dominators and natural loops.
 
 use std::{
+    borrow::Cow,
     cell::{OnceCell, RefCell},
     rc::Rc,
 };
@@ -118,12 +119,12 @@ pub struct Dominators {
 impl Dominators {
     fn new(cfg: &Cfg) -> Dominators {
         let count = cfg.targets.len();
-        let found = dominators::simple_fast(&cfg.graph, node(BlockId::ENTRY));
-        let parent: Vec<_> = (0..count)
-            .map(|block| {
-                found.immediate_dominator(NodeIndex::new(block)).map(|node| BlockId::new(node.index()))
-            })
-            .collect();
+        let found = dominators::simple_fast(&*with_narrow_joins(cfg), node(BlockId::ENTRY));
+        let nearest_block = |block: usize| {
+            let above = found.strict_dominators(NodeIndex::new(block))?;
+            above.map(NodeIndex::index).find(|&index| index < count).map(BlockId::new)
+        };
+        let parent: Vec<_> = (0..count).map(nearest_block).collect();
         let mut size = vec![1; count];
         for &block in cfg.order.iter().rev() {
             if let Some(parent) = parent[block] {
@@ -157,6 +158,32 @@ impl Dominators {
     pub fn preorder(&self) -> &[BlockId] {
         &self.preorder
     }
+}
+
+/// `simple_fast` climbs the tree once for each predecessor, which is quadratic where the arms of a long
+/// `else if` chain meet. Extra nodes that merge such edges two at a time keep the climbs short.
+fn with_narrow_joins(cfg: &Cfg) -> Cow<'_, DiGraph<(), ()>> {
+    const WIDEST_JOIN: usize = 32;
+    let is_wide = |block: BlockId| cfg.predecessors(block).nth(WIDEST_JOIN).is_some();
+    if !cfg.order.iter().any(|&block| is_wide(block)) {
+        return Cow::Borrowed(&cfg.graph);
+    }
+    let mut graph = cfg.graph.filter_map(|_, ()| Some(()), |_, ()| None);
+    for &block in &cfg.order {
+        let mut predecessors: Vec<BlockId> = cfg.predecessors(block).collect();
+        predecessors.sort_unstable_by_key(|&from| cfg.rank(from));
+        let mut sources: Vec<NodeIndex> = predecessors.into_iter().map(node).collect();
+        while sources.len() > 2 {
+            let merge = |pair: &[NodeIndex]| {
+                let merged = graph.add_node(());
+                graph.extend_with_edges(pair.iter().map(|&from| (from, merged)));
+                merged
+            };
+            sources = sources.chunks(2).map(merge).collect();
+        }
+        graph.extend_with_edges(sources.into_iter().map(|from| (from, node(block))));
+    }
+    Cow::Owned(graph)
 }
 
 /// The natural loops, each named by its header.
@@ -234,5 +261,28 @@ impl Loops {
 
     pub fn contains(&self, header: BlockId, block: BlockId) -> bool {
         self.enclosing(block).find(|&outer| self.depth[outer] <= self.depth[header]) == Some(header)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        /// A chain in which many blocks also go to one of two others.
+        #[test]
+        fn narrowing_joins_keeps_the_dominators(hubs: [u8; 2], sides in prop::collection::vec(0..3usize, 256)) {
+            let targets = sides.iter().enumerate().map(|(block, &side)| {
+                let next = (block < 255).then(|| BlockId::new(block + 1));
+                [next, hubs.get(side).map(|&hub| BlockId(hub.max(1).into())).filter(|&hub| Some(hub) != next)]
+            });
+            let cfg = Cfg::new(targets.collect());
+            let direct = dominators::simple_fast(&cfg.graph, node(BlockId::ENTRY));
+            for &block in cfg.order() {
+                prop_assert_eq!(cfg.dominators().immediate(block).map(node), direct.immediate_dominator(node(block)));
+            }
+        }
     }
 }

@@ -1,0 +1,50 @@
+//! Programs that are long or deep in one way, on every back end.
+
+use crate::{BACKENDS, Sandbox};
+
+/// `zero` is 0, but not a constant.
+fn assert_prints(body: &str, expected: usize) {
+    let program = format!("function main(args) {{\nlocal zero = args.length()\n{body}\n}}");
+    let sandbox = Sandbox::with(&[("large.hako", &program)]);
+    for backend in BACKENDS {
+        let printed = sandbox.run(&format!("large.hako --backend {backend}")).success();
+        assert_eq!(printed, format!("{expected}\n"), "{backend}");
+    }
+}
+
+fn each(count: usize, separator: &str, text: impl Fn(usize) -> String) -> String {
+    (0..count).map(text).collect::<Vec<_>>().join(separator)
+}
+
+#[test]
+fn two_hundred_nested_blocks() {
+    let opening = "{ local inner = 1  sum = sum + inner\n".repeat(200);
+    assert_prints(&format!("local sum = zero\n{opening}{}\nprint(sum)", "}".repeat(200)), 200);
+}
+
+#[test]
+fn fifty_nested_loops() {
+    let turns = |depth| if depth % 10 == 0 { 2 } else { 1 };
+    let opening = each(50, "\n", |n| format!("local i{n} = zero\nloop(i{n} < {}) {{ i{n} += 1", turns(n)));
+    assert_prints(&format!("local count = 0\n{opening}\ncount += 1{}\nprint(count)", "}".repeat(50)), 32);
+}
+
+#[test]
+fn five_thousand_else_ifs() {
+    let chain = each(5_000, " else ", |n| format!("if key == {n} {{ found = {} }}", 2 * n));
+    assert_prints(&format!("local key = zero + 4990, found\n{chain}\nprint(found)"), 9_980);
+}
+
+#[test]
+fn a_sum_of_twenty_thousand_terms() {
+    assert_prints(&format!("local one = zero + 1\nprint({})", ["one"; 20_000].join(" + ")), 20_000);
+}
+
+#[test]
+fn two_thousand_carriers() {
+    let declarations = each(2_000, "\n", |n| format!("local c{n} = {n}"));
+    let updates = each(2_000, "\n", |n| format!("c{n} = c{n} + i"));
+    let sum = each(2_000, " + ", |n| format!("c{n}"));
+    let body = format!("{declarations}\nlocal i = zero\nloop(i < 4) {{\n{updates}\ni += 1 }}\nprint({sum})");
+    assert_prints(&body, (0..2_000).map(|n| n + 6).sum());
+}

@@ -1,0 +1,81 @@
+//! Tests that drive the binary as a user does.
+
+mod commands;
+mod large_programs;
+mod pipelines;
+
+use std::process::{Command, Stdio};
+
+/// A temporary working directory for the binary.
+struct Sandbox(tempfile::TempDir);
+
+#[derive(Debug)]
+struct Finished {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Sandbox {
+    fn with(files: &[(&str, &str)]) -> Sandbox {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        Sandbox(folder)
+    }
+
+    /// `arguments` are split at spaces.
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hakorune"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.env_remove("NYASH_JOINIR_DEBUG").stdin(Stdio::null());
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Finished {
+        Finished::of(&mut self.command(arguments))
+    }
+}
+
+impl Finished {
+    fn of(command: &mut Command) -> Finished {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Finished { code: output.status.code().unwrap_or_else(|| panic!("a signal: {stderr}")), stdout, stderr }
+    }
+
+    /// The stdout of a run that exits with 0 and says nothing on stderr.
+    #[track_caller]
+    fn success(self) -> String {
+        assert_eq!((self.code, self.stderr.as_str()), (0, ""));
+        self.stdout
+    }
+
+    #[track_caller]
+    fn fails_with(&self, code: i32, messages: &[&str]) {
+        assert_eq!((self.code, self.stdout.as_str()), (code, ""), "{}", self.stderr);
+        assert_has(&self.stderr, messages);
+    }
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+const BACKENDS: [&str; 4] = ["auto", "vm", "native", "eval"];
+
+/// Prints its arguments and 6, and exits with 6.
+const SUM: (&str, &str) = (
+    "sum.hako",
+    "static box Main {
+  main(args) {
+    local i = 0
+    local sum = 0
+    loop(i < 4) { sum = sum + i  i = i + 1 }
+    print(args + \" \" + sum)
+    return sum
+  }
+}",
+);

@@ -1,0 +1,56 @@
+//! `passes`, `--pipeline` and `--disable-pass`.
+
+use crate::{SUM, Sandbox};
+
+/// A format 1 file as a user stored it. Every later release must open it.
+const STORED: &str = include_str!("../../pipelines/required-only.ron");
+
+fn run_with(pipeline: &str) -> crate::Finished {
+    Sandbox::with(&[SUM, ("order.ron", pipeline)]).run("sum.hako --verify --pipeline order.ron")
+}
+
+fn names(listing: &str) -> Vec<&str> {
+    listing.lines().filter_map(|line| line.split(' ').next()).collect()
+}
+
+#[test]
+fn a_stored_pipeline_opens_however_it_was_saved() {
+    let versioned = STORED.replace("Pipeline(", "Pipeline(version: 1,");
+    let from_windows = format!("\u{feff}{}", STORED.replace('\n', "\r\n").replace("    ", "\t"));
+    for text in [STORED, STORED.trim_end(), &versioned, &from_windows] {
+        let finished = run_with(text);
+        assert_eq!((finished.code, &*finished.stdout, &*finished.stderr), (6, "[] 6\n", ""));
+    }
+}
+
+#[test]
+fn passes_lists_the_pipeline_in_force() {
+    let sandbox = Sandbox::with(&[("order.ron", STORED)]);
+    let stored: Vec<&str> = STORED.split('"').skip(1).step_by(2).collect();
+    assert_eq!(names(&sandbox.run("passes --pipeline order.ron").success()), stored);
+    assert!(names(&sandbox.run("passes").success()).contains(&"bypass-forwarders"));
+    assert!(!sandbox.run("passes --disable-pass bypass-forwarders").success().contains("bypass-forwarders"));
+    assert!(sandbox.run("passes").success().contains(" optimization "));
+    assert!(!sandbox.run("passes -O0").success().contains(" optimization "));
+}
+
+#[test]
+fn a_pipeline_that_cannot_work_is_refused_with_its_place() {
+    let edited = |old: &str, new: &str| run_with(&STORED.replacen(old, new, 1));
+    edited(r#""expand-new","#, "").fails_with(1, &["order.ron:1:1", "required pass `expand-new`"]);
+    edited("expand-match", "expand-mach").fails_with(1, &["order.ron:4:10", "did you mean `expand-match`"]);
+    edited("expand-match", "place-phis").fails_with(1, &["order.ron:4:10", "belongs in the list `mir`"]);
+    edited("expand-match", "box-captured-variables").fails_with(1, &["order.ron:4:10", "needs `expand-match`"]);
+    edited("expand-new", "keep-variables-alive").fails_with(1, &["must run before `box-captured-variables`"]);
+    edited(r#""expand-match","#, "7,").fails_with(1, &["order.ron:4:", "bad pipeline file"]);
+    edited("joinir", "join").fails_with(1, &["order.ron:11:5", "`join`"]);
+    edited("Pipeline(", "Pipeline(version: 2,").fails_with(1, &["order.ron:1:", "format 1, not 2"]);
+    Sandbox::with(&[]).run("passes --pipeline absent.ron").fails_with(1, &["absent.ron"]);
+}
+
+#[test]
+fn only_a_known_optional_pass_can_be_disabled() {
+    let sandbox = Sandbox::with(&[SUM]);
+    sandbox.run("sum.hako --disable-pass place-phis").fails_with(2, &["`place-phis` cannot be disabled"]);
+    sandbox.run("sum.hako --disable-pass place-fis").fails_with(2, &["did you mean `place-phis`"]);
+}
