@@ -15,7 +15,10 @@ mod subject;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand, error::{ContextKind, ContextValue, ErrorKind}};
+use clap::{
+    CommandFactory, Parser, Subcommand,
+    error::{ContextKind, ContextValue, ErrorKind},
+};
 
 use self::{
     options::Options,
@@ -78,7 +81,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, run, options } = Cli::try_parse().unwrap_or_else(|error| suggest_command(error).exit());
+    let Cli { command, run, options } =
+        Cli::try_parse().unwrap_or_else(|error| suggest_command(error).exit());
     let command = match (command, run) {
         (Some(command), None) => command,
         (None, Some(run)) => Command::Run(run),

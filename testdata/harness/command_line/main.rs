@@ -40,7 +40,11 @@ impl Finished {
     fn of(command: &mut Command) -> Finished {
         let output = command.output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Finished { code: output.status.code().unwrap_or_else(|| panic!("a signal: {stderr}")), stdout, stderr }
+        Finished {
+            code: output.status.code().unwrap_or_else(|| panic!("a signal: {stderr}")),
+            stdout,
+            stderr,
+        }
     }
 
     /// The stdout of a run that exits with 0 and says nothing on stderr.

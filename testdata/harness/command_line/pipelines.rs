@@ -40,7 +40,8 @@ fn a_pipeline_that_cannot_work_is_refused_with_its_place() {
     edited(r#""expand-new","#, "").fails_with(1, &["order.ron:1:1", "required pass `expand-new`"]);
     edited("expand-match", "expand-mach").fails_with(1, &["order.ron:4:10", "did you mean `expand-match`"]);
     edited("expand-match", "place-phis").fails_with(1, &["order.ron:4:10", "belongs in the list `mir`"]);
-    edited("expand-match", "box-captured-variables").fails_with(1, &["order.ron:4:10", "needs `expand-match`"]);
+    edited("expand-match", "box-captured-variables")
+        .fails_with(1, &["order.ron:4:10", "needs `expand-match`"]);
     edited("expand-new", "keep-variables-alive").fails_with(1, &["must run before `box-captured-variables`"]);
     edited(r#""expand-match","#, "7,").fails_with(1, &["order.ron:4:", "bad pipeline file"]);
     edited("joinir", "join").fails_with(1, &["order.ron:11:5", "`join`"]);
