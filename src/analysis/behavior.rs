@@ -3,7 +3,7 @@
 use super::{Effects, Type};
 use crate::{
     declarations::{BoxId, FunctionId},
-    mir::Function,
+    mir::{Function, Module},
     op::{BinaryOp, Builtin, Inst, Kind, Literal, Method, Op, Operand, UnaryOp},
     pipeline::Context,
     symbol::Symbol,
@@ -70,6 +70,12 @@ pub struct Callees {
 }
 
 impl Callees {
+    /// What the module's functions say of themselves.
+    pub fn read_from(module: &Module) -> Callees {
+        let effects = |function: &Option<Function>| function.as_ref().map_or(Effects::ALL, |it| it.effects);
+        Callees { functions: module.functions.iter().map(effects).collect(), text_methods: None }
+    }
+
     fn effects(&self, callee: Callee) -> Effects {
         let known = match callee {
             Callee::Function(id) => self.functions.get(id.index()).copied(),

@@ -81,7 +81,7 @@ impl Type {
         self.kinds & MAP_WITH_NULL != 0
     }
 
-    pub(super) fn holding_no_null(self) -> Type {
+    pub fn holding_no_null(self) -> Type {
         Type { kinds: self.kinds & !MAP_WITH_NULL, ..self }
     }
 

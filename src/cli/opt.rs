@@ -39,12 +39,10 @@ impl Opt {
         let ParsedModule { mut module, noted_lines } =
             mir::parse::module(sources.add(self.file.display().to_string(), text))?;
         for pass in passes {
-            let before = self.changes.diff.then(|| mir::print::module(&module, LineNumbers::Hidden));
+            let before = self.changes.diff.then(|| module.clone());
             pass.run_alone(&mut module, sources)?;
             if let Some(before) = before {
-                let after = mir::print::module(&module, LineNumbers::Hidden);
-                let name = self.file.display().to_string();
-                print(&diff::unified(&before, &after, self.changes.context.into(), &name, pass.name))?;
+                print(&diff::of_modules(&before, &module, self.changes.context.into(), pass.name))?;
             }
         }
         if self.run {

@@ -34,12 +34,16 @@ impl Names {
         &self.boxes[id]
     }
 
-    /// `int`, `null|$Node`, `@lambda`, `never`.
+    /// `int`, `null|$Node`, `@lambda`, `!null`, `never`.
     pub fn of_type(&self, ty: Type) -> String {
+        if let Some(lacking) = Kind::iter().find(|&kind| ty == Type::ANY.without(kind)) {
+            return format!("!{}", <&str>::from(lacking));
+        }
         let spell = |kind| match (kind, ty.boxes()) {
             (Kind::Instance, Some(boxes)) => boxes.map(|id| self.box_type(id)).collect(),
             (Kind::Function, _) if let Some(lambda) = ty.function() => vec![self.function(lambda)],
             (Kind::Host, _) if !ty.covers(Type::of(Kind::Host)) => vec!["math"],
+            (Kind::Map, _) if !ty.may_hold_null() => vec!["map_without_null"],
             _ => vec![kind.into()],
         };
         let kinds: Vec<&str> = Kind::iter().filter(|&kind| ty.may_be(kind)).flat_map(spell).collect();

@@ -1,7 +1,7 @@
 //! What a pass is: a name, a job, and its place in the order.
 
 use super::{Context, Facts, Form, Forms};
-use crate::{declarations::Signature, diagnostic::Diagnostic, mir, source::SourceMap};
+use crate::{analysis::Callees, declarations::Signature, diagnostic::Diagnostic, mir, source::SourceMap};
 
 /// A pass over the IR whose functions are `F`.
 pub struct Pass<F> {
@@ -86,6 +86,7 @@ impl Pass<mir::Function> {
             .flatten()
             .flat_map(mir::Function::insts)
             .for_each(|inst| cx.facts.note(inst.op));
+        cx.callees = Callees::read_from(module);
         self.run_on(module, &mut cx);
         module.functions.iter().flatten().try_for_each(|function| {
             let verdict = mir::verify(function, &module.declarations);

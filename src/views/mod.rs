@@ -6,6 +6,7 @@ pub mod dump;
 pub mod graph;
 pub mod graphviz;
 mod markup;
+mod relabel;
 pub mod report;
 pub mod selection;
 pub mod text;

@@ -2,10 +2,12 @@
 //! that make a case.
 
 mod configurations;
+mod failure;
 
 use std::{fs, io, path::Path};
 
 use configurations::{Behaviour, CONFIGURATIONS, REFERENCE, diff, disagreement, hakorune, observe};
+use failure::fail;
 
 /// A program that holds this is too slow with a collection at every allocation.
 const NO_STRESS_MARK: &str = "// Too large for --gc-stress.";
@@ -34,10 +36,10 @@ fn check_expectations(program: &Path, actual: &Behaviour) -> datatest_stable::Re
     let exit_code = companion(program, "exit")?.map_or(Ok(0), |code| code.trim().parse())?;
     if actual.stdout != stdout {
         let diff = diff("expected", &stdout, REFERENCE, &actual.stdout);
-        return Err(format!("wrong output:\n{diff}\n{}", actual.stderr).into());
+        return fail(format!("wrong output:\n{diff}\n{}", actual.stderr));
     }
     if actual.exit_code != Some(exit_code) {
-        return Err(format!("expected exit code {exit_code}, but got:\n{actual}").into());
+        return fail(format!("expected exit code {exit_code}, but got:\n{actual}"));
     }
     let mut rest = actual.stderr.as_str();
     for line in companion(program, "stderr")?.unwrap_or_default().lines() {
@@ -59,7 +61,7 @@ fn compare(program: &Path, source: &str) -> datatest_stable::Result<()> {
             continue;
         }
         if let Some(difference) = disagreement(&reference, configuration, &run(program, configuration)?) {
-            return Err(difference.into());
+            return fail(difference);
         }
     }
     Ok(())

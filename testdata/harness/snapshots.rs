@@ -2,6 +2,7 @@
 //! runs the case too. `UPDATE_SNAPSHOTS=1` rewrites the `.snap` files. See `docs/contributing.md`.
 
 mod configurations;
+mod failure;
 
 use std::{
     fs,
@@ -10,6 +11,7 @@ use std::{
 
 use configurations::{Behaviour, CONFIGURATIONS, REFERENCE, diff, disagreement, hakorune, observe};
 use datatest_stable::Result;
+use failure::fail;
 
 const ROOT: &str = "testdata/snapshots";
 const UPDATE: &str = "UPDATE_SNAPSHOTS=1 cargo test --test snapshots";
@@ -23,7 +25,7 @@ fn run(arguments: &str, file: &Path) -> Result<Behaviour> {
 }
 
 fn stdout_of(behaviour: Behaviour) -> Result<String> {
-    if behaviour.exit_code == Some(0) { Ok(behaviour.stdout) } else { Err(behaviour.to_string().into()) }
+    if behaviour.exit_code == Some(0) { Ok(behaviour.stdout) } else { fail(behaviour) }
 }
 
 /// `FOLDER/SUBJECT/NAME.hako` or `NAME.mir`
@@ -60,9 +62,9 @@ impl<'a> Case<'a> {
             }
             Ok(expected) => {
                 let diff = diff(&path.display().to_string(), &expected, "now", actual);
-                Err(format!("the snapshot differs; if the change is right, run `{UPDATE}`\n{diff}").into())
+                fail(format!("the snapshot differs; if the change is right, run `{UPDATE}`\n{diff}"))
             }
-            Err(error) => Err(format!("{}: {error}; `{UPDATE}` writes it", path.display()).into()),
+            Err(error) => fail(format!("{}: {error}; `{UPDATE}` writes it", path.display())),
         }
     }
 
@@ -74,12 +76,12 @@ impl<'a> Case<'a> {
             fs::read_to_string(self.file.with_extension("exit")).map_or(Ok(0), |it| it.trim().parse())?;
         let reference = run(if self.is_mir { "opt --run --backend vm" } else { REFERENCE }, self.file)?;
         if (&reference.stdout, reference.exit_code) != (&stdout, Some(exit_code)) {
-            return Err(format!("expected exit code {exit_code} and\n{stdout}\nbut got\n{reference}").into());
+            return fail(format!("expected exit code {exit_code} and\n{stdout}\nbut got\n{reference}"));
         }
         let after_passes = ["vm", "native"].map(|name| format!("opt --run --backend {name} {mir_passes}"));
         let after_passes = after_passes.each_ref().map(String::as_str);
         for configuration in if self.is_mir { &after_passes } else { CONFIGURATIONS } {
-            disagreement(&reference, configuration, &run(configuration, self.file)?).map_or(Ok(()), Err)?;
+            disagreement(&reference, configuration, &run(configuration, self.file)?).map_or(Ok(()), fail)?;
         }
         Ok(())
     }
@@ -91,7 +93,7 @@ fn snapshot(file: &Path, text: String) -> Result<()> {
         Some("passes") => pass(case),
         Some("rules") => rule(case),
         Some("views") => view(case),
-        _ => Err("a case belongs in passes/NAME, rules/NAME or views/NAME".into()),
+        _ => fail("a case belongs in passes/NAME, rules/NAME or views/NAME"),
     }
 }
 
@@ -130,7 +132,7 @@ fn has_its_case(file: &Path, _: String) -> Result<()> {
     if ["hako", "mir"].iter().any(|extension| file.with_extension(extension).exists()) {
         return Ok(());
     }
-    Err("this file belongs to no .hako or .mir case; delete it".into())
+    fail("this file belongs to no .hako or .mir case; delete it")
 }
 
 /// Each of `names` needs a folder in `kind` with a snapshot that holds `evidence(name)`.
@@ -152,8 +154,7 @@ fn check_coverage(kind: &str, command: &str, evidence: impl Fn(&str) -> String) 
     if uncovered.is_empty() && unknown.is_empty() && !names.is_empty() {
         return Ok(());
     }
-    Err(format!("{kind} that no case shows at work: {uncovered:?}\nfolders for no such thing: {unknown:?}")
-        .into())
+    fail(format!("{kind} that no case shows at work: {uncovered:?}\nfolders for no such thing: {unknown:?}"))
 }
 
 fn every_pass_and_rule_has_a_case(_: &Path, _: String) -> Result<()> {
@@ -174,7 +175,7 @@ fn mir_text_round_trips(file: &Path, _: Vec<u8>) -> Result<()> {
         fs::write(&copy, &text)?;
         let again = stdout_of(run("opt", &copy)?)?;
         if again != text {
-            return Err(diff(command, &text, "opt", &again).into());
+            return fail(diff(command, &text, "opt", &again));
         }
     }
     Ok(())

@@ -44,7 +44,7 @@ impl Globals {
         self.boxes.find(cursor).map(BoxId::new)
     }
 
-    /// `int`, `null|$Node`, `@lambda`, `never`.
+    /// `int`, `null|$Node`, `@lambda`, `!null`, `never`.
     pub fn value_type(&self, cursor: &mut Cursor) -> Parsed<Type> {
         let mut ty = Type::NEVER;
         loop {
@@ -54,6 +54,10 @@ impl Globals {
                 Type::closure(self.function(cursor)?)
             } else if cursor.eat_word("math") {
                 Type::MATH_BOX
+            } else if cursor.eat_word("map_without_null") {
+                Type::of(Kind::Map).holding_no_null()
+            } else if cursor.eat("!") {
+                Type::ANY.without(cursor.word_as("a kind, such as `null`")?)
             } else if cursor.eat_word("never") {
                 Type::NEVER
             } else {

@@ -8,8 +8,10 @@ use crate::{
     pipeline::{Context, Ir, Point, Stage},
     source::{Pos, SourceMap},
     views::{
+        diff,
         graph::{Graph, View},
         markup::Escaped,
+        relabel,
         text::IrPrinter,
     },
 };
@@ -41,12 +43,10 @@ impl Section {
     /// A pass that changed nothing gets no column.
     pub fn add_listing(&mut self, point: Point, title: String, lines: Vec<Line>, sources: &SourceMap) {
         let before = self.latest.take().filter(|&(stage, _)| stage == point.stage).map(|(_, before)| before);
-        if before
-            .as_ref()
-            .is_some_and(|before| before.iter().map(Line::text).eq(lines.iter().map(Line::text)))
-        {
+        if before.as_ref().is_some_and(|before| diff::is_same(before, &lines)) {
             self.idle_passes.push(title);
         } else {
+            let before = before.map(|before| relabel::like(&before, &lines));
             let changes = Changes { before: before.as_ref().unwrap_or(&lines), after: &lines, sources };
             let html = format!("<div class=\"listing\">\n{changes}</div>");
             let subtitle = match point.stage {
