@@ -25,6 +25,7 @@ mod resolve;
 #[allow(unsafe_code)]
 mod runtime;
 mod source;
+mod standalone;
 mod steptree;
 mod symbol;
 mod syntax;

@@ -1,5 +1,6 @@
 //! The command line. Each command has a file with its arguments and a `run`.
 
+mod build;
 mod check;
 mod completions;
 mod dot;
@@ -24,7 +25,7 @@ use self::{
     options::Options,
     session::{Failure, Outcome, Session, print},
 };
-use crate::diagnostic::closest;
+use crate::{diagnostic::closest, standalone};
 
 /// Stages recurse on the source's nesting, and engines on some calls. Only what is used gets memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -56,6 +57,9 @@ enum Command {
     /// Compile every function, reachable or not, and run nothing
     #[command(after_help = "Example:\n  hakorune check main.hako lib/text.hako")]
     Check(check::Check),
+    /// Write an executable that runs the program without its source or this compiler
+    #[command(after_help = "Example:\n  hakorune build count.hako -o count && ./count notes.txt")]
+    Build(build::Build),
     /// Print an IR, or what each pass changed in it
     #[command(
         after_help = "Examples:\n  hakorune dump --stage joinir --function trim text.hako\n  hakorune dump --after place-phis --diff text.hako"
@@ -81,6 +85,9 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    if let Some(attached) = standalone::attached_program() {
+        return stacker::grow(STACK_BYTES, || build::run_attached(attached));
+    }
     let Cli { command, run, options } =
         Cli::try_parse().unwrap_or_else(|error| suggest_command(error).exit());
     let command = match (command, run) {
@@ -92,6 +99,7 @@ pub fn main() -> ExitCode {
         Session::run(options, |session| match command {
             Command::Run(run) => run.run(session),
             Command::Check(check) => check.run(session),
+            Command::Build(build) => build.run(session),
             Command::Dump(dump) => dump.run(session),
             Command::Dot(dot) => dot.run(session),
             Command::Report(report) => report.run(session),

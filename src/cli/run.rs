@@ -33,7 +33,7 @@ impl Run {
             return Ok(ExitCode::SUCCESS);
         }
         let code = if session.options.backend == Backend::Eval {
-            let mut runtime = start_runtime(&program.declarations, &self.args, session);
+            let mut runtime = start_runtime(&program.declarations, &self.args, session.options.gc_stress);
             let mut evaluator = Evaluator::new(&program, &mut runtime);
             let outcome = evaluator.run();
             runtime::finish(&mut evaluator, outcome)
@@ -42,7 +42,7 @@ impl Run {
             session.show_warnings();
             vm::run(
                 &module,
-                &mut start_runtime(&module.declarations, &self.args, session),
+                &mut start_runtime(&module.declarations, &self.args, session.options.gc_stress),
                 session.options.tiering(),
             )
         };
@@ -54,10 +54,9 @@ impl Run {
 pub fn start_runtime(
     declarations: &Declarations,
     args: &[OsString],
-    session: &Session,
+    gc_stress: bool,
 ) -> ManuallyDrop<Runtime> {
     let arguments = args.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
-    let options =
-        runtime::Options { arguments, captures_output: false, gc_stress: session.options.gc_stress };
+    let options = runtime::Options { arguments, captures_output: false, gc_stress };
     ManuallyDrop::new(Runtime::new(Rc::new(declarations.clone()), options))
 }

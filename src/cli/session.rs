@@ -74,7 +74,7 @@ impl Session {
 }
 
 impl Failure {
-    fn report(self, sources: &SourceMap, format: Format) -> ExitCode {
+    pub fn report(self, sources: &SourceMap, format: Format) -> ExitCode {
         let (errors, code) = match self {
             Failure::Errors(errors) => (errors, 1),
             Failure::Usage(error) => (vec![error], 2),

@@ -3,6 +3,7 @@
 mod commands;
 mod large_programs;
 mod pipelines;
+mod standalone;
 
 use std::process::{Command, Stdio};
 

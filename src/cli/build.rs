@@ -1,0 +1,52 @@
+//! `hakorune build FILE -o EXE`, and what such an executable does when it starts.
+
+use std::{ffi::OsString, io, mem::ManuallyDrop, path::PathBuf, process::ExitCode};
+
+use clap::Args;
+
+use super::{Failure, Outcome, Session, output::write_executable, run::start_runtime};
+use crate::{
+    diagnostic::{Diagnostic, Format},
+    driver::Roots,
+    mir::Module,
+    source::{Pos, SourceMap},
+    standalone,
+    vm::{self, Tiering},
+};
+
+#[derive(Args)]
+pub struct Build {
+    /// The program's entry file
+    file: PathBuf,
+    /// The executable to write
+    #[arg(short, long, value_name = "EXE")]
+    output: PathBuf,
+}
+
+impl Build {
+    pub fn run(self, session: &mut Session) -> Outcome {
+        let program = session.compiler.load(&self.file)?;
+        let module = session.compiler.compile(program, Roots::Entry, None)?;
+        let executable = standalone::executable(&module, &session.compiler.sources)
+            .map_err(|error| Diagnostic::error(Pos::NONE, format!("cannot copy the runtime: {error}")))?;
+        write_executable(&self.output, &executable, &self.file)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Every argument is the program's.
+pub fn run_attached(attached: io::Result<(Module, SourceMap)>) -> ExitCode {
+    let (module, sources) = match attached {
+        Ok((module, sources)) => (ManuallyDrop::new(module), sources),
+        Err(error) => {
+            let error =
+                Diagnostic::error(Pos::NONE, format!("cannot read the program in this executable: {error}"));
+            return Failure::from(error).report(&SourceMap::default(), Format::Human);
+        }
+    };
+    let args: Vec<OsString> = std::env::args_os().skip(1).collect();
+    match vm::run(&module, &mut start_runtime(&module.declarations, &args, false), Tiering::Auto) {
+        Ok(code) => ExitCode::from(code),
+        Err(error) => Failure::from(error).report(&sources, Format::Human),
+    }
+}
