@@ -14,6 +14,9 @@ use crate::{
 pub struct Report {
     #[command(flatten)]
     subject: Subject,
+    /// Show the functions of imported files too
+    #[arg(long)]
+    imports: bool,
     /// Where to write the page [default: stdout]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -27,15 +30,19 @@ impl Report {
             pipeline.mir.iter().skip_while(|pass| pass.necessity != Necessity::Optimization).count();
         let mut report =
             views::report::Report::new(&points, points.all()[points.all().len() - 1 - optimizing]);
+        let title = self.subject.file.display().to_string();
         let mut observe = |point, ir: Ir, cx: &Context| {
-            if self.subject.shows(&cx.declarations.functions[ir.id()]) {
+            let signature = &cx.declarations.functions[ir.id()];
+            let is_imported = || cx.sources.locate(signature.pos).is_some_and(|at| at.file.name != title);
+            if !self.imports && self.subject.functions().is_all() && is_imported() {
+                report.omits_imports = true;
+            } else if self.subject.shows(signature) {
                 report.observe(point, ir, cx);
             }
         };
         self.subject.compile(session, Some(&mut observe))?;
         self.subject.require_found(!report.is_empty())?;
-        let page =
-            report.page(&self.subject.file.display().to_string(), &session.compiler.sources).to_string();
+        let page = report.page(&title, &session.compiler.sources).to_string();
         match &self.output {
             Some(path) => write_file(path, page.as_bytes(), &self.subject.file)?,
             None => print(&page)?,

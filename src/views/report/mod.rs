@@ -28,12 +28,13 @@ pub struct Report<'a> {
     printer: IrPrinter,
     sections: BTreeMap<FunctionId, Section>,
     variables: FxHashSet<&'static str>,
+    pub omits_imports: bool,
 }
 
 impl<'a> Report<'a> {
     pub fn new(points: &'a Points, as_built: Point) -> Self {
         let (printer, sections, variables) = Default::default();
-        Report { points, as_built, printer, sections, variables }
+        Report { points, as_built, printer, sections, variables, omits_imports: false }
     }
 
     /// To be called only for the functions that the page shows.
@@ -91,7 +92,11 @@ impl<'a> Report<'a> {
             )?;
         }
         writeln!(f, "</select></label><small>Select a line, a value or a block to follow it.")?;
-        writeln!(f, "Select a heading to fold its column.</small></header>")
+        writeln!(f, "Select a heading to fold its column.</small>")?;
+        if self.omits_imports {
+            writeln!(f, "<small>Imported functions are left out; <code>--imports</code> adds them.</small>")?;
+        }
+        writeln!(f, "</header>")
     }
 
     /// The files that hold a function of the page.

@@ -4,6 +4,7 @@ mod commands;
 mod large_programs;
 mod pipelines;
 mod standalone;
+mod views;
 
 use std::process::{Command, Stdio};
 
