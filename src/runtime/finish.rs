@@ -1,5 +1,7 @@
 //! The end of a run.
 
+use rustc_hash::FxHashSet;
+
 use super::{Engine, Outcome, Runtime, Unwind, Value, errors, holding, text::text_of};
 use crate::{
     declarations::FunctionId,
@@ -28,11 +30,18 @@ pub fn finish(engine: &mut impl Engine, outcome: Outcome<Value>) -> Result<u8, D
 fn conclude(engine: &mut impl Engine, unwind: Unwind) -> Result<u8, Diagnostic> {
     match unwind {
         Unwind::Exit(code) => Ok(code),
-        Unwind::Error(error) => Err(Diagnostic {
-            help: error.help.into_iter().collect(),
-            stack: engine.runtime().visible_frames(&error.stack.unwrap_or_default()),
-            ..Diagnostic::error(error.pos, error.message)
-        }),
+        Unwind::Error(error) => {
+            let mut help = Vec::from_iter(error.help);
+            let mut stack = engine.runtime().visible_frames(&error.stack);
+            let mut seen = FxHashSet::default();
+            if error.is_overflow
+                && let Some(repeat) = stack.iter().rposition(|frame| !seen.insert(frame.pos))
+            {
+                stack.drain(..repeat);
+                help.push("only the outermost calls are listed, up to the first that repeats".into());
+            }
+            Err(Diagnostic { help, stack, ..Diagnostic::error(error.pos, error.message) })
+        }
         Unwind::Throw { value, pos } => {
             let text = match holding(engine, &[value], |engine| text_of(engine, value)) {
                 Ok(text) => errors::shortened(text.text()),

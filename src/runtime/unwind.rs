@@ -21,26 +21,33 @@ pub struct RuntimeError {
     pub message: String,
     pub help: Option<String>,
     pub pos: Pos,
-    /// Innermost first. `None` for an error that shows no stack.
-    pub stack: Option<Vec<(FunctionId, Pos)>>,
+    /// Innermost first.
+    pub stack: Vec<(FunctionId, Pos)>,
+    /// How deep the stack got then depends on the engine, so only its outermost calls are shown.
+    pub is_overflow: bool,
 }
 
 impl Unwind {
     #[cold]
     pub fn error(message: impl Into<String>) -> Box<Unwind> {
-        let error =
-            RuntimeError { message: message.into(), help: None, pos: Pos::NONE, stack: Some(Vec::new()) };
+        let error = RuntimeError {
+            message: message.into(),
+            help: None,
+            pos: Pos::NONE,
+            stack: Vec::new(),
+            is_overflow: false,
+        };
         Box::new(Unwind::Error(error))
     }
 
-    /// How deep the stack got depends on the engine, so this error shows none.
     #[cold]
     pub fn stack_overflow() -> Box<Unwind> {
         Box::new(Unwind::Error(RuntimeError {
             message: "stack overflow: calls are nested too deeply".into(),
             help: Some(format!("the limit is {} nested calls", super::MAX_CALL_DEPTH)),
             pos: Pos::NONE,
-            stack: None,
+            stack: Vec::new(),
+            is_overflow: true,
         }))
     }
 
@@ -56,7 +63,7 @@ impl Unwind {
     pub fn passed_through(&mut self, function: FunctionId, at: Pos) {
         let pos = match self {
             Unwind::Error(RuntimeError { pos, stack, .. }) => {
-                stack.iter_mut().for_each(|stack| stack.push((function, at)));
+                stack.push((function, at));
                 pos
             }
             Unwind::Throw { pos, .. } => pos,

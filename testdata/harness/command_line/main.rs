@@ -1,7 +1,10 @@
 //! Tests that drive the binary as a user does.
 
+mod awkward_files;
 mod commands;
+mod diagnostics;
 mod large_programs;
+mod modules;
 mod pipelines;
 mod standalone;
 mod views;
@@ -21,7 +24,11 @@ struct Finished {
 impl Sandbox {
     fn with(files: &[(&str, &str)]) -> Sandbox {
         let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
         Sandbox(folder)
     }
 

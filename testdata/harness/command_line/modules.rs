@@ -1,0 +1,139 @@
+//! `using`, project files, and what a name means across files.
+
+use crate::{Finished, Sandbox};
+
+fn named(box_name: &str, answer: &str) -> String {
+    format!("static box {box_name} {{ name() {{ return \"{answer}\" }} }}")
+}
+
+#[test]
+fn the_first_candidate_that_exists_wins() {
+    let project = "[using]\npaths = [\"vendor\"]\n[using.\"app.x\"]\npath = \"package\"\n[modules]\napp.x = \"listed.hako\"\n\
+        [module_roots]\napp = \"roots\"\n";
+    let candidates = [
+        "listed.hako",
+        "package/package.hako",
+        "roots/x.hako",
+        "src/app/x.hako",
+        "app/x.hako",
+        "vendor/app/x.hako",
+    ];
+    for first in 0..candidates.len() {
+        let texts = candidates.map(|path| named("X", path));
+        let mut files =
+            vec![("hako.toml", project), ("src/a.hako", "using app.x as Found\nprint(Found.name())")];
+        files.extend(candidates.into_iter().zip(texts.iter().map(String::as_str)).skip(first));
+        assert_eq!(Sandbox::with(&files).run("src/a.hako").success().trim_end(), candidates[first]);
+    }
+}
+
+#[test]
+fn the_project_file_is_found_above_the_entry_and_hako_toml_beats_nyash_toml() {
+    let sandbox = Sandbox::with(&[
+        ("elsewhere/nyash.toml", "modules.x = \"old.hako\""),
+        ("elsewhere/old.hako", &named("X", "old")),
+        ("project/hako.toml", "[modules.workspace]\nmembers = [\"gone.toml\", \"kit/m.toml\"]"),
+        (
+            "project/kit/m.toml",
+            "[module]\nname = \"kit\"\n[exports]\nparts.x = \"new.hako\"\n[aliases]\nx = \"kit.parts.x\"",
+        ),
+        ("project/kit/new.hako", &named("X", "new")),
+        ("project/deep/down/a.hako", "using x\nprint(X.name())"),
+    ]);
+    let mut command = sandbox.command("../project/deep/down/a.hako");
+    assert_eq!(Finished::of(command.current_dir(sandbox.0.path().join("elsewhere"))).success(), "new\n");
+}
+
+#[test]
+fn a_name_means_the_nearest_box_and_a_file_is_loaded_once() {
+    let sandbox = Sandbox::with(&[
+        (
+            "a.hako",
+            "using first\nusing \"sub/../second.hako\" as S\nusing second as Other\n\
+             print(Twin.name() + Deep.name() + S.name() + Other.name() + S.Twin.name())\n\
+             print(S.Twin == Twin)\nprint(new ArrayBox())\nprint(ArrayBox.name())",
+        ),
+        ("first.hako", "using deep\nusing a\nprint(\"never\")"),
+        ("deep.hako", &[named("Twin", "far"), named("Deep", "D"), named("ArrayBox", "mine")].join("\n")),
+        ("second.hako", &[named("Head", "H"), named("Twin", "T"), named("Other", "O")].join("\n")),
+        ("sub/unused.hako", ""),
+    ]);
+    assert_eq!(sandbox.run("a.hako").success(), "TDHOT\ntrue\n[]\nmine\n");
+}
+
+#[test]
+fn a_missing_module_lists_the_places_tried_and_a_close_name() {
+    let sandbox = Sandbox::with(&[
+        ("hako.toml", "using.paths = [\"vendor\"]\nmodules.app.cursor = \"c.hako\""),
+        ("src/a.hako", "using app.curser\nusing \"lib/txet.hako\""),
+        ("src/lib/text.hako", ""),
+    ]);
+    sandbox.run("src/a.hako").fails_with(
+        1,
+        &[
+            "src/a.hako:1:7: cannot find the module `app.curser`",
+            "did you mean `app.cursor`?",
+            " src/app/curser.hako\n",
+            " app/curser.hako\n",
+            " vendor/app/curser.hako\n",
+            "src/a.hako:2:7: cannot find the module `lib/txet.hako`",
+            "did you mean `lib/text.hako`?",
+        ],
+    );
+}
+
+#[test]
+fn an_imported_files_missing_modules_and_names_count_only_when_they_run() {
+    let library =
+        "using gone as Gone\nstatic box L {\n  fine() { return 1 }\n  broken() { return Gone.f() }\n}";
+    let finished = Sandbox::with(&[("a.hako", "using l\nprint(L.fine())\nL.broken()"), ("l.hako", library)])
+        .run("a.hako");
+    assert_eq!((finished.code, finished.stdout.as_str()), (1, "1\n"));
+    assert!(finished.stderr.starts_with("l.hako:4:21: unknown name `Gone`"), "{}", finished.stderr);
+}
+
+#[test]
+fn other_errors_count_in_every_file() {
+    let files = [("a.hako", "using l\nusing m\nprint(1)"), ("l.hako", "local = 1"), ("m.hako", "x = *")];
+    Sandbox::with(&files)
+        .run("a.hako")
+        .fails_with(1, &["l.hako:1:7: expected a name", "m.hako:1:5: expected an expression"]);
+    let files = [("a.hako", "using l\nprint(1)"), ("l.hako", "function f() { break }")];
+    Sandbox::with(&files).run("a.hako").fails_with(1, &["l.hako:1:16: `break` is outside any loop"]);
+}
+
+#[test]
+fn faults_of_aliases_and_project_files_have_their_place() {
+    let cases = [
+        ("", "using l as L\nusing m as L", "a.hako:2:12: the alias `L` already names another file"),
+        (
+            "[aliases]\np = \"q\"\nq = \"p\"",
+            "using p",
+            "a.hako:1:7: the project's aliases for `p` form a cycle",
+        ),
+        ("[modules]\nl = l.hako", "using l", "hako.toml:2:5: this is not valid TOML"),
+        ("[modules]\nl = 3", "using l", "hako.toml:2:5: `modules.l` must be a string"),
+        ("[using]\npaths = \"lib\"", "using l", "hako.toml:2:9: `using.paths` must be an array of strings"),
+        (
+            "modules.workspace.members = [\"member.toml\"]",
+            "using l",
+            "member.toml:1:8: this is not valid TOML",
+        ),
+        ("", "using nyashstd", "a.hako:1:7: the module `nyashstd` is not supported"),
+        (
+            "[using.p]\nkind = \"dylib\"\npath = \"p.so\"",
+            "using p",
+            "a.hako:1:7: `p` is a `dylib` package, which is not supported",
+        ),
+    ];
+    for (project, program, message) in cases {
+        let files = [
+            ("hako.toml", project),
+            ("member.toml", "[module"),
+            ("a.hako", program),
+            ("l.hako", ""),
+            ("m.hako", ""),
+        ];
+        Sandbox::with(&files).run("a.hako").fails_with(1, &[message]);
+    }
+}
