@@ -46,6 +46,9 @@ fn every_configuration_agrees_with_the_evaluator() {
             configurations = vec![culprit];
         } else {
             assert!(reference.stdout.starts_with("start\n"), "this does not start:\n{source}\n{reference}");
+            if count.get() % 1000 == 0 {
+                println!("{} of {cases} so far", count.get());
+            }
             count.set(count.get() + 1);
             completed.set(completed.get() + usize::from(reference.stdout.ends_with("\nend\n")));
         }
