@@ -54,7 +54,7 @@ function highlighting() {
 
 function strings() {
   expect(all("script").length === 2 && all("img").length === 0, "no string became markup");
-  for (const text of ["</script><img src=x>", "{a|b} </td> &amp;", "é 日本語", String.raw`\"quoted\" \\N`]) {
+  for (const text of ["<\/script><img src=x>", "{a|b} </td> &amp;", "é 日本語", String.raw`\"quoted\" \\N`]) {
     for (const pane of ["#source p", ".column.steptree p", ".column.mir p", "svg text"]) {
       expect(withText(pane, text), `${pane} shows ${text}`);
     }
