@@ -1,6 +1,10 @@
 //! Growable arrays.
 
-use super::{Outcome, Runtime, Value, errors, heap::Heap, value::tag};
+use super::{
+    Outcome, Runtime, Value, errors,
+    heap::{self, Heap},
+    value::tag,
+};
 
 const FIRST_CAPACITY: usize = 4;
 
@@ -99,6 +103,21 @@ impl Array {
         let Some(&last) = self.elements().last() else { return Value::NULL };
         self.data().length -= 1;
         last
+    }
+
+    /// Null outside the array. Taking the first element moves no other, so an array can be a queue.
+    pub fn remove(self, index: i64) -> Value {
+        let (data, size) = (self.data(), size_of::<Value>());
+        let Some(&removed) = data.values().get(index as usize) else { return Value::NULL };
+        if index == 0 && (data.capacity - 1) * size > heap::MAX_SMALL_SIZE {
+            // SAFETY: the storage is a large object, and stays one.
+            data.elements = unsafe { heap::drop_front(data.elements.cast(), size) }.cast();
+            data.capacity -= 1;
+        } else {
+            data.values().copy_within(index as usize + 1.., index as usize);
+        }
+        data.length -= 1;
+        removed
     }
 
     pub fn clear(self) {

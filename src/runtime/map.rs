@@ -1,4 +1,6 @@
-//! Maps: a dense array of entries and, past a few entries, an open-addressed index into it.
+//! Maps: an array of entries and an open-addressed index into it.
+//!
+//! A map needs no index while it has few entries, or while its keys are consecutive Integers in order.
 
 use super::{Outcome, Runtime, Value, array::ArrayData, errors, heap::Heap, string::Str, value::tag};
 
@@ -123,11 +125,28 @@ impl MapData {
 
     #[inline]
     fn find(&self, key: Key) -> Option<usize> {
-        if self.bucket_count == 0 {
-            self.entries().iter().position(|entry| key.matches(entry[0]))
-        } else {
+        let entries = self.entries();
+        if self.bucket_count > 0 {
             self.probe(key, key.hash()).1
+        } else if entries.len() <= MAX_UNINDEXED {
+            entries.iter().position(|entry| key.matches(entry[0]))
+        } else {
+            self.place_in_run(key.0).filter(|&place| place < entries.len())
         }
+    }
+
+    /// The number that the key's entry has if all keys are consecutive. The map is not empty.
+    #[inline]
+    fn place_in_run(&self, key: Value) -> Option<usize> {
+        Some(key.as_int()?.wrapping_sub(self.entries()[0][0].as_int()?) as usize)
+    }
+
+    /// Whether a map that has no index, and as many entries as may be searched, needs none for this key.
+    fn continues_run(&self, key: Key) -> bool {
+        let entries = self.entries();
+        let is_in_place = |number: usize| self.place_in_run(entries[number][0]) == Some(number);
+        self.place_in_run(key.0) == Some(entries.len())
+            && (entries.len() > MAX_UNINDEXED || (0..entries.len()).all(is_in_place))
     }
 
     /// Points the bucket of an entry's key at `number`.
@@ -143,8 +162,12 @@ impl MapData {
         if self.entries.length == self.entries.capacity {
             self.entries.grow_to(heap, (self.entries.capacity * 2).max(8))?;
         }
-        if number >= MAX_UNINDEXED && number * 2 >= self.bucket_count {
-            self.rebuild_index(heap, (number * 4).next_power_of_two())?;
+        let needs_new_index = match self.bucket_count {
+            0 => number >= MAX_UNINDEXED && !self.continues_run(key),
+            count => number * 2 >= count,
+        };
+        if needs_new_index {
+            self.rebuild_index(heap)?;
         }
         self.entries.push(heap, key.0)?;
         self.entries.push(heap, value)?;
@@ -154,7 +177,8 @@ impl MapData {
         Ok(())
     }
 
-    fn rebuild_index(&mut self, heap: &mut Heap, count: usize) -> Outcome<()> {
+    fn rebuild_index(&mut self, heap: &mut Heap) -> Outcome<()> {
+        let count = (self.entries().len() * 2 + 1).next_power_of_two();
         u32::try_from(count).map_err(|_| errors::out_of_memory())?;
         let size = size_of::<u32>();
         // SAFETY: the index has exactly this size and no other owner; the new one is zeroed before use.
@@ -229,10 +253,13 @@ impl Map {
     }
 
     /// Whether the key was there. The last entry takes its place.
-    pub fn remove(self, key: Key) -> bool {
+    pub fn remove(self, runtime: &mut Runtime, key: Key) -> Outcome<bool> {
         let map = self.data();
-        let Some(entry) = map.find(key) else { return false };
+        let Some(entry) = map.find(key) else { return Ok(false) };
         let last = map.entries().len() - 1;
+        if map.bucket_count == 0 && last > MAX_UNINDEXED && entry != last {
+            map.rebuild_index(&mut runtime.heap)?;
+        }
         if map.bucket_count > 0 {
             map.vacate(map.probe(key, key.hash()).0);
             if entry != last {
@@ -241,7 +268,7 @@ impl Map {
         }
         map.entries().swap(entry, last);
         map.entries.length -= 2;
-        true
+        Ok(true)
     }
 
     pub fn clear(self) {

@@ -33,7 +33,10 @@ unsafe fn mark_allocation(address: usize, size: usize) -> bool {
         if size <= MAX_SMALL_SIZE {
             Block::containing(address).mark(address)
         } else {
-            !std::mem::replace(&mut large::header(address).is_marked, true)
+            !std::mem::replace(
+                &mut large::header(large::start_of(address as *mut u8) as usize).is_marked,
+                true,
+            )
         }
     }
 }

@@ -8,10 +8,18 @@ use super::POISON;
 pub struct Header {
     pub size: usize,
     /// The object's place in [`LargeSpace::objects`].
-    index: usize,
+    index: u32,
+    pub is_marked: bool,
     /// For a string buffer: what copying out the slices seen so far in this collection would cost.
     pub sliced: usize,
-    pub is_marked: bool,
+    /// Always 0, and right before the object: see [`start_of`].
+    dropped: usize,
+}
+
+impl Header {
+    fn new(size: usize, index: usize) -> Header {
+        Header { size, index: index as u32, is_marked: false, sliced: 0, dropped: 0 }
+    }
 }
 
 const HEADER_SIZE: usize = size_of::<Header>();
@@ -35,6 +43,29 @@ pub unsafe fn header<'a>(object: usize) -> &'a mut Header {
     unsafe { &mut *((object - HEADER_SIZE) as *mut Header) }
 }
 
+/// The object that `rest` is all or the end of. The word before `rest` says how much has been dropped.
+///
+/// # Safety
+/// `rest` is a large object, or what [`drop_front`] gave.
+#[inline]
+pub unsafe fn start_of(rest: *mut u8) -> *mut u8 {
+    // SAFETY: the caller's promise.
+    unsafe { rest.sub(*rest.cast::<usize>().sub(1)) }
+}
+
+/// Gives up the first bytes of a large object without moving the others.
+///
+/// # Safety
+/// As for [`start_of`]; `bytes` is a positive number of words, and leaves more than a small object holds.
+pub unsafe fn drop_front(rest: *mut u8, bytes: usize) -> *mut u8 {
+    // SAFETY: the caller's promise; the word written is the last of those dropped.
+    unsafe {
+        let shorter = rest.add(bytes);
+        *shorter.cast::<usize>().sub(1) = shorter.offset_from_unsigned(start_of(rest));
+        shorter
+    }
+}
+
 impl LargeSpace {
     pub fn allocate(&mut self, size: usize) -> Option<*mut u8> {
         // SAFETY: the layout is not empty, and starts with room for the header.
@@ -43,7 +74,7 @@ impl LargeSpace {
             if start.is_null() {
                 return None;
             }
-            start.write(Header { size, index: self.objects.len(), sliced: 0, is_marked: false });
+            start.write(Header::new(size, self.objects.len()));
             start.add(1).cast::<u8>()
         };
         self.objects.push(object as usize);
@@ -63,7 +94,7 @@ impl LargeSpace {
             let object = start.add(HEADER_SIZE);
             let header = header(object as usize);
             header.size = size;
-            self.objects[header.index] = object as usize;
+            self.objects[header.index as usize] = object as usize;
             Some(object)
         }
     }
@@ -88,7 +119,7 @@ impl LargeSpace {
             let header = unsafe { header(object) };
             let size = header.size;
             if header.is_marked {
-                *header = Header { size, index: kept, sliced: 0, is_marked: false };
+                *header = Header::new(size, kept);
                 kept += 1;
                 live_bytes += size;
                 return true;

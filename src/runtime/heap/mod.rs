@@ -10,6 +10,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 
 use block::{BLOCK_SIZE, Block, GRANULE};
 use large::LargeSpace;
+pub(super) use large::drop_front;
 use rustc_hash::FxHashSet;
 
 use super::out_of_memory;
@@ -141,9 +142,10 @@ impl Heap {
     /// # Safety
     /// `old` has `old_size` bytes, came from this heap unless that is 0, and is not used after a success.
     pub unsafe fn grow(&mut self, old: *mut u8, old_size: usize, new_size: usize) -> Option<*mut u8> {
-        if old_size > MAX_SMALL_SIZE {
+        // SAFETY: its size makes it a large object, or the end of one.
+        if old_size > MAX_SMALL_SIZE && unsafe { large::start_of(old) } == old {
             self.charge(new_size - old_size);
-            // SAFETY: its size makes it a large object.
+            // SAFETY: it is a whole large object.
             return unsafe { self.large.resize(old, new_size) };
         }
         let new = self.try_allocate(new_size)?;

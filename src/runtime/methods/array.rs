@@ -23,7 +23,7 @@ pub(super) fn call(engine: &mut impl Engine, array: Array, call: &Call) -> Outco
         (IndexOf, &[sought]) => return Ok(Value::int(position(sought).map_or(-1, |index| index as i64))),
         (Contains, &[sought]) => return Ok(Value::bool(position(sought).is_some())),
         (Join, &[separator]) => return join(engine, array, separator),
-        (Remove, &[index]) => return Ok(remove(array, call.int(runtime, index)? as usize)),
+        (Remove, &[index]) => return Ok(array.remove(call.int(runtime, index)?)),
         (Slice, &[from] | &[from, _]) => {
             let from = call.int(runtime, from)?.max(0) as usize;
             let to = usize::try_from(call.int_or(runtime, 1, -1)?).map_or(length, |to| to.min(length));
@@ -38,13 +38,6 @@ pub(super) fn call(engine: &mut impl Engine, array: Array, call: &Call) -> Outco
         _ => return common(engine, call),
     }
     Ok(Value::NULL)
-}
-
-fn remove(array: Array, index: usize) -> Value {
-    let Some(&removed) = array.elements().get(index) else { return Value::NULL };
-    array.elements().copy_within(index + 1.., index);
-    array.pop();
-    removed
 }
 
 fn insert(runtime: &mut Runtime, array: Array, index: i64, value: Value) -> Outcome<()> {

@@ -21,7 +21,10 @@ pub(super) fn call(engine: &mut impl Engine, map: Map, call: &Call) -> Outcome<V
             Value::NULL
         }
         (Has, &[key]) => Value::bool(map.has(key_of(engine, key)?)),
-        (Delete | Remove, &[key]) => Value::bool(map.remove(key_of(engine, key)?)),
+        (Delete | Remove, &[key]) => {
+            let key = key_of(engine, key)?;
+            Value::bool(map.remove(engine.runtime(), key)?)
+        }
         (Size | Length | Len, []) => Value::int(map.size() as i64),
         (IsEmpty, []) => Value::bool(map.size() == 0),
         (Keys | Values, []) => {

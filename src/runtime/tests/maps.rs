@@ -13,13 +13,14 @@ fn key() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(cases(100))]
+    #![proptest_config(cases(400))]
 
     #[test]
-    fn a_map_equals_a_sorted_table_of_texts(actions in vec((0..12, key()), 1..600)) {
+    fn a_map_equals_a_sorted_table_of_texts(run in 0..24, actions in vec((0..12, key()), 1..200)) {
         let mut runtime = stressed_runtime();
         let (map, mut model) = (runtime.new_map(), BTreeMap::new());
-        for (step, (action, text)) in (0..).zip(actions) {
+        let consecutive = (0..run).map(|number| (11, (number - 2).to_string()));
+        for (step, (action, text)) in (0..).zip(consecutive.chain(actions)) {
             let key = match text.parse::<i64>() {
                 Ok(integer) if step % 2 == 0 && integer.to_string() == text => Key::int(integer),
                 _ => Key::string(runtime.new_string(&text).unwrap()),
@@ -27,7 +28,7 @@ proptest! {
             prop_assert_eq!(map.get(key).as_int(), model.get(&text).copied());
             match action {
                 0 => runtime.collect([&[map.0][..]]),
-                1..5 => prop_assert_eq!(map.remove(key), model.remove(&text).is_some()),
+                1..5 => prop_assert_eq!(map.remove(&mut runtime, key).unwrap(), model.remove(&text).is_some()),
                 _ => {
                     map.set(&mut runtime, key, Value::int(step)).unwrap();
                     model.insert(text, step);

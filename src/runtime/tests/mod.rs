@@ -1,5 +1,6 @@
 //! The runtime against simple models of it, and its error messages.
 
+mod arrays;
 mod collector;
 mod maps;
 mod messages;
