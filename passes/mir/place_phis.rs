@@ -36,14 +36,23 @@ impl Frontiers {
     fn new(function: &Function, cfg: &Cfg) -> Frontiers {
         let count = function.values.len();
         let mut homes = vec![BlockId::ENTRY; count];
-        for (id, block) in function.block_ids().zip(&function.blocks) {
-            block.phis.iter().for_each(|phi| homes[phi.dest] = id);
-            block.insts.iter().for_each(|inst| homes[inst.dest] = id);
+        // By value: the definition that it stands for. A loop's exit bindings often just pass one on.
+        let mut sources: Vec<ValueId> = (0..count).map(ValueId::new).collect();
+        for &id in cfg.order() {
+            function.blocks[id].insts.iter().for_each(|inst| homes[inst.dest] = id);
+            for phi in &function.blocks[id].phis {
+                homes[phi.dest] = id;
+                if let [(_, first @ Operand::Value(value)), rest @ ..] = phi.inputs.as_slice()
+                    && rest.iter().all(|(_, input)| input == first)
+                {
+                    sources[phi.dest] = sources[*value];
+                }
+            }
         }
         let (dominators, mut phis) = (cfg.dominators(), Lists::new(count));
         for (id, block) in function.block_ids().zip(&function.blocks) {
             for phi in &block.phis {
-                let inputs = phi.inputs.iter().filter_map(|(_, input)| input.as_value());
+                let inputs = phi.inputs.iter().filter_map(|(_, input)| Some(sources[input.as_value()?]));
                 inputs
                     .filter(|&input| homes[input] == id || !dominators.dominates(homes[input], id))
                     .for_each(|input| phis.push(input.index(), phi.dest));

@@ -25,7 +25,7 @@ use self::{
     options::Options,
     session::{Failure, Outcome, Session, print},
 };
-use crate::{diagnostic::closest, standalone};
+use crate::{diagnostic::closest, pipeline, standalone};
 
 /// Stages recurse on the source's nesting, and engines on some calls. Only what is used gets memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -88,6 +88,7 @@ pub fn main() -> ExitCode {
     if let Some(attached) = standalone::attached_program() {
         return stacker::grow(STACK_BYTES, || build::run_attached(attached));
     }
+    pipeline::name_in_crashes();
     let Cli { command, run, options } =
         Cli::try_parse().unwrap_or_else(|error| suggest_command(error).exit());
     let command = match (command, run) {

@@ -1,5 +1,6 @@
 //! The pass manager.
 
+mod activity;
 mod context;
 mod file;
 mod form;
@@ -10,6 +11,7 @@ mod run;
 #[cfg(test)]
 mod tests;
 
+pub use activity::name_in_crashes;
 pub use context::{Context, Facts, Verification};
 pub use file::Omissions;
 pub use form::{Form, Forms};

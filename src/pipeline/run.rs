@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Context, Forms, Ir, Observer, Pass, Pipeline, Point, Run, Verification, reach::Reach};
+use super::{Context, Forms, Ir, Observer, Pass, Pipeline, Point, Run, Verification, activity, reach::Reach};
 use crate::{declarations::FunctionId, diagnostic::Diagnostic, joinir, mir, steptree};
 
 impl Pipeline {
@@ -44,7 +44,7 @@ impl Pipeline {
         let mut module = mir::Module { declarations, functions };
         runner.next = runner.points.len() - rest.len();
         while let Some((whole_program, after)) = rest.split_first() {
-            runner.timed(|cx| whole_program.run_on(&mut module, cx));
+            runner.timed(None, |cx| whole_program.run_on(&mut module, cx));
             let (point, following);
             (point, (following, rest)) = (runner.next, split_function_passes(after));
             for function in module.functions.iter_mut().flatten() {
@@ -104,14 +104,14 @@ impl Runner<'_, '_, '_> {
         self.run_passes(&pipeline.steptree, &mut tree)?;
 
         let pos = self.cx.declarations.functions[tree.id].pos;
-        let mut joined = self.timed(move |cx| joinir::lower(&tree, pos, cx.facts.throws));
+        let mut joined = self.timed(Some(tree.id), move |cx| joinir::lower(&tree, pos, cx.facts.throws));
         self.arrive(&joined, Forms::NONE)?;
         self.run_passes(&pipeline.joinir, &mut joined)?;
 
         if self.cx.trace {
             _ = std::io::stderr().write_all(joinir::trace::loops(&joined, self.cx).as_bytes());
         }
-        let function = self.timed(|_| mir::merge(joined));
+        let function = self.timed(Some(joined.id), |_| mir::merge(joined));
         self.arrive(&function, Forms::NONE)?;
         Ok(function)
     }
@@ -120,16 +120,17 @@ impl Runner<'_, '_, '_> {
         let mut forms = Forms::NONE;
         for pass in passes {
             let Run::Function(run) = pass.run else { unreachable!("{} needs the whole program", pass.name) };
-            self.timed(|cx| run(function, cx));
+            self.timed(Some(function.ir().id()), |cx| run(function, cx));
             forms = forms.union(pass.gives);
             self.arrive(function, forms)?;
         }
         Ok(())
     }
 
-    fn timed<T>(&mut self, work: impl FnOnce(&mut Context) -> T) -> T {
+    fn timed<T>(&mut self, function: Option<FunctionId>, work: impl FnOnce(&mut Context) -> T) -> T {
         let start = self.cx.timings.is_some().then(Instant::now);
-        let result = work(self.cx);
+        let name = function.map(|id| self.cx.declarations.functions[id].name);
+ let result = activity::during(self.points[self.next].name, name, || work(self.cx));
         if let Some(start) = start {
             self.times[self.next] += start.elapsed();
         }

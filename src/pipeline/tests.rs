@@ -139,6 +139,15 @@ fn mir_verifier_rejects_broken_functions() {
 }
 
 #[test]
+#[should_panic = "running `crash` on `sum`"]
+fn a_crash_can_name_its_pass_and_function() {
+    const CRASH: Pass<mir::Function> = Pass::optional("crash", |_, _| panic!("{:?}", super::activity::describe()));
+    let mut pipeline = unoptimized();
+    pipeline.mir.push(&CRASH);
+    _ = compile(&pipeline, SUM, true, |_, _| {});
+}
+
+#[test]
 fn a_loop_has_a_contract_roles_and_a_boundary() {
     let mut seen = Vec::new();
     compile(&unoptimized(), SUM, true, |point, ir| match (point, ir) {
