@@ -130,7 +130,7 @@ impl Runner<'_, '_, '_> {
     fn timed<T>(&mut self, function: Option<FunctionId>, work: impl FnOnce(&mut Context) -> T) -> T {
         let start = self.cx.timings.is_some().then(Instant::now);
         let name = function.map(|id| self.cx.declarations.functions[id].name);
- let result = activity::during(self.points[self.next].name, name, || work(self.cx));
+        let result = activity::during(self.points[self.next].name, name, || work(self.cx));
         if let Some(start) = start {
             self.times[self.next] += start.elapsed();
         }

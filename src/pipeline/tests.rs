@@ -141,7 +141,8 @@ fn mir_verifier_rejects_broken_functions() {
 #[test]
 #[should_panic = "running `crash` on `sum`"]
 fn a_crash_can_name_its_pass_and_function() {
-    const CRASH: Pass<mir::Function> = Pass::optional("crash", |_, _| panic!("{:?}", super::activity::describe()));
+    const CRASH: Pass<mir::Function> =
+        Pass::optional("crash", |_, _| panic!("{:?}", super::activity::describe()));
     let mut pipeline = unoptimized();
     pipeline.mir.push(&CRASH);
     _ = compile(&pipeline, SUM, true, |_, _| {});
