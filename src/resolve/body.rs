@@ -25,11 +25,11 @@ use crate::{
 
 /// What becomes of a variable that is not declared.
 pub enum Undeclared {
-    IsError,
+    Error,
     /// In top-level statements an assignment declares it. These are the variables so declared.
-    IsDeclaredByAssignment(Vec<VarId>),
+    DeclaredByAssignment(Vec<VarId>),
     /// In a rule's snippet.
-    IsParameter,
+    Parameter,
 }
 
 pub struct Resolver<'a, 'r> {
@@ -66,7 +66,7 @@ impl<'a, 'r> Resolver<'a, 'r> {
             file: FileId::ENTRY,
             owner: None,
             name_errors: NameErrors::Reported,
-            undeclared: Undeclared::IsError,
+            undeclared: Undeclared::Error,
             jumps: Jumps::FUNCTION,
             loop_jump_count: 0,
             height: 0,
@@ -106,7 +106,7 @@ impl<'a, 'r> Resolver<'a, 'r> {
     }
 
     pub fn resolve_snippet(mut self, id: FunctionId, statements: Nodes<'a>) -> Vec<HoleKind> {
-        self.undeclared = Undeclared::IsParameter;
+        self.undeclared = Undeclared::Parameter;
         self.function(id, |this| {
             this.jumps = this.jumps.in_loop();
             this.statements(statements, Tail::Discard)
@@ -140,7 +140,7 @@ impl<'a, 'r> Resolver<'a, 'r> {
 
     /// `parts` are the parameters, the block and its handlers.
     pub fn lambda(&mut self, parts: Nodes<'a>, name: &str, pos: Pos) -> Expr {
-        if matches!(self.undeclared, Undeclared::IsParameter) {
+        if self.is_snippet() {
             return self.error(Diagnostic::error(pos, "a rule cannot hold a lambda"));
         }
         let outer = self.scopes.function().id;
@@ -179,10 +179,10 @@ impl<'a, 'r> Resolver<'a, 'r> {
     }
 
     fn top_level(&mut self, statements: &[Node<'a>]) -> Block {
-        self.undeclared = Undeclared::IsDeclaredByAssignment(Vec::new());
+        self.undeclared = Undeclared::DeclaredByAssignment(Vec::new());
         let mut steps = self.statements(statements.iter().copied(), Tail::Discard);
-        if let Undeclared::IsDeclaredByAssignment(implicit) =
-            mem::replace(&mut self.undeclared, Undeclared::IsError)
+        if let Undeclared::DeclaredByAssignment(implicit) =
+            mem::replace(&mut self.undeclared, Undeclared::Error)
         {
             let pos = statements[0].pos();
             steps.splice(

@@ -1,7 +1,7 @@
 //! Calls of a bare name, `new` and `from`.
 
 use super::{
-    body::{Resolver, Undeclared, fail},
+    body::{Resolver, fail},
     expression::call,
 };
 use crate::{
@@ -70,7 +70,7 @@ impl<'a> Resolver<'a, '_> {
     pub fn call_name(&mut self, node: Node<'a>, arguments: Vec<Expr>) -> Expr {
         let (name, pos, count) = (node.text(), node.pos(), arguments.len());
         let builtin = BUILTIN_FUNCTIONS.iter().find(|(builtin, ..)| *builtin == name);
-        let is_free_in_snippet = matches!(self.undeclared, Undeclared::IsParameter) && builtin.is_none();
+        let is_free_in_snippet = self.is_snippet() && builtin.is_none();
         if words::is_value(name) || is_free_in_snippet || self.scopes.find(name).is_some() {
             return call(Op::CallValue, self.name_value(node), arguments, pos);
         }

@@ -4,9 +4,10 @@ use super::{body::Resolver, expression::negated};
 use crate::{
     diagnostic::Diagnostic,
     op::{Literal, Op, Scan},
+    source::Pos,
     steptree::{Arm, Expr, ExprKind, Match, Pattern, StepKind},
     symbol::Symbol,
-    syntax::{Node, Rule, literal},
+    syntax::{Node, Nodes, Rule, literal},
 };
 
 impl<'a> Resolver<'a, '_> {
@@ -16,16 +17,10 @@ impl<'a> Resolver<'a, '_> {
         match node.rule {
             Rule::variable => self.name_value(node),
             Rule::number | Rule::string | Rule::raw_string => Expr::literal(self.literal(node), pos),
-            Rule::group => self.expression(&mut parts),
-            Rule::assignment => {
-                let step = self.assign_variable(parts.required(), &mut parts);
-                let value = if let StepKind::Assign(variable, _) = step {
-                    Expr::var(variable, pos)
-                } else {
-                    Expr::null(pos)
-                };
-                Expr::block(vec![step.at(pos)], value, pos)
-            }
+            Rule::group => match node.child(Rule::assign) {
+                Some(operator) => self.assignment_value(parts, operator, pos),
+                None => self.expression(&mut parts),
+            },
             Rule::array => Expr::op(Op::NewArray, self.list(None, node), pos),
             Rule::map => {
                 let mut operands = Vec::new();
@@ -45,6 +40,20 @@ impl<'a> Resolver<'a, '_> {
             Rule::intrinsic => self.intrinsic(parts.required(), parts.required()),
             other => unreachable!("{other:?} is not an expression"),
         }
+    }
+
+    /// `(x = e)`
+    fn assignment_value(&mut self, mut parts: Nodes<'a>, operator: Node, pos: Pos) -> Expr {
+        let (Some(name), Some(_), "=") =
+            (parts.accept(Rule::variable), parts.accept(Rule::assign), operator.text())
+        else {
+            let message = "an assignment has a value only in the form `(variable = value)`";
+            return self.error(Diagnostic::error(operator.pos(), message));
+        };
+        let step = self.assign_variable(name, &mut parts);
+        let value =
+            if let StepKind::Assign(variable, _) = step { Expr::var(variable, pos) } else { Expr::null(pos) };
+        Expr::block(vec![step.at(pos)], value, pos)
     }
 
     fn literal(&mut self, token: Node) -> Literal {

@@ -2,12 +2,14 @@
 
 use std::mem;
 
+use smallvec::SmallVec;
+
 use super::body::Resolver;
 use crate::{
     diagnostic::Diagnostic,
     op::{BinaryOp, Builtin, Literal, Op, UnaryOp},
     source::Pos,
-    steptree::{Block, Catch, Expr, ExprKind, StepKind, Try, VarId},
+    steptree::{Block, Catch, Expr, ExprKind, Step, StepKind, Try, VarId},
     symbol::Symbol,
     syntax::{Node, Nodes, Rule},
 };
@@ -19,6 +21,9 @@ pub enum Tail {
     Return,
     Store(VarId),
 }
+
+/// Each condition of an `if`, with what its block became and its position.
+type Branches<T> = SmallVec<[(Expr, T, Pos); 1]>;
 
 /// For each way of leaving, why it is a compile error here, if it is one.
 #[derive(Clone, Copy)]
@@ -172,14 +177,14 @@ impl<'a> Resolver<'a, '_> {
         })
     }
 
-    /// Each condition of an `if` with its block and position, and the final `else` block.
+    /// The branches of an `if`, and its final `else` block.
     pub fn branches<T>(
         &mut self,
         if_else: Node<'a>,
         mut build: impl FnMut(&mut Self, Node<'a>) -> T,
-    ) -> (smallvec::SmallVec<[(Expr, T, Pos); 1]>, Option<T>) {
+    ) -> (Branches<T>, Option<T>) {
         let mut parts = if_else.children();
-        let mut branches = smallvec::SmallVec::new();
+        let mut branches = Branches::new();
         let mut pos = if_else.pos();
         loop {
             let condition = self.condition(&mut parts);
@@ -234,7 +239,7 @@ impl<'a> Resolver<'a, '_> {
         steps.push(step.at(pos));
     }
 
-    fn assignment(&mut self, mut parts: Nodes<'a>, operator: Node<'a>) -> crate::steptree::Step {
+    fn assignment(&mut self, mut parts: Nodes<'a>, operator: Node<'a>) -> Step {
         let pos = parts.pos();
         let op = match operator.text() {
             "+=" => Some(BinaryOp::Add),

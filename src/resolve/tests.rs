@@ -110,6 +110,8 @@ fn names_targets_and_jumps_are_checked() {
         ("x = 1\nx.f() = 1", "2:1: cannot assign to this"),
         ("x = 1\nx?.f = 1", "2:1: cannot assign to this"),
         ("x = 1\n1 + x.f = 1", "2:1: cannot assign to this"),
+        ("x = 1\nprint((x += 1))", "2:10: an assignment has a value only in the form"),
+        ("x = 1\nprint((x.f = 1))", "2:12: an assignment has a value only in the form"),
         ("true = 1", "1:1: cannot assign to this"),
         ("loop { f = fn() { break } }", "1:19: `break` is outside any loop"),
         ("loop { x = { continue } }", "1:14: `continue` cannot leave a block that is used as a value"),

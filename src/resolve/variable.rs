@@ -24,8 +24,8 @@ const PREDEFINED: [(&str, SystemBox); 4] = [
 ];
 
 impl<'a> Resolver<'a, '_> {
-    fn is_snippet(&self) -> bool {
-        matches!(self.undeclared, Undeclared::IsParameter)
+    pub fn is_snippet(&self) -> bool {
+        matches!(self.undeclared, Undeclared::Parameter)
     }
 
     pub fn declare(&mut self, name: Node<'a>) -> VarId {
@@ -179,7 +179,7 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn declare_implicitly(&mut self, name: &'a str) -> Option<VarId> {
-        let Undeclared::IsDeclaredByAssignment(implicit) = &mut self.undeclared else { return None };
+        let Undeclared::DeclaredByAssignment(implicit) = &mut self.undeclared else { return None };
         if self.scopes.is_in_lambda() || words::is_value(name) {
             return None;
         }

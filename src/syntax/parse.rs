@@ -125,7 +125,7 @@ fn is_trivia(rule: Rule) -> bool {
 
 fn nests(rule: Rule) -> bool {
     use Rule::*;
-    matches!(rule, block | group | assignment | arguments | index | array | map | arms | then_value)
+    matches!(rule, block | group | arguments | index | array | map | arms | then_value)
 }
 
 fn check_name(rule: Rule, token: &str, refuses_holes: bool) -> Result<(), Fault> {
