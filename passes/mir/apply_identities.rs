@@ -24,7 +24,9 @@ pub fn run(function: &mut Function, _: &mut Context) {
 
 fn matches_inst(rewriter: &Rewriter, term: &Term, inst: &Inst, bindings: &mut Bindings) -> bool {
     let Term::Apply(op, terms) = term else { return false };
-    *op == inst.op && terms.iter().zip(&inst.args).all(|(term, &arg)| matches(rewriter, term, arg, bindings))
+    // Constants stand last, and are the cheapest way to rule a match out.
+    *op == inst.op
+        && terms.iter().zip(&inst.args).rev().all(|(term, &arg)| matches(rewriter, term, arg, bindings))
 }
 
 fn matches(rewriter: &Rewriter, term: &Term, operand: Operand, bindings: &mut Bindings) -> bool {

@@ -3,42 +3,45 @@
 //! Strings of at most one character are ordered as their codes are, with -1 for `""`. So the test is one of
 //! Integers, and the character is not made unless something else needs it.
 
+use rustc_hash::FxHashMap;
+
 use crate::{
     analysis::Type,
-    mir::{Function, Rewrite, Rewriter},
-    op::{Literal, Op, Operand},
+    mir::{Function, Rewrite},
+    op::{Inst, Literal, Op, Operand},
     pipeline::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
-    if !function.insts().any(|inst| inst.op == Op::CharAt) {
+    let characters = function.insts().filter(|inst| inst.op == Op::CharAt);
+    // By character: whether some test can use its code.
+    let mut is_tested: FxHashMap<Operand, bool> = characters.map(|inst| (inst.dest.into(), false)).collect();
+    if is_tested.is_empty() {
         return;
     }
-    function.rewrite(|rewriter, inst| {
-        if !matches!(inst.op, Op::Binary(op) if op.is_comparison()) {
-            return None;
+    for test in function.insts().filter(|inst| is_comparison(inst)) {
+        if test.args.iter().all(|side| is_tested.contains_key(side) || constant_code(*side).is_some()) {
+            test.args.iter().for_each(|&side| _ = is_tested.entry(side).and_modify(|tested| *tested = true));
         }
-        let sides = [code(rewriter, inst.args[0])?, code(rewriter, inst.args[1])?];
-        let operands = sides.map(|side| match side {
-            Code::Constant(code) => Operand::int(code),
-            Code::At(place) => rewriter.emit(Op::CharCode, &place, Type::INT),
-        });
-        Some(Rewrite::to(inst.op, &operands))
+    }
+    let mut codes = FxHashMap::<Operand, Operand>::default();
+    function.rewrite(|rewriter, inst| {
+        if inst.op == Op::CharAt && is_tested[&inst.dest.into()] {
+            codes.insert(inst.dest.into(), rewriter.emit(Op::CharCode, &inst.args, Type::INT));
+        }
+        let code = |side| codes.get(&side).copied().or_else(|| constant_code(side));
+        is_comparison(inst)
+            .then(|| Some(Rewrite::to(inst.op, &[code(inst.args[0])?, code(inst.args[1])?])))?
     });
 }
 
-enum Code {
-    Constant(i64),
-    /// A string and a position.
-    At([Operand; 2]),
+fn is_comparison(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Binary(op) if op.is_comparison())
 }
 
-fn code(rewriter: &Rewriter, operand: Operand) -> Option<Code> {
-    if let Operand::Const(Literal::Str(text)) = operand {
-        let mut characters = text.as_str().chars();
-        let code = characters.next().map_or(-1, |character| character as i64);
-        return characters.next().is_none().then_some(Code::Constant(code));
-    }
-    let read = rewriter.definition(operand).filter(|inst| inst.op == Op::CharAt)?;
-    Some(Code::At([read.args[0], read.args[1]]))
+fn constant_code(operand: Operand) -> Option<Operand> {
+    let Operand::Const(Literal::Str(text)) = operand else { return None };
+    let mut characters = text.as_str().chars();
+    let code = characters.next().map_or(-1, |character| character as i64);
+    characters.next().is_none().then_some(Operand::int(code))
 }

@@ -3,13 +3,20 @@
 //! The handler may then go, and the call can be inlined.
 
 use crate::{
-    analysis::{Behavior, Effects},
-    mir::{Function, edit::Substitution},
+    analysis::{Behavior, Callees, Effects},
+    mir::{Function, Module, edit::Substitution},
     op::{Op, Operand},
     pipeline::Context,
 };
 
-pub fn run(function: &mut Function, cx: &mut Context) {
+pub fn run(module: &mut Module, cx: &mut Context) {
+    if cx.facts.throws {
+        cx.callees = Callees::infer(module, cx);
+        module.functions.iter_mut().flatten().for_each(|function| drop_catches(function, cx));
+    }
+}
+
+fn drop_catches(function: &mut Function, cx: &Context) {
     let mut substitution = Substitution::default();
     for id in function.block_ids() {
         for index in (1..function.blocks[id].insts.len()).rev() {

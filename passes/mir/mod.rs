@@ -55,7 +55,7 @@ pub const PASSES: &[Pass<Function>] = &[
         .about("turns a dispatch with one possible target into a call"),
     Pass::optimization("use-field-slots", use_field_slots::run)
         .about("turns a field of a known box into a load or store"),
-    Pass::optimization("drop-needless-catches", drop_needless_catches::run)
+    Pass::whole_program("drop-needless-catches", drop_needless_catches::run)
         .about("stops catching at a call that cannot throw"),
     Pass::whole_program("inline-calls", inline_calls::run)
         .about("copies small or often called functions into their callers"),

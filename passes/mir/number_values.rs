@@ -3,9 +3,9 @@
 //! The same goes for arithmetic, and a load after a store takes the stored value. Tests are left alone, since a
 //! test beside its branch costs less than a kept Bool.
 
-use std::collections::hash_map::Entry;
+use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use crate::{
     analysis::Behaviors,
@@ -15,63 +15,48 @@ use crate::{
     symbol::Symbol,
 };
 
-#[derive(PartialEq, Eq, Hash)]
-struct Key {
-    op: Op,
-    count: u8,
-    operands: [Operand; 3],
-    memory: u32,
-}
-
 pub fn run(function: &mut Function, cx: &mut Context) {
     let cfg = function.cfg();
     let behaviors = Behaviors::of(function, &cfg, cx);
     let versions = behaviors.memory_versions(function, &cfg);
-    let mut known = FxHashMap::with_capacity_and_hasher(function.values.len() / 2, Default::default());
+    // By the hash of what it shows: the latest instruction. The table stays small, for it holds no operands.
+    let mut table = FxHashMap::with_capacity_and_hasher(function.values.len() / 2, FxBuildHasher);
     function.rewrite(|rewriter, inst| {
-        let key = |op, args: &[Operand]| {
-            let mut operands = [Operand::NULL; 3];
-            operands
-                .get_mut(..args.len())?
-                .iter_mut()
-                .zip(args)
-                .for_each(|(to, &arg)| *to = rewriter.origin(arg));
-            Some(Key { op, count: args.len() as u8, operands, memory: versions[inst.dest] })
-        };
-        if inst.catches || inst.op.gives_bool() {
+        let (op, operands, result) = shown(rewriter, inst);
+        let is_store = result != inst.dest.into();
+        if inst.catches || op.gives_bool() || !is_store && behaviors.get(inst.dest).reads.is_none() {
             return None;
         }
-        if behaviors.get(inst.dest).reads.is_none() {
-            let load = load_of_store(rewriter, inst)?;
-            let (&stored, place) = inst.args.split_last()?;
-            known.insert(key(load, place)?, (stored, rewriter.block));
-            return None;
+        let origin = |&operand: &Operand| rewriter.origin(operand);
+        let mut hasher = FxHasher::default();
+        (op, versions[inst.dest]).hash(&mut hasher);
+        operands.iter().for_each(|operand| origin(operand).hash(&mut hasher));
+        let own = (inst.dest, rewriter.block);
+        let latest = table.entry(hasher.finish()).or_insert(own);
+        let (earlier, block) = *latest;
+        if !is_store
+            && earlier != inst.dest
+            && let Some(known) = rewriter.definition(earlier.into()).map(|it| shown(rewriter, it))
+            && (known.0, versions[earlier]) == (op, versions[inst.dest])
+            && known.1.iter().map(origin).eq(operands.iter().map(origin))
+            && (block == rewriter.block || cfg.dominators().dominates(block, rewriter.block))
+        {
+            return Some(Rewrite::Use(known.2));
         }
-        let own = (Operand::from(inst.dest), rewriter.block);
-        match known.entry(key(inst.op, &inst.args)?) {
-            Entry::Occupied(mut entry) => {
-                let (earlier, block) = *entry.get();
-                if block == rewriter.block || cfg.dominators().dominates(block, rewriter.block) {
-                    return Some(Rewrite::Use(earlier));
-                }
-                entry.insert(own);
-            }
-            Entry::Vacant(entry) => _ = entry.insert(own),
-        }
+        *latest = own;
         None
     });
 }
 
-/// The operation that reads back a store's last operand, given the others.
-fn load_of_store(rewriter: &Rewriter, inst: &Inst) -> Option<Op> {
-    match inst.op {
-        Op::SetSlot(slot) => Some(Op::GetSlot(slot)),
-        Op::CellSet => Some(Op::CellGet),
-        Op::CallMethod(_, Method::Set)
-            if rewriter.ty(inst.args[0]).is(Kind::Array) && inst.args.len() == 3 =>
-        {
-            Some(Op::CallMethod(Symbol::new("get"), Method::Get))
+/// An operation, its operands and its result: the instruction's own, or for a store those of the load that follows.
+#[inline]
+fn shown<'i>(rewriter: &Rewriter, inst: &'i Inst) -> (Op, &'i [Operand], Operand) {
+    match (inst.op, &inst.args[..]) {
+        (Op::SetSlot(slot), [place @ .., stored]) => (Op::GetSlot(slot), place, *stored),
+        (Op::CellSet, [place @ .., stored]) => (Op::CellGet, place, *stored),
+        (Op::CallMethod(_, Method::Set), &[array, _, stored]) if rewriter.ty(array).is(Kind::Array) => {
+            (Op::CallMethod(Symbol::new("get"), Method::Get), &inst.args[..2], stored)
         }
-        _ => None,
+        (op, operands) => (op, operands, inst.dest.into()),
     }
 }

@@ -4,7 +4,7 @@ use super::{Effects, Type};
 use crate::{
     declarations::{BoxId, FunctionId},
     mir::{Function, Module},
-    op::{BinaryOp, Builtin, Inst, Kind, Literal, Method, Op, Operand, UnaryOp},
+    op::{BinaryOp, Builtin, Inst, Kind, Literal, Method, Op, Operand, UnaryOp, ValueId},
     pipeline::Context,
     symbol::Symbol,
 };
@@ -19,17 +19,28 @@ pub struct Behavior {
 impl Behavior {
     const PURE: Behavior = Behavior::reading(Effects::NONE);
 
+    #[inline]
     pub fn of(inst: &Inst, function: &Function, cx: &Context) -> Behavior {
         Behavior::given(inst, function, cx, &mut |callee| cx.callees.effects(callee))
     }
 
+    #[inline]
     pub(super) fn given(
         inst: &Inst,
         function: &Function,
         cx: &Context,
         effects_of: &mut dyn FnMut(Callee) -> Effects,
     ) -> Behavior {
-        Judge { function, cx, effects_of, args: &inst.args }.op(inst.op)
+        // Most of a program is such arithmetic, and the answer needs none of the machinery below.
+        if let (Op::Binary(op), &[left, right]) = (inst.op, &inst.args[..])
+            && function.type_of(left).is(Kind::Int)
+            && function.type_of(right).is(Kind::Int)
+            && (right.as_int().is_some_and(|divisor| divisor != 0)
+                || !matches!(op, BinaryOp::Div | BinaryOp::Rem))
+        {
+            return Behavior::PURE;
+        }
+        Judge { function, cx, effects_of, args: &inst.args, dest: inst.dest }.op(inst.op)
     }
 
     const fn reading(memory: Effects) -> Behavior {
@@ -90,6 +101,7 @@ struct Judge<'a> {
     cx: &'a Context<'a>,
     effects_of: &'a mut dyn FnMut(Callee) -> Effects,
     args: &'a [Operand],
+    dest: ValueId,
 }
 
 impl Judge<'_> {
@@ -265,9 +277,13 @@ impl Judge<'_> {
             (Array, Length | Size | Len | IsEmpty) => {
                 Behavior::reading(Effects::LENGTHS).failing_unless(count == 0)
             }
-            (Array, Get) => Behavior::reading(Effects::ELEMENTS).failing_unless(self.takes(&[int])),
+            (Array, Get) => Behavior::reading(Effects::elements(self.function.values[self.dest].ty))
+                .failing_unless(self.takes(&[int])),
+            (Array, Set | Push) => Behavior::doing(
+                Effects::elements(self.ty(count)) | Effects::LENGTHS | Effects::FAILS | Effects::ALLOCATES,
+            ),
             (Array, Pop | Remove | Reverse) => Behavior::doing(resizes),
-            (Array, Set | Push | Insert | Sort | Clear) => Behavior::doing(resizes | Effects::ALLOCATES),
+            (Array, Insert | Sort | Clear) => Behavior::doing(resizes | Effects::ALLOCATES),
 
             (Map, Length | Size | Len | IsEmpty) => {
                 Behavior::reading(Effects::MAPS).failing_unless(count == 0)

@@ -4,7 +4,8 @@ use std::ops::{BitAnd, BitOr, BitOrAssign};
 
 use serde::{Deserialize, Serialize};
 
-use crate::declarations::BoxId;
+use super::Type;
+use crate::{declarations::BoxId, op::Kind};
 
 /// The bits from `ELEMENTS` up each stand for a part of memory: one that is written, unless said otherwise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,12 +21,16 @@ impl Effects {
     pub const THROWS: Effects = Effects(1 << 2);
     /// Input, output, or a use of other state that the runtime keeps.
     pub const WORLD: Effects = Effects(1 << 3);
-    pub const ELEMENTS: Effects = Effects(1 << 4);
+    /// The elements of arrays, by what the arrays hold: see [`Effects::elements`].
+    pub const ELEMENTS: Effects = Effects(0b111 << 4);
+    const NUMBERS: Effects = Effects(1 << 4);
+    const ROWS: Effects = Effects(1 << 5);
+    const ITEMS: Effects = Effects(1 << 6);
     /// The lengths of arrays.
-    pub const LENGTHS: Effects = Effects(1 << 5);
-    pub const MAPS: Effects = Effects(1 << 6);
-    pub const CELLS: Effects = Effects(1 << 7);
-    pub const FIELDS: Effects = Effects(u64::MAX << 8);
+    pub const LENGTHS: Effects = Effects(1 << 7);
+    pub const MAPS: Effects = Effects(1 << 8);
+    pub const CELLS: Effects = Effects(1 << 9);
+    pub const FIELDS: Effects = Effects(u64::MAX << 10);
     pub const MEMORY: Effects = Effects(u64::MAX << 4);
 
     const NAMED: &[(&str, Effects)] = &[
@@ -34,15 +39,31 @@ impl Effects {
         ("throws", Effects::THROWS),
         ("world", Effects::WORLD),
         ("elements", Effects::ELEMENTS),
+        ("numbers", Effects::NUMBERS),
+        ("rows", Effects::ROWS),
+        ("items", Effects::ITEMS),
         ("lengths", Effects::LENGTHS),
         ("maps", Effects::MAPS),
         ("cells", Effects::CELLS),
         ("fields", Effects::FIELDS),
     ];
 
-    /// Fields share 56 bits, so in a large program two of them may look alike.
+    /// Fields share 54 bits, so in a large program two of them may look alike.
     pub fn field(owner: BoxId, slot: u32) -> Effects {
-        Effects(1 << (8 + (u64::from(owner.0) * 9 + u64::from(slot)) % 56))
+        Effects(1 << (10 + (u64::from(owner.0) * 7 + u64::from(slot)) % 54))
+    }
+
+    /// The elements of the arrays that a value of this type may be put in or read from. The type of a read covers
+    /// all that is ever put in its array, so storing a number in a row leaves the array of rows as it was.
+    pub fn elements(ty: Type) -> Effects {
+        let part = |kind| match kind {
+            Kind::Null => Effects::NONE,
+            Kind::Bool | Kind::Int | Kind::Float => Effects::NUMBERS,
+            Kind::Array => Effects::ROWS,
+            _ => Effects::ITEMS,
+        };
+        let parts = ty.kinds().map(part).fold(Effects::NONE, BitOr::bitor);
+        if parts == Effects::NONE { Effects::ELEMENTS } else { parts }
     }
 
     /// The words for effects in MIR text. `fields` comes before its parts, `field0` and so on.

@@ -21,6 +21,9 @@ pub fn unary(op: UnaryOp, operand: Type) -> Type {
 
 pub fn binary(op: BinaryOp, left: Type, right: Type) -> Type {
     use BinaryOp::*;
+    if left.is(Kind::Int) && right.is(Kind::Int) {
+        return if op.is_comparison() { Type::BOOL } else { Type::INT };
+    }
     let both = |kind| left.may_be(kind) && right.may_be(kind);
     let either = |kind| left.may_be(kind) || right.may_be(kind);
     let numbers = [left, right].iter().all(|side| side.may_be(Kind::Int) || side.may_be(Kind::Float));

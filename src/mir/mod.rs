@@ -143,6 +143,7 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.insts)
     }
 
+    #[inline]
     pub fn type_of(&self, operand: Operand) -> Type {
         match operand {
             Operand::Value(value) => self.values[value].ty,

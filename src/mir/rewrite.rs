@@ -3,7 +3,7 @@
 use super::{BlockId, Function, edit::Substitution};
 use crate::{
     analysis::Type,
-    op::{Inst, Op, Operand, Operands, Site},
+    op::{Inst, Op, Operand, Operands, Site, ValueId},
 };
 
 /// What takes an instruction's place.
@@ -24,9 +24,16 @@ pub struct Rewriter<'f> {
     pub function: &'f mut Function,
     /// Holds the instructions before the one at hand.
     pub block: BlockId,
-    /// By value: the block and index of its instruction, once the sweep has passed it.
-    places: Vec<Option<(BlockId, u32)>>,
+    /// By value, once the sweep has passed its instruction.
+    places: Vec<Option<Place>>,
     site: Site,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    block: BlockId,
+    index: u32,
+    origin: Option<ValueId>,
 }
 
 impl Rewriter<'_> {
@@ -34,17 +41,16 @@ impl Rewriter<'_> {
         self.function.type_of(operand)
     }
 
+    #[inline]
     pub fn definition(&self, operand: Operand) -> Option<&Inst> {
-        let (block, index) = self.places[operand.as_value()?]?;
+        let Place { block, index, .. } = self.places[operand.as_value()?]?;
         Some(&self.function.blocks[block].insts[index as usize])
     }
 
     /// The first name of a value that [`Op::Narrow`] and [`Op::NotNull`] may have given others.
-    pub fn origin(&self, mut operand: Operand) -> Operand {
-        while let Some(Inst { op: Op::Narrow | Op::NotNull(..), args, .. }) = self.definition(operand) {
-            operand = args[0];
-        }
-        operand
+    #[inline]
+    pub fn origin(&self, operand: Operand) -> Operand {
+        operand.as_value().and_then(|value| self.places[value]?.origin).map_or(operand, Operand::from)
     }
 
     /// Puts an instruction before the one at hand.
@@ -57,8 +63,10 @@ impl Rewriter<'_> {
 
     #[inline]
     fn keep(&mut self, inst: Inst) {
+        let is_renaming = matches!(inst.op, Op::Narrow | Op::NotNull(..));
+        let origin = is_renaming.then(|| self.origin(inst.args[0]).as_value()).flatten();
         let insts = &mut self.function.blocks[self.block].insts;
-        self.places[inst.dest] = Some((self.block, insts.len() as u32));
+        self.places[inst.dest] = Some(Place { block: self.block, index: insts.len() as u32, origin });
         insts.push(inst);
     }
 }

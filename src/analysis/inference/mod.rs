@@ -11,7 +11,7 @@ mod transfer;
 use graph::{Fact, Graph, Node, TaskId};
 use rustc_hash::FxHashMap;
 
-use super::{Initialized, Type};
+use super::{Initialized, Type, results};
 use crate::{
     declarations::{BoxId, FunctionId, FunctionKind},
     mir::{BlockId, Function, Module, Terminator},
@@ -270,6 +270,7 @@ impl<'a> Solver<'a> {
         self.functions[id].as_mut().expect("tasks belong to reached functions")
     }
 
+    #[inline]
     fn operand(&mut self, function: FunctionId, operand: Operand, is_first_run: bool) -> Fact {
         match operand {
             Operand::Const(Literal::Bool(value)) => Type::bools(value, !value).into(),
@@ -294,10 +295,14 @@ impl<'a> Solver<'a> {
             self.leave(task, block.terminator, is_first_run);
             return false;
         };
-        let operands: transfer::Facts =
-            inst.args.iter().map(|&arg| self.operand(task.function, arg, is_first_run)).collect();
         let dest = self.reached(task.function).node(inst.dest);
-        let mut result = self.transfer(inst, &operands, dest);
+        let mut fact = |operand| self.operand(task.function, operand, is_first_run);
+        let mut result = if let (Op::Binary(op), &[left, right]) = (inst.op, &inst.args[..]) {
+            results::binary(op, fact(left).ty, fact(right).ty).into()
+        } else {
+            let operands: transfer::Facts = inst.args.iter().copied().map(fact).collect();
+            self.transfer(inst, &operands, dest)
+        };
         if inst.catches {
             result.ty = result.ty.union(Type::NULL);
         }
