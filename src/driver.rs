@@ -10,6 +10,7 @@ use crate::{
     diagnostic::Diagnostic,
     load, mir,
     pipeline::{Context, Observer, Pipeline, Verification},
+    rules,
     source::SourceMap,
     steptree::Program,
 };
@@ -19,6 +20,8 @@ pub struct Compiler {
     pub sources: SourceMap,
     pub pipeline: Pipeline,
     pub verification: Verification,
+    /// Each compilation starts [anew](rules::Session::anew) from this.
+    pub loops: rules::Session,
     /// Not yet shown.
     pub warnings: Vec<Diagnostic>,
     /// `None` unless they were asked for.
@@ -49,6 +52,7 @@ impl Compiler {
         cx.trace =
             std::env::var_os("NYASH_JOINIR_DEBUG").is_some_and(|value| !value.is_empty() && value != "0");
         cx.verification = self.verification;
+        cx.loops = self.loops.anew();
         cx.timings = self.timings.take();
         let module = self.pipeline.run(program.functions, &mut cx, observer);
         self.warnings.append(&mut cx.warnings);

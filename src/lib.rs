@@ -13,6 +13,7 @@ mod joinir;
 mod limits;
 mod listing;
 mod load;
+mod loops;
 mod mir;
 mod modules;
 #[allow(unsafe_code)]
@@ -22,6 +23,7 @@ mod op;
 mod passes;
 mod pipeline;
 mod resolve;
+mod rules;
 #[allow(unsafe_code)]
 mod runtime;
 mod source;

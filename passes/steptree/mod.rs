@@ -1,15 +1,26 @@
 //! Passes over StepTree.
 
+mod apply_loop_rules;
 mod box_captured_variables;
+mod drop_tail_continue;
 mod expand_coalesce;
 mod expand_compound_assign;
 mod expand_fini;
 mod expand_match;
 mod expand_new;
+mod fill_empty_then;
+mod flatten_blocks;
+mod fold_endless_condition;
+mod hoist_exit_branch;
+mod invert_tail_break;
 mod keep_variables_alive;
+mod lift_leading_break;
+mod push_negation_inward;
+mod route_loops;
+mod split_loop_condition;
 
 use crate::{
-    pipeline::{Form, Pass},
+    pipeline::{Context, Form, Pass, Run},
     steptree::Function,
 };
 
@@ -26,6 +37,27 @@ pub const PASSES: &[Pass<Function>] = &[
     Pass::required("expand-fini", expand_fini::run)
         .about("turns `fini` into a `cleanup` round the rest of its block")
         .gives(Form::NoFini),
+    loop_pass("flatten-blocks", flatten_blocks::run)
+        .about("splices bare blocks in a loop into their parents"),
+    loop_pass("push-negation-inward", push_negation_inward::run)
+        .about("moves `!` in a loop inside `&&`, `||` and `==`"),
+    loop_pass("fold-endless-condition", fold_endless_condition::run)
+        .about("turns `loop(1 == 1)` into `loop(true)`"),
+    loop_pass("hoist-exit-branch", hoist_exit_branch::run)
+        .about("puts the arm of an `if` that exits first, and the other arm after the `if`"),
+    loop_pass("fill-empty-then", fill_empty_then::run)
+        .about("turns `if c {} else { A }` in a loop into `if !c { A }`"),
+    loop_pass("drop-tail-continue", drop_tail_continue::run)
+        .about("drops a `continue` that ends a loop's body"),
+    loop_pass("invert-tail-break", invert_tail_break::run)
+        .about("turns a final `if c { A; continue }; break` into `if !c { break }; A`"),
+    loop_pass("lift-leading-break", lift_leading_break::run)
+        .about("makes the first exit test of an endless loop its header"),
+    loop_pass("split-loop-condition", split_loop_condition::run)
+        .about("leaves one term of `&&` in a loop's header, and makes exit tests of the rest"),
+    loop_pass("route-loops", route_loops::run)
+        .about("describes each loop and names its pattern, when a command asks"),
+    loop_pass("apply-loop-rules", apply_loop_rules::run).about("rewrites loops by the rules"),
     Pass::required("keep-variables-alive", keep_variables_alive::run)
         .about("keeps variables in scope reachable, if the program calls `weak_to_strong`")
         .needs(Form::PlainAssign)
@@ -41,3 +73,28 @@ pub const PASSES: &[Pass<Function>] = &[
         .about("turns `new` into an allocation and direct calls")
         .gives(Form::NoNew),
 ];
+
+/// A pass that sees loops in the terms in which rules are written.
+const fn loop_pass(name: &'static str, run: fn(&mut Function, &mut Context)) -> Pass<Function> {
+    let expanded = Pass::optional(name, run).needs(Form::PlainAssign).needs(Form::NoMatch);
+    expanded.needs(Form::NoCoalesce).needs(Form::NoFini).precedes(Form::Cells)
+}
+
+/// Runs the passes that come before the canonical ones. With [`canonicalize`], it takes a rule's snippet
+/// as far as a program has come when it meets the rules.
+pub fn expand(function: &mut Function, cx: &mut Context) {
+    run_all(PASSES.iter().take_while(|pass| !pass.needs.has(Form::NoFini)), function, cx);
+}
+
+pub fn canonicalize(function: &mut Function, cx: &mut Context) {
+    let after_expansion = PASSES.iter().skip_while(|pass| !pass.needs.has(Form::NoFini));
+    run_all(after_expansion.take_while(|pass| pass.name != "route-loops"), function, cx);
+}
+
+fn run_all(passes: impl Iterator<Item = &'static Pass<Function>>, function: &mut Function, cx: &mut Context) {
+    for pass in passes {
+        if let Run::Function(run) = pass.run {
+            run(function, cx);
+        }
+    }
+}

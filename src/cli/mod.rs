@@ -5,11 +5,14 @@ mod check;
 mod completions;
 mod dot;
 mod dump;
+mod loops;
 mod opt;
 mod options;
 mod output;
 mod passes;
 mod report;
+mod rule_options;
+mod rules;
 mod run;
 mod session;
 mod subject;
@@ -74,6 +77,12 @@ enum Command {
     /// Read MIR text, run a pass on it and print the result
     #[command(after_help = "Example:\n  hakorune opt loop.mir --pass remove-trivial-phis --diff")]
     Opt(opt::Opt),
+    /// List the loops of files and folders, each with its pattern, carriers and exits
+    #[command(after_help = "Examples:\n  hakorune loops src\n  hakorune loops lexer.hako --json")]
+    Loops(loops::Loops),
+    /// List, test and explain loop rules
+    #[command(subcommand, after_help = "Example:\n  hakorune rules explain trim-scan lexer.hako:14")]
+    Rules(rules::Rules),
     /// List the pipeline, one pass a line
     #[command(after_help = "Example:\n  hakorune passes -O0")]
     Passes,
@@ -105,6 +114,8 @@ pub fn main() -> ExitCode {
             Command::Dot(dot) => dot.run(session),
             Command::Report(report) => report.run(session),
             Command::Opt(opt) => opt.run(session),
+            Command::Loops(loops) => loops.run(session),
+            Command::Rules(rules) => rules.run(session),
             Command::Passes => passes::run(session),
             Command::Completions(completions) => completions.run(),
         })

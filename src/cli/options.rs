@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
+use super::rule_options::RuleOptions;
 use crate::{diagnostic::Format, vm::Tiering};
 
 #[derive(Args)]
@@ -37,6 +38,9 @@ pub struct Options {
     /// Print the time of each pass to stderr
     #[arg(long, global = true, help_heading = "Passes")]
     pub time_passes: bool,
+
+    #[command(flatten)]
+    pub rules: RuleOptions,
 
     /// How errors and warnings are written to stderr
     #[arg(long, global = true, value_enum, value_name = "FORMAT", default_value_t = Format::Human)]

@@ -52,9 +52,13 @@ impl Session {
             Ok(pipeline) => pipeline,
             Err(failure) => return failure.report(&sources, format),
         };
+        let loops = match options.rules.session(&mut sources) {
+            Ok(loops) => loops,
+            Err(failure) => return failure.report(&sources, format),
+        };
         let verification = if options.verify { Verification::AfterEachPass } else { Verification::Never };
         let timings = options.time_passes.then(Vec::new);
-        let compiler = Compiler { sources, pipeline, verification, warnings: Vec::new(), timings };
+        let compiler = Compiler { sources, pipeline, verification, loops, warnings: Vec::new(), timings };
         // The process is about to end, and freeing would only take time.
         let mut session = ManuallyDrop::new(Session { options, compiler });
         let outcome = command(&mut session);

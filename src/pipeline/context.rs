@@ -7,6 +7,7 @@ use crate::{
     declarations::Declarations,
     diagnostic::Diagnostic,
     op::{Method, Op},
+    rules,
     source::SourceMap,
 };
 
@@ -21,6 +22,8 @@ pub struct Context<'a> {
     /// Whether `NYASH_JOINIR_DEBUG` asks for a trace on stderr.
     pub trace: bool,
     pub warnings: Vec<Diagnostic>,
+    /// The loop rules, and their decisions so far.
+    pub loops: rules::Session,
     pub verification: Verification,
     /// Set it to have the time of each pass added, in pipeline order.
     pub timings: Option<Vec<(&'static str, Duration)>>,
@@ -73,6 +76,7 @@ impl<'a> Context<'a> {
             initialized: None,
             trace: false,
             warnings: Vec::new(),
+            loops: rules::Session::default(),
             verification: Verification::Never,
             timings: None,
         }

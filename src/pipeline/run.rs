@@ -6,7 +6,9 @@ use std::{
 };
 
 use super::{Context, Forms, Ir, Observer, Pass, Pipeline, Point, Run, Verification, activity, reach::Reach};
-use crate::{declarations::FunctionId, diagnostic::Diagnostic, joinir, mir, steptree};
+use crate::{
+    declarations::FunctionId, diagnostic::Diagnostic, joinir, loops::parity::Expectations, mir, steptree,
+};
 
 impl Pipeline {
     /// Compiles what the entry reaches, or everything if `cx.facts` says that all functions are roots.
@@ -103,6 +105,7 @@ impl Runner<'_, '_, '_> {
         self.arrive(&tree, Forms::NONE)?;
         self.run_passes(&pipeline.steptree, &mut tree)?;
 
+        let expectations = self.cx.loops.strict.then(|| Expectations::of(&tree, &self.cx.loops));
         let pos = self.cx.declarations.functions[tree.id].pos;
         let mut joined = self.timed(Some(tree.id), move |cx| joinir::lower(&tree, pos, cx.facts.throws));
         self.arrive(&joined, Forms::NONE)?;
@@ -113,6 +116,7 @@ impl Runner<'_, '_, '_> {
         }
         let function = self.timed(Some(joined.id), |_| mir::merge(joined));
         self.arrive(&function, Forms::NONE)?;
+        expectations.map_or(Ok(()), |expected| expected.check(&function))?;
         Ok(function)
     }
 

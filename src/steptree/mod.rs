@@ -4,6 +4,7 @@ mod build;
 pub mod contract;
 pub mod layout;
 pub mod print;
+pub mod query;
 mod verify;
 mod visit;
 

@@ -1,0 +1,12 @@
+//! `loop(c) { A; continue }` becomes `loop(c) { A }`, so that rules need only one spelling.
+
+use crate::{
+    pipeline::Context,
+    steptree::{Function, StepKind},
+};
+
+pub fn run(function: &mut Function, _: &mut Context) {
+    function.for_each_loop_mut(|_, body| {
+        body.pop_if(|step| matches!(step.kind, StepKind::Continue));
+    });
+}

@@ -1,0 +1,24 @@
+//! In a loop, `A; { B }; C` becomes `A; B; C`.
+//!
+//! Names are resolved, so a bare block means nothing, except to `weak_to_strong`, which sees scopes end.
+
+use crate::{
+    pipeline::Context,
+    steptree::{
+        Function, NodeMut, StepKind,
+        query::{declares_locals, splice_after},
+    },
+};
+
+pub fn run(function: &mut Function, cx: &mut Context) {
+    function.for_each_in_loops(|node| {
+        let NodeMut::Block(block) = node else { return };
+        splice_after(block, |step| match &mut step.kind {
+            StepKind::Block(steps) if !(cx.facts.observes_collection && declares_locals(steps)) => {
+                Some(std::mem::take(steps))
+            }
+            _ => None,
+        });
+        block.retain(|step| !matches!(&step.kind, StepKind::Block(steps) if steps.is_empty()));
+    });
+}

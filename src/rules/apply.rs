@@ -1,0 +1,208 @@
+//! Rewrites a function's loops: innermost first, highest priority first.
+//!
+//! What a rewrite makes is offered only to rules of lower priority, so rewriting always ends.
+
+use std::io::Write;
+
+use super::{
+    Features, Rule, explain,
+    matcher::{self, Match, Scratch, Subject},
+    rewrite::{NEW_LOOP, Rewrite},
+    types::Assumed,
+};
+use crate::{
+    loops::{Loop, Miss, Survey},
+    passes,
+    pipeline::Context,
+    source::Pos,
+    steptree::{Block, Function, Node, NodeMut, Step, StepKind, VarId},
+};
+
+/// The nodes that rewrites may add to a function: so many, and so many more for each node that it has.
+const BASE_GROWTH: usize = 2_000;
+const GROWTH_PER_NODE: usize = 4;
+
+pub fn function(function: &mut Function, cx: &mut Context) {
+    let Some(set) = cx.loops.rules.clone() else { return };
+    let features = Features::below(function.root());
+    if features.covers(Features::LOOP) {
+        let rules = set.rules().iter().filter(|rule| rule.rewrites() && features.covers(rule.needs));
+        with_rules(&rules.collect::<Vec<_>>(), function, cx, &mut |_| {});
+    }
+}
+
+/// Shows each rewrite to `observe`, which may change it. Gives the variables that guards found dead.
+pub(super) fn with_rules(
+    rules: &[&Rule],
+    function: &mut Function,
+    cx: &mut Context,
+    observe: &mut dyn FnMut(&mut Block),
+) -> Vec<VarId> {
+    if rules.is_empty() {
+        return Vec::new();
+    }
+    let survey = Survey::of(function);
+    let room = BASE_GROWTH + GROWTH_PER_NODE * survey.size;
+    let mut body = std::mem::take(&mut function.body);
+    let mut rewriter = Rewriter { function, cx, survey, room, observe, dead: Vec::new() };
+    rewriter.visit(NodeMut::Block(&mut body), &mut |rewriter, step, features| {
+        rewriter.offer(step, features, Offer { rules, in_place_of: Some(step.pos), excluded: &[] })
+    });
+    rewriter.function.body = body;
+    rewriter.dead
+}
+
+pub(super) fn trace(lines: &[String]) {
+    let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+    // There is nowhere to report that stderr failed.
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+struct Rewriter<'r, 'c> {
+    /// Its body is taken out while it is being rewritten.
+    function: &'r mut Function,
+    cx: &'r mut Context<'c>,
+    survey: Survey,
+    room: usize,
+    observe: &'r mut dyn FnMut(&mut Block),
+    dead: Vec<VarId>,
+}
+
+#[derive(Clone, Copy)]
+struct Offer<'o> {
+    rules: &'o [&'o Rule],
+    in_place_of: Option<Pos>,
+    /// Kinds that are known not to hold all at once, since this is the copy that runs when they do not.
+    excluded: &'o [Assumed],
+}
+
+impl Rewriter<'_, '_> {
+    /// Calls `at_loop` for each loop, inner ones first, with the features of its inside.
+    fn visit(
+        &mut self,
+        mut node: NodeMut,
+        at_loop: &mut impl FnMut(&mut Self, &mut Step, Features),
+    ) -> Features {
+        let mut features = Features::default();
+        node.for_each_child(|child| features |= self.visit(child, at_loop));
+        match node {
+            NodeMut::Step(step) => {
+                let own = Features::of_step(&step.kind);
+                if own == Features::LOOP {
+                    at_loop(self, step, features);
+                }
+                features |= own;
+            }
+            NodeMut::Expr(expr) => features |= Features::of_expr(&expr.kind),
+            NodeMut::Block(_) => {}
+        }
+        features
+    }
+
+    fn offer(&mut self, step: &mut Step, features: Features, offer: Offer) {
+        let Some((rule, rewrite)) = self.choose(step, features, offer) else { return };
+        let Rewrite { test, assumed, is_about_kinds, mut steps, mut variables } = rewrite;
+        let pos = step.pos;
+        self.function.variables.append(&mut variables);
+        let rules = &offer.rules[offer.rules.partition_point(|other| other.priority() >= rule.priority())..];
+
+        std::mem::swap(&mut self.function.body, &mut steps);
+        passes::steptree::canonicalize(self.function, self.cx);
+        std::mem::swap(&mut self.function.body, &mut steps);
+        let is_one_loop =
+            matches!(&steps[..], [only] if Loop::of(only).is_some_and(|it| !it.has_inner_loop()));
+        let made = Offer { rules, in_place_of: offer.in_place_of.filter(|_| is_one_loop), ..offer };
+        self.visit(NodeMut::Block(&mut steps), &mut |this, step, features| {
+            if step.pos == NEW_LOOP {
+                step.pos = pos;
+                this.offer(step, features, made);
+            }
+        });
+        (self.observe)(&mut steps);
+
+        step.kind = match test {
+            None => StepKind::Block(steps),
+            Some(condition) => {
+                let excluded: Vec<_> =
+                    offer.excluded.iter().cloned().chain(is_about_kinds.then_some(assumed)).collect();
+                let mut original = step.take().at(pos);
+                self.offer(&mut original, features, Offer { rules, excluded: &excluded, ..offer });
+                StepKind::If { condition, then: steps, otherwise: vec![original] }
+            }
+        };
+    }
+
+    fn choose<'o>(
+        &mut self,
+        step: &Step,
+        features: Features,
+        offer: Offer<'o>,
+    ) -> Option<(&'o Rule, Rewrite)> {
+        let mut candidates =
+            offer.rules.iter().copied().filter(|rule| features.covers(rule.needs)).peekable();
+        candidates.peek()?;
+        let (scratch, declarations) = (Scratch::default(), self.cx.declarations.clone());
+        let (source, variables) = (Loop::of(step)?, &self.function.variables);
+        let subject = Subject {
+            source,
+            variables,
+            declarations: &declarations,
+            survey: &self.survey,
+            in_place_of: offer.in_place_of,
+        };
+        let has_inner_loop = features.covers(Features::LOOP) && source.has_inner_loop();
+        for rule in candidates.filter(|rule| !has_inner_loop || rule.spec.assume.is_empty()) {
+            let Ok(Match { rewrite: Some(rewrite), bindings, dead }) =
+                matcher::attempt(rule, subject, &scratch)
+            else {
+                continue;
+            };
+            if offer.excluded.iter().any(|kinds| kinds.iter().all(|kind| rewrite.assumed.contains(kind))) {
+                continue;
+            }
+            let added = Node::Block(&rewrite.steps).size();
+            let growth = if rewrite.test.is_some() {
+                added
+            } else {
+                added.saturating_sub(source.node().size()).max(1)
+            };
+            let session = &mut self.cx.loops;
+            let obstacle = match () {
+                _ if session.rewrite_limit == Some(session.rewrites) => Some("--rule-limit was reached"),
+                _ if growth > self.room => Some("the function's growth budget is used up"),
+                _ if self.cx.facts.observes_collection => {
+                    Some("the program can see scopes end, through `weak_to_strong`")
+                }
+                _ => None,
+            };
+            let fill = |lines| explain::fill(lines, rule, &bindings, variables, &declarations);
+            if let Some(report) = session.report_at_mut(step.pos) {
+                let (decision, name) = (&mut report.decision, rule.name().to_owned());
+                match obstacle {
+                    Some(reason) => {
+                        decision.missing_caps.insert(0, Miss { rule: name, reason: reason.to_owned() })
+                    }
+                    None if decision.rewritten_by.contains(&name) => {}
+                    None => {
+                        decision.rewritten_by.push(name);
+                        let notes =
+                            fill(&rule.spec.notes).into_iter().filter(|note| !decision.notes.contains(note));
+                        decision.notes.extend(notes.collect::<Vec<_>>());
+                    }
+                }
+            }
+            if obstacle.is_some() {
+                return None;
+            }
+            session.rewrites += 1;
+            session.last_rewritten = Some(self.function.id);
+            self.room -= growth;
+            self.dead.extend(dead);
+            if self.cx.trace {
+                trace(&fill(&rule.spec.trace));
+            }
+            return Some((rule, rewrite));
+        }
+        None
+    }
+}

@@ -1,0 +1,161 @@
+//! Loop rules: the files, and the one matcher and rewriter that reads them all. It knows no pattern by name.
+//!
+//! `format` reads a file and `compile` its snippets. `matcher` fits a pattern to a loop, `guards` proves the
+//! conditions, `assume` makes the run-time test and `rewrite` the new code. `route` and `apply` do so for a
+//! whole function, `explain` says why a rule missed, and `check` tests rules.
+
+pub mod apply;
+mod assume;
+mod characters;
+pub mod check;
+mod compile;
+mod explain;
+mod factor;
+mod format;
+mod guards;
+pub mod inventory;
+mod matcher;
+mod prefilter;
+mod rewrite;
+pub mod route;
+mod set;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use std::{cell::OnceCell, path::Path, rc::Rc};
+
+use rustc_hash::FxHashMap;
+pub use set::{RuleSet, Selection};
+
+use self::{
+    compile::Compiled,
+    format::{RuleFile, RuleSpec, Text},
+    prefilter::Features,
+};
+use crate::{declarations::FunctionId, diagnostic::Diagnostic, loops::LoopReport, source::Pos};
+
+pub struct Rule {
+    spec: RuleSpec,
+    file: Rc<RuleFile>,
+    pub is_shipped: bool,
+    /// What a loop must have to be worth an attempt.
+    needs: Features,
+    /// A shipped rule's snippets are parsed only once some loop may need them.
+    compiled: OnceCell<Compiled>,
+}
+
+impl Rule {
+    pub fn name(&self) -> &str {
+        &self.spec.name.value
+    }
+
+    pub fn priority(&self) -> i32 {
+        self.spec.priority
+    }
+
+    pub fn route(&self) -> Option<&str> {
+        self.spec.route.as_deref()
+    }
+
+    pub fn doc(&self) -> &str {
+        &self.spec.doc
+    }
+
+    pub fn rewrites(&self) -> bool {
+        self.spec.rewrite.is_some()
+    }
+
+    /// It neither names nor rewrites, and adds its notes to every loop that it matches.
+    pub fn only_annotates(&self) -> bool {
+        self.route().is_none() && !self.rewrites()
+    }
+
+    /// Whether its file is `path`, or lies in it.
+    pub fn is_from(&self, path: &Path) -> bool {
+        !self.is_shipped && Path::new(&self.file.name).starts_with(path)
+    }
+
+    /// `file:line`
+    pub fn location(&self) -> String {
+        self.location_of(&self.spec.name, 0)
+    }
+
+    /// Whether it would be left to their names which of the two names or rewrites a loop that both match.
+    fn ties_with(&self, other: &Rule) -> bool {
+        self.priority() == other.priority()
+            && (self.rewrites() && other.rewrites() || self.route().is_some() && other.route().is_some())
+    }
+
+    fn compiled(&self) -> &Compiled {
+        self.compiled.get_or_init(|| compile::rule(self).expect("the tests load every shipped rule"))
+    }
+
+    fn offset_of(&self, text: &Text, within: usize) -> usize {
+        self.file.offset_of(text, within, self.file.offset_of(&self.spec.name, 0, 0))
+    }
+
+    fn location_of(&self, text: &Text, within: usize) -> String {
+        self.file.location(self.offset_of(text, within))
+    }
+
+    fn pos_of(&self, text: &Text, within: usize) -> Pos {
+        self.file.pos(self.offset_of(text, within))
+    }
+
+    fn error_at(&self, text: &Text, within: usize, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.pos_of(text, within), message)
+    }
+}
+
+/// The rules of one compilation, and what has been decided with them.
+#[derive(Default)]
+pub struct Session {
+    /// `None` is as good as an empty set.
+    pub rules: Option<Rc<RuleSet>>,
+    /// Set it to have a [`LoopReport`] made for every source loop.
+    pub describe: bool,
+    /// Set it to have each loop checked against the MIR that is made of it.
+    pub strict: bool,
+    /// Rewriting stops after this many.
+    pub rewrite_limit: Option<usize>,
+    rewrites: usize,
+    reports: Vec<LoopReport>,
+    report_index: FxHashMap<Pos, usize>,
+    last_rewritten: Option<FunctionId>,
+}
+
+impl Session {
+    pub fn new(rules: Rc<RuleSet>) -> Self {
+        Session { rules: Some(rules), ..Session::default() }
+    }
+
+    /// In the order in which the functions were compiled.
+    pub fn reports(&self) -> &[LoopReport] {
+        &self.reports
+    }
+
+    pub fn report_at(&self, pos: Pos) -> Option<&LoopReport> {
+        self.report_index.get(&pos).map(|&index| &self.reports[index])
+    }
+
+    /// Asked of the function at hand.
+    pub fn has_rewritten(&self, function: FunctionId) -> bool {
+        self.last_rewritten == Some(function)
+    }
+
+    /// For the next program: the same rules, with nothing decided.
+    pub fn anew(&self) -> Session {
+        let Session { ref rules, describe, strict, rewrite_limit, .. } = *self;
+        Session { rules: rules.clone(), describe, strict, rewrite_limit, ..Session::default() }
+    }
+
+    fn report_at_mut(&mut self, pos: Pos) -> Option<&mut LoopReport> {
+        self.report_index.get(&pos).map(|&index| &mut self.reports[index])
+    }
+
+    fn add_report(&mut self, report: LoopReport) {
+        self.report_index.insert(report.pos, self.reports.len());
+        self.reports.push(report);
+    }
+}

@@ -1,0 +1,167 @@
+//! Chooses and loads the rules of a compilation.
+
+use std::{
+    cell::OnceCell,
+    cmp::Reverse,
+    fs,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use super::{Features, Rule, RuleFile, compile};
+use crate::{
+    declarations::OrderedMap,
+    diagnostic::Diagnostic,
+    load,
+    source::{Pos, SourceMap},
+};
+
+/// The name and the text of each file in `rules/`.
+const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped_rules.rs"));
+
+#[derive(Clone, Default)]
+pub struct Selection {
+    pub without_shipped: bool,
+    /// A rule in a later one replaces any earlier rule of its name.
+    pub directories: Vec<PathBuf>,
+    pub disabled: Vec<String>,
+}
+
+pub struct RuleSet {
+    /// Left empty while the shipped rules are all there is and nothing has asked for them.
+    rules: OnceCell<Vec<Rule>>,
+}
+
+impl RuleSet {
+    /// Costs nothing until a loop is met, unless there are files or names to check.
+    pub fn load(selection: &Selection, sources: &mut SourceMap) -> Result<RuleSet, Vec<Diagnostic>> {
+        match selection {
+            Selection { without_shipped: false, directories, disabled }
+                if directories.is_empty() && disabled.is_empty() =>
+            {
+                Ok(RuleSet { rules: OnceCell::new() })
+            }
+            _ => RuleSet::load_now(selection, sources),
+        }
+    }
+
+    /// Puts the shipped files into `sources` too, so that a diagnostic can point into any rule.
+    pub fn load_now(selection: &Selection, sources: &mut SourceMap) -> Result<RuleSet, Vec<Diagnostic>> {
+        let mut by_name = OrderedMap::default();
+        let mut add =
+            |rules: Vec<Rule>| by_name.extend(rules.into_iter().map(|rule| (rule.name().to_owned(), rule)));
+        if !selection.without_shipped {
+            let files =
+                SHIPPED.iter().map(|&(name, text)| file_in(sources, name.to_owned(), text.to_owned()));
+            add(read_rules(files.collect(), true)?);
+        }
+        for directory in &selection.directories {
+            add(read_rules(read_files(directory, sources)?, false)?);
+        }
+        for name in &selection.disabled {
+            let is_left_out =
+                || selection.without_shipped && shipped().iter().any(|rule| rule.name() == name);
+            if !by_name.contains_key(name) && !is_left_out() {
+                return Err(vec![unknown_rule(name, by_name.keys().map(String::as_str))]);
+            }
+        }
+        by_name.retain(|name, _| !selection.disabled.contains(name));
+        Ok(RuleSet { rules: in_order(by_name.into_values().collect()).into() })
+    }
+
+    #[cfg(test)]
+    pub fn from_text(text: &str, sources: &mut SourceMap) -> Result<RuleSet, Vec<Diagnostic>> {
+        let file = file_in(sources, "test.ron".to_owned(), text.to_owned());
+        Ok(RuleSet { rules: in_order(read_rules(vec![file], false)?).into() })
+    }
+
+    /// Highest priority first; a tie goes by name.
+    pub fn rules(&self) -> &[Rule] {
+        self.rules.get_or_init(|| in_order(shipped()))
+    }
+
+    pub fn find(&self, name: &str) -> Result<&Rule, Diagnostic> {
+        let found = self.rules().iter().find(|rule| rule.name() == name);
+        found.ok_or_else(|| unknown_rule(name, self.rules().iter().map(Rule::name)))
+    }
+
+    /// Whether two rules could tie on a loop. The shipped ones cannot.
+    pub(super) fn may_tie(&self) -> bool {
+        self.rules
+            .get()
+            .is_some_and(|rules| rules.windows(2).any(|pair| pair[0].priority() == pair[1].priority()))
+    }
+}
+
+fn unknown_rule<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Diagnostic {
+    Diagnostic::error(Pos::NONE, format!("there is no rule `{name}`"))
+        .with_suggestions(name, known)
+        .with_help("`hakorune rules list` lists them")
+}
+
+fn in_order(mut rules: Vec<Rule>) -> Vec<Rule> {
+    rules.sort_by(|a, b| (Reverse(a.priority()), a.name()).cmp(&(Reverse(b.priority()), b.name())));
+    rules
+}
+
+fn shipped() -> Vec<Rule> {
+    let files = SHIPPED.iter().map(|&(name, text)| RuleFile {
+        name: name.into(),
+        text: text.into(),
+        start: Pos::NONE,
+    });
+    read_rules(files.collect(), true).expect("the tests load every shipped rule")
+}
+
+fn file_in(sources: &mut SourceMap, name: String, text: String) -> RuleFile {
+    let start = sources.add(name.clone(), text.clone()).start;
+    RuleFile { name, text: text.into(), start }
+}
+
+/// The `.ron` files of a folder, or the one file that `path` names.
+fn read_files(path: &Path, sources: &mut SourceMap) -> Result<Vec<RuleFile>, Vec<Diagnostic>> {
+    let unreadable = |reason: &dyn std::fmt::Display| {
+        vec![Diagnostic::error(Pos::NONE, format!("cannot read rules from `{}`: {reason}", path.display()))]
+    };
+    let mut paths = vec![path.to_owned()];
+    if !path.is_file() {
+        let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        paths = entries.map_err(|error| unreadable(&error))?;
+        let is_hidden =
+            |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        paths.retain(|path| {
+            path.extension().is_some_and(|it| it == "ron") && !is_hidden(path) && !path.is_dir()
+        });
+        paths.sort();
+    }
+    let read = |path: PathBuf| {
+        let text = load::read_text(&path, sources).map_err(|error| vec![error])?;
+        Ok(file_in(sources, path.display().to_string(), text))
+    };
+    paths.into_iter().map(read).collect()
+}
+
+fn read_rules(files: Vec<RuleFile>, is_shipped: bool) -> Result<Vec<Rule>, Vec<Diagnostic>> {
+    let mut rules: OrderedMap<String, Rule> = OrderedMap::default();
+    let mut errors = Vec::new();
+    for file in files.into_iter().map(Rc::new) {
+        for spec in file.parse().map_err(|error| errors.push(error)).unwrap_or_default() {
+            let needs = if is_shipped { Features::needed_by(&spec) } else { Features::default() };
+            let mut rule = Rule { spec, file: file.clone(), is_shipped, needs, compiled: OnceCell::new() };
+            if let Some(first) = rules.get(rule.name()) {
+                let message = format!("duplicate rule name `{}`", rule.name());
+                let help = format!("the first is at {}", first.location());
+                errors.push(rule.error_at(&rule.spec.name, 0, message).with_help(help));
+                continue;
+            }
+            if !is_shipped {
+                match compile::rule(&rule).and_then(|compiled| compile::examples(&rule).map(|()| compiled)) {
+                    Ok(compiled) => rule.compiled = compiled.into(),
+                    Err(error) => errors.push(error),
+                }
+            }
+            rules.insert(rule.name().to_owned(), rule);
+        }
+    }
+    if errors.is_empty() { Ok(rules.into_values().collect()) } else { Err(errors) }
+}

@@ -1,0 +1,1 @@
+//! Tests of the matcher, the guards and the loader.
