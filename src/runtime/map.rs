@@ -86,6 +86,9 @@ pub struct MapData {
     pub(super) buckets: *mut u32,
     /// 0 or a power of two, at least twice the number of entries.
     pub(super) bucket_count: usize,
+    /// The key last found in the index and its entry, since `has`, `get` and `set` often come in a row.
+    /// It is compared by address, so a collection forgets it.
+    latest: (Value, usize),
 }
 
 impl MapData {
@@ -124,15 +127,30 @@ impl MapData {
     }
 
     #[inline]
-    fn find(&self, key: Key) -> Option<usize> {
+    fn find(&mut self, key: Key) -> Option<usize> {
         let entries = self.entries();
-        if self.bucket_count > 0 {
-            self.probe(key, key.hash()).1
-        } else if entries.len() <= MAX_UNINDEXED {
-            entries.iter().position(|entry| key.matches(entry[0]))
-        } else {
-            self.place_in_run(key.0).filter(|&place| place < entries.len())
+        if self.bucket_count == 0 && entries.len() <= MAX_UNINDEXED {
+            return entries.iter().position(|entry| key.matches(entry[0]));
+        } else if self.bucket_count == 0 {
+            return self.place_in_run(key.0).filter(|&place| place < entries.len());
         }
+        let (latest, entry) = self.latest;
+        if (latest.bits, latest.meta) == (key.0.bits, key.0.meta) {
+            Some(entry)
+        } else {
+            self.find_in_index(key)
+        }
+    }
+
+    #[inline(never)]
+    fn find_in_index(&mut self, key: Key) -> Option<usize> {
+        let entry = self.probe(key, key.hash()).1?;
+        self.latest = (key.0, entry);
+        Some(entry)
+    }
+
+    pub(super) fn forget_latest(&mut self) {
+        self.latest = EMPTY.latest;
     }
 
     /// The number that the key's entry has if all keys are consecutive. The map is not empty.
@@ -256,6 +274,7 @@ impl Map {
     pub fn remove(self, runtime: &mut Runtime, key: Key) -> Outcome<bool> {
         let map = self.data();
         let Some(entry) = map.find(key) else { return Ok(false) };
+        map.forget_latest();
         let last = map.entries().len() - 1;
         if map.bucket_count == 0 && last > MAX_UNINDEXED && entry != last {
             map.rebuild_index(&mut runtime.heap)?;
@@ -290,8 +309,12 @@ impl Map {
     }
 }
 
-const EMPTY: MapData =
-    MapData { entries: ArrayData::EMPTY, buckets: std::ptr::dangling_mut(), bucket_count: 0 };
+const EMPTY: MapData = MapData {
+    entries: ArrayData::EMPTY,
+    buckets: std::ptr::dangling_mut(),
+    bucket_count: 0,
+    latest: (Value::NULL, 0),
+};
 
 impl Runtime {
     #[inline]

@@ -132,7 +132,8 @@ impl Marker<'_> {
                     }
                     tag::ARRAY => self.mark_elements(&*(object.bits as *const ArrayData)),
                     tag::MAP => {
-                        let map = &*(object.bits as *const MapData);
+                        let map = &mut *(object.bits as *mut MapData);
+                        map.forget_latest();
                         self.mark_elements(&map.entries);
                         if map.bucket_count > 0 {
                             mark_allocation(map.buckets as usize, map.bucket_count * size_of::<u32>());

@@ -31,6 +31,16 @@ pub struct LargeSpace {
     objects: Vec<usize>,
 }
 
+/// By default glibc hands a swept array's pages back at once, and the next array faults them in again.
+pub fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these two settings only change when the allocator talks to the kernel.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 32 << 20);
+    }
+}
+
 fn layout(size: usize) -> Option<Layout> {
     Layout::from_size_align(size.checked_add(HEADER_SIZE)?, align_of::<Header>()).ok()
 }

@@ -100,6 +100,7 @@ pub struct Heap {
 
 impl Heap {
     pub fn new(is_stressed: bool) -> Heap {
+        large::keep_freed_memory();
         let mut heap = Heap::default();
         heap.is_stressed = is_stressed;
         heap.set_budget(0);
