@@ -122,18 +122,18 @@ impl Lowering<'_, '_, '_> {
         effects: Effects,
     ) -> Val {
         let origin = self.origin(inst, None);
-        let overflow = self.exit(helper!(stack_overflow));
+        let overflow = self.failure(helper!(stack_overflow), origin);
         let depth = self.function.frames_at(inst.site).count() as i64;
         let depth_left = self.b.ins().iadd_imm_s(self.depth_left, -depth);
         let is_shallow = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, depth_left, 0);
-        self.go_on_if(is_shallow, overflow, &[origin.into()]);
+        self.go_on_if(is_shallow, overflow, &[]);
         let stack_pointer = self.b.ins().get_stack_pointer(I64);
         let has_stack = self.b.ins().icmp_imm_s(
             IntCC::UnsignedGreaterThan,
             stack_pointer,
             self.addresses.stack_limit as i64,
         );
-        self.go_on_if(has_stack, overflow, &[origin.into()]);
+        self.go_on_if(has_stack, overflow, &[]);
 
         let roots = if effects.has(Effects::ALLOCATES) { self.roots() } else { Vec::new() };
         let old_top = (!roots.is_empty()).then(|| {
@@ -144,7 +144,7 @@ impl Lowering<'_, '_, '_> {
                 raised,
                 self.machine.limit.addr() as i64,
             );
-            self.go_on_if(has_room, overflow, &[origin.into()]);
+            self.go_on_if(has_room, overflow, &[]);
             self.set_top(raised);
             top
         });
@@ -163,16 +163,25 @@ impl Lowering<'_, '_, '_> {
         let (succeeded, on_failure) = (self.succeeded(result), helper!(callee_failed));
         if inst.catches {
             self.rarely_unless(succeeded, |this| {
+                let origin = this.address(origin);
                 let caught = this.call_rare_helper(on_failure, &[origin], Type::ANY);
                 let (is_caught, exit) = (this.succeeded(caught), this.exit(0));
                 this.go_on_if(is_caught, exit, &[]);
                 caught
             });
         } else {
-            let exit = self.exit(on_failure);
-            self.go_on_if(succeeded, exit, &[origin.into()]);
+            let failure = self.failure(on_failure, origin);
+            self.go_on_if(succeeded, failure, &[]);
         }
         result
+    }
+
+    /// A block of its own keeps the origin's address out of the usual path.
+    fn failure(&mut self, helper: usize, origin: usize) -> ir::Block {
+        let (block, exit) = (self.b.create_block(), self.exit(helper));
+        self.b.set_cold_block(block);
+        self.failures.push((block, exit, origin));
+        block
     }
 
     fn set_top(&mut self, top: ir::Value) {

@@ -173,6 +173,7 @@ impl Lowering<'_, '_, '_> {
         let may_collect = self.function.effects.has(Effects::ALLOCATES) && !self.paths.general_always_fails;
         let mut stacked = if may_collect { self.roots() } else { Vec::new() };
         let origin = self.origin(inst, may_collect.then_some(stacked.len()));
+        let origin = self.address(origin);
         stacked.extend(args);
         self.put_on_stack(&stacked);
         let (helper, words) = (helper!(general), [origin, self.depth_left]);
@@ -206,8 +207,8 @@ impl Lowering<'_, '_, '_> {
         self.address(address)
     }
 
-    pub(super) fn origin(&mut self, inst: &Inst, root_count: Option<usize>) -> ir::Value {
-        let origin = self.machine.jit.pin(helpers::Origin {
+    pub(super) fn origin(&mut self, inst: &Inst, root_count: Option<usize>) -> usize {
+        self.machine.jit.pin(helpers::Origin {
             function: self.function.id,
             op: inst.op,
             site: inst.site,
@@ -215,7 +216,6 @@ impl Lowering<'_, '_, '_> {
             depth: self.function.frames_at(inst.site).count() as i32,
             root_count,
             operand_count: inst.args.len(),
-        });
-        self.address(origin)
+        })
     }
 }

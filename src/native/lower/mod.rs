@@ -9,6 +9,8 @@ mod operations;
 mod strings;
 mod values;
 
+use std::rc::Rc;
+
 use cranelift_codegen::ir::{self, BlockArg, InstBuilder, TrapCode, types::I64};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use rustc_hash::FxHashMap;
@@ -22,7 +24,7 @@ use super::{
 use crate::{
     analysis::{Liveness, Type, block_layout},
     declarations::FunctionId,
-    mir::{BlockId, Function, Terminator},
+    mir::{BlockId, Cfg, Function, Terminator},
     op::{Op, ValueId},
     runtime::{self, Value},
     vm::Machine,
@@ -30,6 +32,8 @@ use crate::{
 
 /// A function that would save more roots than this, over all its calls, stays in bytecode.
 const MOST_SAVED_ROOTS: usize = 30_000;
+
+const LONGEST_REPEATED_TEST: usize = 3;
 
 #[derive(Clone, Copy)]
 pub enum Start<'a> {
@@ -69,12 +73,14 @@ pub fn function(machine: &mut Machine, backend: &mut Backend, id: FunctionId, st
             itself: is_call.then_some(itself),
             depth_left: words[0],
             liveness: Liveness::new(function, usize::MAX),
-            blocks: vec![None; function.blocks.len()],
+            cfg: function.cfg(),
+            blocks: vec![[None; 2]; function.blocks.len()],
             values: vec![None; function.values.len()],
             variables: FxHashMap::default(),
             low_bits: FxHashMap::default(),
             signatures: FxHashMap::default(),
             exits: FxHashMap::default(),
+            failures: Vec::new(),
             references: Vec::new(),
             last_reads: vec![0; function.values.len()],
             position: 0,
@@ -113,9 +119,11 @@ struct Lowering<'a, 'machine, 'builder> {
     itself: Option<ir::FuncRef>,
     depth_left: ir::Value,
     liveness: Liveness,
-    blocks: Vec<Option<ir::Block>>,
+    cfg: Rc<Cfg>,
+    /// Each block, and the copy that a rotated loop's back edges go to.
+    blocks: Vec<[Option<ir::Block>; 2]>,
     values: Vec<Option<Val>>,
-    /// Values that a loop's entry defines a second time, so that Cranelift must merge the two.
+    /// Values that a loop's entry or a header's copy defines again, so that Cranelift must merge the two.
     variables: FxHashMap<ValueId, [Variable; 2]>,
     constants: FxHashMap<ValueId, Value>,
     /// For `x % 2ⁿ`, the `x` and the mask that tell whether it is zero.
@@ -123,6 +131,8 @@ struct Lowering<'a, 'machine, 'builder> {
     signatures: FxHashMap<(bool, usize), ir::SigRef>,
     /// By helper: the block that calls it with an origin and returns the failure.
     exits: FxHashMap<usize, ir::Block>,
+    /// Blocks that go to such an exit with this origin.
+    failures: Vec<(ir::Block, ir::Block, usize)>,
     /// The values in hand that may point to the heap; some may be dead already.
     references: Vec<ValueId>,
     /// For those, the position of the last read in this block; past its end if they live on.
@@ -142,15 +152,14 @@ impl Lowering<'_, '_, '_> {
                 self.define(parameter, argument);
             }
         }
-        let entry = self.block(BlockId::ENTRY);
+        let entry = self.block(BlockId::ENTRY, false);
         self.b.ins().jump(entry, &[]);
     }
 
     fn enter_loop(&mut self, header: BlockId, frame: ir::Value, offset_of: &dyn Fn(ValueId) -> usize) {
         for value in self.liveness.live_in(header).to_vec() {
             let ty = self.function.values[value].ty;
-            self.variables
-                .insert(value, [I64, values::payload_type(ty)].map(|word| self.b.declare_var(word)));
+            self.make_variable(value);
             let loaded = self.load_val(ty, frame, offset_of(value));
             self.define(value, loaded);
         }
@@ -160,7 +169,7 @@ impl Lowering<'_, '_, '_> {
             let loaded = self.load_val(ty, frame, offset_of(phi.dest));
             self.push_block_args(loaded, ty, &mut arguments);
         }
-        let header = self.block(header);
+        let header = self.block(header, false);
         self.b.ins().jump(header, &arguments);
     }
 
@@ -173,7 +182,14 @@ impl Lowering<'_, '_, '_> {
             }
         }
         for block in block_layout(self.function).into_iter().filter(|&block| is_reached[block]) {
-            self.lower_block(block);
+            if self.is_rotated(block) {
+                let header = &self.function.blocks[block];
+                let defined =
+                    header.phis.iter().map(|phi| phi.dest).chain(header.insts.iter().map(|inst| inst.dest));
+                defined.for_each(|value| self.make_variable(value));
+                self.lower_block(block, true);
+            }
+            self.lower_block(block, false);
             if self.saved_roots > MOST_SAVED_ROOTS {
                 return false;
             }
@@ -182,8 +198,21 @@ impl Lowering<'_, '_, '_> {
         true
     }
 
-    fn block(&mut self, id: BlockId) -> ir::Block {
-        *self.blocks[id].get_or_insert_with(|| {
+    /// Whether the block is a loop's short test, which is then repeated at the loop's end to save a jump.
+    fn is_rotated(&self, id: BlockId) -> bool {
+        let (block, loops) = (&self.function.blocks[id], self.cfg.loops());
+        loops.is_header(id)
+            && block.insts.len() <= LONGEST_REPEATED_TEST
+            && block.terminator.successors().any(|next| !loops.contains(id, next))
+    }
+
+    fn make_variable(&mut self, value: ValueId) {
+        let words = [I64, values::payload_type(self.function.values[value].ty)];
+        self.variables.entry(value).or_insert_with(|| words.map(|word| self.b.declare_var(word)));
+    }
+
+    fn block(&mut self, id: BlockId, is_copy: bool) -> ir::Block {
+        *self.blocks[id][usize::from(is_copy)].get_or_insert_with(|| {
             let block = self.b.create_block();
             for phi in &self.function.blocks[id].phis {
                 values::append_params(self.b, block, self.function.values[phi.dest].ty);
@@ -195,8 +224,8 @@ impl Lowering<'_, '_, '_> {
         })
     }
 
-    fn lower_block(&mut self, id: BlockId) {
-        let (block, lowered) = (&self.function.blocks[id], self.block(id));
+    fn lower_block(&mut self, id: BlockId, is_copy: bool) {
+        let (block, lowered) = (&self.function.blocks[id], self.block(id, is_copy));
         self.b.switch_to_block(lowered);
         self.note_lives(id);
         let mut words = self.b.block_params(lowered).to_vec().into_iter();
@@ -239,7 +268,7 @@ impl Lowering<'_, '_, '_> {
             let input = self.operand(copy.input);
             self.push_block_args(input, self.function.values[copy.dest].ty, &mut arguments);
         }
-        (self.block(to), arguments)
+        (self.block(to, self.cfg.is_back_edge(from, to) && self.is_rotated(to)), arguments)
     }
 
     fn note_lives(&mut self, id: BlockId) {
@@ -288,6 +317,11 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn finish_exits(&mut self) {
+        for (block, exit, origin) in std::mem::take(&mut self.failures) {
+            self.b.switch_to_block(block);
+            let origin = self.address(origin);
+            self.b.ins().jump(exit, &[origin.into()]);
+        }
         for (helper, block) in std::mem::take(&mut self.exits) {
             self.b.switch_to_block(block);
             if let &[origin] = self.b.block_params(block) {
