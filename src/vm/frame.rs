@@ -132,8 +132,12 @@ impl Frame {
 
     #[inline(always)]
     pub fn set(self, register: Reg, value: Value) {
-        // SAFETY: the register is in the frame.
-        unsafe { self.registers.byte_add(register.offset()).write(value) }
+        // SAFETY: the register is in the frame. The words stay apart, as in `read`.
+        unsafe {
+            let slot = self.registers.byte_add(register.offset());
+            (&raw mut (*slot).meta).write(value.meta);
+            (&raw mut (*slot).bits).write_volatile(value.bits);
+        }
     }
 
     #[inline(always)]

@@ -153,8 +153,11 @@ instructions! {
 
         Length { dst: Reg, a: Src },
         Get { dst: Reg, a: Reg, key: Src },
+        /// `index` is a proved Integer.
+        GetAt { dst: Reg, a: Reg, index: Reg },
         /// Gives no result; nor do the other stores.
         Set { a: Reg, key: Src, value: Src },
+        SetAt { a: Reg, index: Reg, value: Src },
         Push { a: Reg, value: Src },
         Has { dst: Reg, a: Reg, key: Src },
         Substring { dst: Reg, a: Src, bounds: List },

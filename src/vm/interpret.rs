@@ -195,6 +195,17 @@ impl Machine<'_> {
                         next!()
                     }
                 }
+                Instr::GetAt { dst, a, index } => {
+                    give_some!(dst, frame.reg(a).as_array().map(|array| array.get(frame.int(index))))
+                }
+                Instr::SetAt { a, index, value } => {
+                    if let Some(array) = frame.reg(a).as_array()
+                        && let Some(element) = array.elements().get_mut(frame.int(index) as usize)
+                    {
+                        *element = frame.get(value);
+                        next!()
+                    }
+                }
                 Instr::Push { a, value } => {
                     if frame
                         .reg(a)

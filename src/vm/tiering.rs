@@ -39,15 +39,23 @@ impl Tiering {
 
 /// The work that the entry and each loop's header report: an estimate of the instructions up to the next.
 pub(super) fn heat_by_block(function: &Function) -> Vec<u32> {
-    let mut heat = vec![0; function.blocks.len()];
-    if native::can_compile(function) {
-        let cfg = function.cfg();
-        for &block in cfg.order() {
-            heat[cfg.loops().innermost(block).unwrap_or(BlockId::ENTRY)] +=
-                function.blocks[block].insts.len() as u32 + 1;
-        }
+    if !native::can_compile(function) {
+        return vec![0; function.blocks.len()];
     }
-    heat
+    let cfg = function.cfg();
+    let loops = cfg.loops();
+    let mut work = vec![0.0; function.blocks.len()];
+    // Each arm of a branch is taken to run half of the time, unless one of them leaves a loop.
+    let mut chance = vec![0.0_f32; function.blocks.len()];
+    for &id in cfg.order() {
+        let (block, region) = (&function.blocks[id], loops.innermost(id).unwrap_or(BlockId::ENTRY));
+        let runs = if region == id { 1.0 } else { chance[id].min(1.0) };
+        work[region] += runs * (block.insts.len() + 1) as f32;
+        let staying =
+            block.terminator.successors().filter(|&next| loops.depth(next) >= loops.depth(id)).count();
+        block.terminator.successors().for_each(|next| chance[next] += runs / staying.max(1) as f32);
+    }
+    work.into_iter().map(|work| work.ceil() as u32).collect()
 }
 
 impl Machine<'_> {

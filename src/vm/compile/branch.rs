@@ -31,7 +31,8 @@ impl Emitter<'_> {
     /// Separates the last instructions of a block, which become part of its jump, from the others.
     pub(super) fn split_test<'a>(&self, insts: &'a [Inst], condition: Operand) -> (&'a [Inst], Test<'a>) {
         let split = |insts: &'a [Inst], result: Operand| {
-            insts
+            let end = insts.iter().rposition(|inst| !self.is_alias(inst))?;
+            insts[..=end]
                 .split_last()
                 .filter(|(last, _)| result == last.dest.into() && self.use_counts[last.dest] == 1)
         };

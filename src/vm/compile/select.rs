@@ -27,6 +27,7 @@ impl Emitter<'_> {
         let gives_nothing = matches!(
             instr,
             Instr::Set { .. }
+                | Instr::SetAt { .. }
                 | Instr::Push { .. }
                 | Instr::SetSlot { .. }
                 | Instr::SetField { .. }
@@ -95,7 +96,8 @@ impl Emitter<'_> {
                         args: list,
                     }
                 } else {
-                    builtin_method(method, dst, args, list)?
+                    let index = inst.args.get(1).and_then(|&key| self.proved(key, Kind::Int));
+                    builtin_method(method, dst, args, list, index.filter(|_| !receiver.may_be(Kind::Map)))?
                 }
             }
             _ => return None,
@@ -219,9 +221,14 @@ fn binary(op: BinaryOp, dst: Reg, a: Src, b: Src) -> Instr {
     }
 }
 
-fn builtin_method(method: Method, dst: Reg, args: &[Src], list: List) -> Option<Instr> {
+/// `index` is the first argument, if it can only be meant as an array's index.
+fn builtin_method(method: Method, dst: Reg, args: &[Src], list: List, index: Option<Reg>) -> Option<Instr> {
     Some(match (method, args) {
         (Method::Length | Method::Size | Method::Len, &[a]) => Instr::Length { dst, a },
+        (Method::Get, &[a, _]) if let Some(index) = index => Instr::GetAt { dst, a: a.as_reg()?, index },
+        (Method::Set, &[a, _, value]) if let Some(index) = index => {
+            Instr::SetAt { a: a.as_reg()?, index, value }
+        }
         (Method::Get, &[a, key]) => Instr::Get { dst, a: a.as_reg()?, key },
         (Method::Set, &[a, key, value]) => Instr::Set { a: a.as_reg()?, key, value },
         (Method::Push, &[a, value]) => Instr::Push { a: a.as_reg()?, value },
