@@ -295,6 +295,7 @@ impl Generator {
     fn section(&mut self) -> String {
         let known = self.scope.variables.len();
         let text = match self.below(5) {
+            _ if self.features.scans && self.one_in(2) => self.scanning_loop(),
             0 | 1 => self.any_loop(),
             2 => (0..3).map(|_| self.print_call()).collect(),
             _ => self.statements(1, 3),

@@ -30,7 +30,7 @@ impl Generator {
         }
         let up = self.pick(&["@ = @ + 1", "@ += 1", "@ = 1 + @"]);
         // The first value, the header, what comes before the body, and the step after it.
-        let (first, header, before, step) = match self.below(16) {
+        let (first, header, before, step) = match self.below(17) {
             0..3 => ("0", "loop(@ < N)", "", up),
             3 => ("0", "loop(N > @)", up, ""),
             4 => ("N", "loop(@ > 0)", "", "@ -= 1"),
@@ -43,7 +43,7 @@ impl Generator {
             11 => ("9223372036854775806", "loop(@ != 9223372036854775806 + N)", "", up),
             12 => ("0", "loop(@ <= N)", "", "if @ % 3 == 1 { @ += 2 } else { @ += 1 }"),
             13 if self.features.collections => return self.array_walk(&i, n),
-            14 => return self.guarded_loop(&i, n),
+            14 | 15 => return self.guarded_loop(&i, n),
             _ => ("0", "loop(@ < N)", "", ""),
         };
         let spell = |text: &str| text.replace('@', &i).replace('N', &n.to_string());
@@ -86,9 +86,12 @@ impl Generator {
         }
         self.declare(i, Type::Int, false);
         let body = self.loop_body(trips, &step, 2);
+        let mut guarding =
+            [format!("{guard} = {guard} + 1"), format!("if {guard} {test} {limit} {{ break }}")];
+        guarding.rotate_left(self.below(2));
+        let guarding = guarding.join("\n");
         format!(
-            "local {guard} = {first}\nlocal {i} = 0\nloop({i} < {trips}) {{\n{guard} = {guard} + 1\n\
-             if {guard} {test} {limit} {{ break }}\n{body}{step}\n}}\n"
+            "local {guard} = {first}\nlocal {i} = 0\nloop({i} < {trips}) {{\n{guarding}\n{body}{step}\n}}\n"
         )
     }
 

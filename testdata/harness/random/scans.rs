@@ -38,7 +38,22 @@ const EITHER_WAY: &[&str] = &[
     "loop(MORE) {\nlocal $ch = READ\nBODY STEP\n}",
 ];
 
+/// `CASES` is a random tree of tests, for the rules that work out what a body does with each character.
+const WITH_CASES: &[&str] = &[
+    "loop(MORE) {\nlocal $ch = READ\nCASES}",
+    "loop(MORE) {\nlocal $ch = READ\nCASES}",
+    "loop($flag == 0 && MORE) {\nlocal $ch = READ\nCASES}",
+    "loop(true) {\nlocal $ch = READ\nif $ch == \"\" { break }\nCASES}",
+    "loop(MORE) {\nlocal $ch = READ\nif $flag == 1 {\n$flag = 0\nSTEP\n} else {\nCASES}\n}",
+    "loop(MORE) {\nlocal $ch = READ\nlocal hit = 0\nif TEST { hit = 1 }\nif hit == 1 {\nSTEP\ncontinue\n}\nCASES}",
+];
+
 const FORWARD: &[&str] = &[
+    "loop($i <= $n - needle.length()) {\nif $s.substring($i, $i + needle.length()) == needle {\nLEAVE\n}\nSTEP\n}",
+    "loop($i <= $n - 1) {\nif READ == needle {\n$k += $i\nEXTRA $i += 2\n} else {\nSTEP\n}\n}",
+    "loop(MORE) {\nif READ == needle {\n$k += $i\nEXTRA }\nSTEP\n}",
+    "loop(MORE) {\nlocal $ch = READ\nlocal next = $s.substring($i + 1, $i + 2)\nlocal third = $i % 3\n\
+     if !(TEST) || next == #c && third == 1 { break }\nSTEP\n}",
     "loop(MORE) {\nlocal $ch = READ\nif $ch == \"\\\"\" { break }\nif $ch == \"\\\\\" {\n$i = $i + 1\n\
      if $i < $n { $ch = READ }\nEXTRA }\n$out = $out + $ch\nSTEP\n}",
     "loop(MORE) {\nlocal $ch = READ\nif $ch == \"\\\"\" { break }\nif $ch == \"\\\\\" && $i + 1 < $n {\n$i = $i + 1\n\
@@ -61,8 +76,12 @@ impl Generator {
             return String::new();
         }
         let id = self.fresh("");
-        let is_forward = !self.one_in(4);
-        let shape = self.pick(&[EITHER_WAY, if is_forward { FORWARD } else { &[] }].concat());
+        let is_forward = !self.one_in(3);
+        let shape = match self.below(5) {
+            0 | 1 => self.pick(WITH_CASES).replace("CASES", &self.cases(2)),
+            2 if is_forward => self.pick(FORWARD).into(),
+            _ => self.pick(EITHER_WAY).into(),
+        };
         let setup = self.scan_setup(is_forward);
         let (more, step, read) = self.scan_parts(is_forward);
         let test = self.character_test();
@@ -96,6 +115,27 @@ impl Generator {
         text.replace("BODY ", &body)
     }
 
+    /// Statements in which every path either steps or leaves.
+    fn cases(&mut self, depth: u32) -> String {
+        if depth == 0 || depth == 1 && self.one_in(2) {
+            let plain =
+                ["STEP", "STEP", "STEP", "$out = $out + $ch\nSTEP", "STEP\n$out = $out + $ch", "break"];
+            let other =
+                ["LEAVE", "STEP\nbreak", "STEP\nSTEP", "$flag = 1\nSTEP", "$k += 1\nSTEP", "EXTRA STEP"];
+            return format!("{}\n", self.pick(&[plain, other].concat()));
+        }
+        let (test, then, otherwise) = (self.character_test(), self.cases(depth - 1), self.cases(depth - 1));
+        match self.below(4) {
+            0 if then.ends_with("STEP\n") => format!("if {test} {{\n{then}continue\n}}\n{otherwise}"),
+            1 => {
+                let action =
+                    self.pick(&["break", "$k -= 1", "$flag = 1", "STEP", "$ch = #c", "STEP\n$ch = READ"]);
+                format!("{}{otherwise}", part("", &format!("if {test} {{\n{action}\n}}\n")))
+            }
+            _ => format!("if {test} {{\n{then}}} else {{\n{otherwise}}}\n"),
+        }
+    }
+
     /// Declares the variables. Sometimes their types are not those that a rule assumes, or not known.
     fn scan_setup(&mut self, is_forward: bool) -> String {
         let text = self.text(9);
@@ -116,7 +156,7 @@ impl Generator {
         format!(
             "local $s = {subject}\nlocal $i = {first}\nlocal $n = {bound}{fraction}\nlocal $out = {out}\n\
              local $k = 0\nlocal $flag = 0\n{}{spoiled}",
-            part("", "local needle = #t\n")
+            part("", self.pick(&["local needle = #c\n", "local needle = #t\n"]))
         )
     }
 
@@ -130,6 +170,8 @@ impl Generator {
                 &["$i = $i + 1", "$i += 1", "$i = 1 + $i", "$i = $i + 2"],
                 &[NEXT, "$s.charAt($i)", "$s.substring($i, $i + 2)", PREVIOUS],
             )
+        } else if self.one_in(2) {
+            (&["$i >= $n", "$i >= 0", "$i > $n"], &["$i = $i - 1", "$i -= 2"], &[NEXT, PREVIOUS])
         } else {
             (
                 &["$i > $n", "$i >= $n", "$n < $i", "$i > 0", "$i >= 0"],
@@ -138,7 +180,7 @@ impl Generator {
             )
         };
         let mut usual =
-            |choices: &[&'static str]| if self.one_in(2) { choices[0] } else { self.pick(choices) };
+            |choices: &[&'static str]| if self.one_in(3) { self.pick(choices) } else { choices[0] };
         (usual(mores), usual(steps), usual(reads))
     }
 
