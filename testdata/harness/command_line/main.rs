@@ -6,6 +6,7 @@ mod diagnostics;
 mod large_programs;
 mod modules;
 mod pipelines;
+mod readme;
 mod standalone;
 mod views;
 
