@@ -6,7 +6,7 @@
 use super::FAILED;
 use crate::{
     declarations::FunctionId,
-    op::{Op, Scan, Site},
+    op::{Method, Op, Scan, Site},
     runtime::{self, CharSet, Engine, Key, Map, Outcome, Str, Unwind, Value, arithmetic, value::tag},
     vm::Machine,
 };
@@ -92,13 +92,7 @@ fn allocating(
 }
 
 pub extern "C" fn append(machine: &mut Machine, left: Value, right: Value) -> Value {
-    allocating(machine, |runtime| {
-        let joined = match right.as_str() {
-            Some(right) => runtime.concat(Str(left), right),
-            None => runtime.concat_int(Str(left), right.as_int()?),
-        };
-        Some(joined.map(|text| text.0))
-    })
+    allocating(machine, |runtime| runtime.concat_plain(left, right).map(Ok))
 }
 
 /// The elements are on top of the stack.
@@ -118,6 +112,11 @@ fn map(bits: u64) -> Map {
 
 pub extern "C" fn map_get(_: &mut Machine, bits: u64, key: Value) -> Value {
     Key::of(key).map_or(FAILED, |key| map(bits).get(key))
+}
+
+/// An absent name may still be that of a method.
+pub extern "C" fn map_field(_: &mut Machine, bits: u64, name: Value) -> Value {
+    map(bits).lookup(Key::string(Str(name))).unwrap_or(FAILED)
 }
 
 pub extern "C" fn map_has(_: &mut Machine, bits: u64, key: Value) -> Value {
@@ -155,6 +154,20 @@ pub extern "C" fn char_code(machine: &mut Machine, text: Value, index: i64) -> V
 
 pub extern "C" fn index_of(machine: &mut Machine, text: Value, needle: Value, from: i64) -> Value {
     Value::int(machine.runtime.index_of(Str(text), Str(needle), from))
+}
+
+/// `startsWith`, `endsWith` or `contains`.
+pub extern "C" fn text_test(_: &mut Machine, text: Value, part: Value, method: &Method) -> Value {
+    let (text, part) = (Str(text), Str(part));
+    Value::bool(match method {
+        Method::StartsWith => text.bytes().starts_with(part.bytes()),
+        Method::EndsWith => text.bytes().ends_with(part.bytes()),
+        _ => text.contains(part),
+    })
+}
+
+pub extern "C" fn int_text(machine: &mut Machine, integer: i64) -> Value {
+    allocating(machine, |runtime| Some(Ok(runtime.int_text(integer).0)))
 }
 
 pub extern "C" fn scan(

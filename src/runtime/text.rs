@@ -109,6 +109,23 @@ impl Runtime {
     }
 }
 
+impl Runtime {
+    /// `+` on a String and a String or an Integer, in either order. `None` for other operands, and for a failure,
+    /// which changes nothing: [`concat_values`] meets it again and reports it.
+    #[inline]
+    pub fn concat_plain(&mut self, left: Value, right: Value) -> Option<Value> {
+        let joined = match (left.as_str(), right.as_str()) {
+            (Some(left), Some(right)) => self.concat(left, right),
+            (Some(left), None) => self.concat_int(left, right.as_int()?),
+            (None, right) => {
+                let (right, digits) = (right?, self.int_text(left.as_int()?));
+                self.concat(digits, right)
+            }
+        };
+        joined.ok().map(|text| text.0)
+    }
+}
+
 /// `+` with a String on either side.
 #[inline]
 pub fn concat_values(engine: &mut impl Engine, left: Value, right: Value) -> Outcome<Value> {

@@ -56,6 +56,7 @@ impl Machine<'_> {
     }
 
     /// The user's function that the operation calls with just these operands, if it is one.
+    #[inline]
     pub fn callee(&mut self, op: Op, operands: &[Value]) -> Option<FunctionId> {
         let count = operands.len().saturating_sub(1);
         match op {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::{
     Machine,
+    fast_paths::{append, arithmetic, cached, map_field, map_get, map_has, set_or_append, stepped},
     frame::{Frame, Waiting},
     instr::{Instr, List, Reg},
 };
@@ -12,8 +13,8 @@ use crate::{
     declarations::FunctionId,
     op::{BinaryOp, Method, Op, UnaryOp},
     runtime::{
-        self, Cell, Closure, Instance, Key, Outcome, Runtime, Str, Value,
-        arithmetic::{equals, pure_binary, pure_unary, truth},
+        self, Cell, Closure, Instance, Outcome, Str, Value,
+        arithmetic::{equals, pure_unary, truth},
         value::tag,
     },
 };
@@ -139,9 +140,7 @@ impl Machine<'_> {
                 }
                 Instr::Add { dst, a, b } => {
                     give_some!(dst, binary!(Add, a, b));
-                    if let Some(joined) =
-                        frame.get(a).as_str().and_then(|a| append(self.runtime, a, frame.get(b)))
-                    {
+                    if let Some(joined) = append(self.runtime, frame.get(a), frame.get(b)) {
                         give_new!(dst, joined)
                     }
                 }
@@ -156,7 +155,7 @@ impl Machine<'_> {
                 Instr::Shr { dst, a, b } => give_some!(dst, binary!(Shr, a, b)),
                 Instr::Neg { dst, a } => give_some!(dst, pure_unary(UnaryOp::Neg, frame.get(a))),
                 Instr::Append { dst, a, b } => {
-                    if let Some(joined) = append(self.runtime, Str(frame.get(a)), frame.get(b)) {
+                    if let Some(joined) = append(self.runtime, frame.get(a), frame.get(b)) {
                         give_new!(dst, joined)
                     }
                 }
@@ -190,7 +189,7 @@ impl Machine<'_> {
                         *element = value;
                         next!()
                     }
-                    if map_set(self.runtime, receiver, key, value) {
+                    if set_or_append(self.runtime, receiver, key, value) {
                         self.poll(frame);
                         next!()
                     }
@@ -203,6 +202,15 @@ impl Machine<'_> {
                         && let Some(element) = array.elements().get_mut(frame.int(index) as usize)
                     {
                         *element = frame.get(value);
+                        next!()
+                    }
+                    if set_or_append(
+                        self.runtime,
+                        frame.reg(a),
+                        Value::int(frame.int(index)),
+                        frame.get(value),
+                    ) {
+                        self.poll(frame);
                         next!()
                     }
                 }
@@ -269,10 +277,9 @@ impl Machine<'_> {
                     next!()
                 }
                 Instr::GetField { dst, a, cache } => {
-                    give_some!(
-                        dst,
-                        cached(frame, frame.reg(a), cache).map(|slot| Instance(frame.reg(a)).slot(slot))
-                    )
+                    let receiver = frame.reg(a);
+                    give_some!(dst, cached(frame, receiver, cache).map(|slot| Instance(receiver).slot(slot)));
+                    give_some!(dst, receiver.as_map().and_then(|map| map_field(frame, map)));
                 }
                 Instr::SetField { a, cache, value } => {
                     if let Some(slot) = cached(frame, frame.reg(a), cache) {
@@ -428,61 +435,4 @@ impl Machine<'_> {
         (is_plain && !arguments.iter().any(|argument| argument.is_object()))
             .then(|| runtime::builtin_method(self, method, name, receiver, arguments))
     }
-}
-
-/// Integers in line, and anything else that needs no heap out of line.
-#[inline(always)]
-fn arithmetic(op: BinaryOp, left: Value, right: Value) -> Option<Value> {
-    match (left.meta, right.meta) {
-        (tag::INT, tag::INT) => pure_binary(op, Value::int(left.bits as i64), Value::int(right.bits as i64)),
-        (tag::FLOAT, tag::FLOAT) => {
-            pure_binary(op, Value { meta: tag::FLOAT, ..left }, Value { meta: tag::FLOAT, ..right })
-        }
-        _ => mixed_arithmetic(op, left, right),
-    }
-}
-
-#[inline(never)]
-fn mixed_arithmetic(op: BinaryOp, left: Value, right: Value) -> Option<Value> {
-    pure_binary(op, left, right)
-}
-
-#[inline(always)]
-fn stepped(frame: Frame, counter: Reg, step: i16) -> i64 {
-    let value = frame.int(counter).wrapping_add(step.into());
-    frame.set(counter, Value::int(value));
-    value
-}
-
-#[inline(always)]
-fn cached(frame: Frame, receiver: Value, cache: u32) -> Option<u32> {
-    receiver
-        .as_instance()
-        .filter(|instance| !instance.is_dead())
-        .and_then(|_| frame.cache(cache).get(receiver))
-}
-
-/// A failure changes nothing, so the general path meets it again and reports it.
-#[inline(never)]
-fn append(runtime: &mut Runtime, left: Str, right: Value) -> Option<Value> {
-    let joined = match right.as_str() {
-        Some(right) => runtime.concat(left, right),
-        None => runtime.concat_int(left, right.as_int()?),
-    };
-    joined.ok().map(|text| text.0)
-}
-
-#[inline(never)]
-fn map_get(receiver: Value, key: Value) -> Option<Value> {
-    Some(receiver.as_map()?.get(Key::of(key)?))
-}
-
-#[inline(never)]
-fn map_has(receiver: Value, key: Value) -> Option<Value> {
-    Some(Value::bool(receiver.as_map()?.has(Key::of(key)?)))
-}
-
-#[inline(never)]
-fn map_set(runtime: &mut Runtime, receiver: Value, key: Value, value: Value) -> bool {
-    receiver.as_map().zip(Key::of(key)).is_some_and(|(map, key)| map.set(runtime, key, value).is_ok())
 }

@@ -3,6 +3,7 @@
 mod code;
 mod compile;
 mod disassemble;
+mod fast_paths;
 mod frame;
 mod general;
 mod instr;

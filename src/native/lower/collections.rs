@@ -10,6 +10,7 @@ use crate::{
     native::helpers::helper,
     op::{Kind, Literal},
     runtime::{Value, array::ArrayData},
+    symbol::Symbol,
 };
 
 const LENGTH: usize = offset_of!(ArrayData, length);
@@ -50,7 +51,12 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn set(&mut self, receiver: Val, key: Val, value: Val) {
         self.case([(receiver, Kind::Array), (key, Kind::Int)], |this, [array, index]| {
             let is_inside = this.is_inside(array, index.bits);
-            this.require(is_inside);
+            this.rarely_unless(is_inside, |this| {
+                let length = this.load_word(array.bits, LENGTH);
+                let appends = this.b.ins().icmp(IntCC::Equal, index.bits, length);
+                this.require(appends);
+                this.append_element(array, value)
+            });
             let element = this.element_address(array, index.bits);
             this.store(value, element, 0)
         });
@@ -62,22 +68,41 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub(super) fn push(&mut self, receiver: Val, value: Val) {
+        self.case([(receiver, Kind::Array)], |this, [array]| this.append_element(array, value));
+    }
+
+    fn append_element(&mut self, array: Val, value: Val) -> Val {
+        let length = self.load_word(array.bits, LENGTH);
+        let capacity = self.load_word(array.bits, offset_of!(ArrayData, capacity));
+        let has_room = self.b.ins().icmp(IntCC::UnsignedLessThan, length, capacity);
+        self.rarely_unless(has_room, |this| {
+            let words = [this.words(array), this.words(value)].concat();
+            let result = this.call_rare_helper(helper!(push), &words, Type::ANY);
+            let succeeded = this.succeeded(result);
+            this.require(succeeded);
+            result
+        });
+        let element = self.element_address(array, length);
+        let longer = self.b.ins().iadd_imm_s(length, 1);
+        self.store_word(longer, array.bits, LENGTH);
+        self.store(value, element, 0)
+    }
+
+    pub(super) fn is_empty(&mut self, receiver: Val) {
         self.case([(receiver, Kind::Array)], |this, [array]| {
             let length = this.load_word(array.bits, LENGTH);
-            let capacity = this.load_word(array.bits, offset_of!(ArrayData, capacity));
-            let has_room = this.b.ins().icmp(IntCC::UnsignedLessThan, length, capacity);
-            this.rarely_unless(has_room, |this| {
-                let words = [this.words(array), this.words(value)].concat();
-                let result = this.call_rare_helper(helper!(push), &words, Type::ANY);
-                let succeeded = this.succeeded(result);
-                this.require(succeeded);
-                result
-            });
-            let element = this.element_address(array, length);
-            let longer = this.b.ins().iadd_imm_s(length, 1);
-            this.store_word(longer, array.bits, LENGTH);
-            this.store(value, element, 0)
+            this.negated(Val::int(length))
         });
+        self.case([(receiver, Kind::Str)], |this, [text]| this.equals_text(text, ""));
+    }
+
+    /// `map.name`, or with a value, `map.name = value`.
+    pub(super) fn map_field(&mut self, receiver: Val, name: Symbol, value: Option<Val>) {
+        let key = self.literal(Literal::Str(name));
+        match value {
+            Some(value) => self.map_case(receiver, helper!(map_set), &[key, value]),
+            None => self.map_case(receiver, helper!(map_field), &[key]),
+        }
     }
 
     pub(super) fn pop(&mut self, receiver: Val) {

@@ -4,6 +4,7 @@ use cranelift_codegen::ir::{InstBuilder, condcodes::IntCC};
 
 use super::{Lowering, values::Val};
 use crate::{
+    analysis::Type,
     op::{Builtin, Inst, Kind, Literal, Method, Op},
     runtime::{Value, object::SLOTS_OFFSET},
 };
@@ -52,11 +53,13 @@ impl Lowering<'_, '_, '_> {
                 self.field_cases(receiver, name, |this, object, slot| {
                     this.load_val(ty, object.bits, slot_offset(slot))
                 });
+                self.map_field(receiver, name, None);
             }
             (Op::SetField(name), &[receiver, value]) => {
                 self.field_cases(receiver, name, |this, object, slot| {
                     this.store(value, object.bits, slot_offset(slot))
                 });
+                self.map_field(receiver, name, Some(value));
             }
 
             (Op::Call(callee), _) => self.always(|this| this.call_function(inst, callee, args)),
@@ -71,6 +74,7 @@ impl Lowering<'_, '_, '_> {
             (Op::Builtin(Builtin::Abs), _) => self.math(Method::Abs, args),
             (Op::Builtin(Builtin::Min), _) => self.math(Method::Min, args),
             (Op::Builtin(Builtin::Max), _) => self.math(Method::Max, args),
+            (Op::Builtin(Builtin::Text), &[value]) => self.text_form(value),
             (Op::CharAt, &[text, index]) => self.char_at(text, index),
             (Op::CharCode, &[text, index]) => self.char_code(text, index),
             (Op::Scan(scan), &[text, from, bound, set]) => self.scan(scan, [text, from, bound], set),
@@ -80,9 +84,7 @@ impl Lowering<'_, '_, '_> {
 
     fn builtin_method(&mut self, inst: &Inst, method: Method, args: &[Val]) {
         match (method, args) {
-            (_, [receiver, rest @ ..]) if receiver.ty == crate::analysis::Type::MATH_BOX => {
-                self.math(method, rest)
-            }
+            (_, [receiver, rest @ ..]) if receiver.ty == Type::MATH_BOX => self.math(method, rest),
             (Method::Abs | Method::ToInteger | Method::ToFloat, &[number]) => {
                 self.number_method(method, number)
             }
@@ -91,6 +93,11 @@ impl Lowering<'_, '_, '_> {
             (Method::Set, &[receiver, key, value]) => self.set(receiver, key, value),
             (Method::Has, &[receiver, key]) => self.has(receiver, key),
             (Method::Push, &[receiver, value]) => self.push(receiver, value),
+            (Method::IsEmpty, &[receiver]) => self.is_empty(receiver),
+            (Method::ToString | Method::Str, &[value]) => self.text_form(value),
+            (Method::StartsWith | Method::EndsWith | Method::Contains, &[text, part]) => {
+                self.text_test(method, text, part)
+            }
             (Method::Pop, &[receiver]) => self.pop(receiver),
             (Method::Substring, &[text, from, to]) => self.substring(text, from, to),
             (Method::CharAt, &[text, index]) => self.char_at(text, index),

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     analysis::Type,
     native::helpers::{PreparedScan, helper},
-    op::{Kind, Literal, Scan},
+    op::{Kind, Literal, Method, Scan},
     runtime::{CharSet, Value, string::SPARE, value::tag},
 };
 
@@ -152,6 +152,28 @@ impl Lowering<'_, '_, '_> {
             let words = [this.words(left), this.words(right)].concat();
             this.try_helper(helper!(append), &words)
         });
+        self.case([(left, Kind::Int), (right, Kind::Str)], |this, [left, right]| {
+            let words = [this.words(left), this.words(right)].concat();
+            this.try_helper(helper!(append), &words)
+        });
+    }
+
+    pub(super) fn text_test(&mut self, method: Method, text: Val, part: Val) {
+        self.case([(text, Kind::Str), (part, Kind::Str)], |this, [text, part]| {
+            let method = this.machine.jit.pin(method);
+            let words = [&this.words(text)[..], &this.words(part), &[this.address(method)]].concat();
+            this.call_helper(helper!(text_test), &words, Type::BOOL)
+        });
+    }
+
+    pub(super) fn text_form(&mut self, value: Val) {
+        // Any other kind would find its general path put out of line.
+        if value.ty.is_within(&[Kind::Str, Kind::Int, Kind::Null]) {
+            self.case([(value, Kind::Str)], |_, [text]| text);
+            self.case([(value, Kind::Int)], |this, [integer]| {
+                this.try_helper(helper!(int_text), &[integer.bits])
+            });
+        }
     }
 
     /// Whether any value equals a short constant.
