@@ -71,6 +71,7 @@ impl Dot {
                 graphs.extend(Graph::of(ir, self.view, &mut printer, cx).map(|graph| (ir.id(), graph)));
             }
         };
+        session.compiler.loops.describe = true;
         self.subject.compile(session, Some(&mut observe))?;
         self.subject.require_found(!graphs.is_empty())?;
         let graphs: Vec<Graph> = graphs.into_values().collect();

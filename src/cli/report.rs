@@ -40,6 +40,7 @@ impl Report {
                 report.observe(point, ir, cx);
             }
         };
+        session.compiler.loops.describe = true;
         self.subject.compile(session, Some(&mut observe))?;
         self.subject.require_found(!report.is_empty())?;
         let page = report.page(&title, &session.compiler.sources).to_string();

@@ -4,10 +4,11 @@ use super::text::IrPrinter;
 use crate::{
     joinir::{self, Tail},
     listing::Line,
+    loops::LoopReport,
     mir::{self, BlockId, Terminator},
     op::print::Names,
     pipeline::{Context, Ir},
-    source::Pos,
+    source::{Pos, SourceMap},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -59,12 +60,15 @@ pub struct Loop {
 
 impl Loop {
     fn new(pos: Pos, header: usize, depth: usize, cx: &Context) -> Loop {
-        let mut caption = String::from("loop");
-        if let Some(location) = cx.sources.locate(pos) {
-            caption += &format!(" at line {}", location.line);
-        }
-        Loop { pos, caption, header, depth }
+        Loop { pos, caption: caption(pos, cx.loops.report_at(pos), cx.sources), header, depth }
     }
+}
+
+/// `trim loop, line 6`
+pub fn caption(pos: Pos, report: Option<&LoopReport>, sources: &SourceMap) -> String {
+    let pattern = report.and_then(|report| report.decision.pattern.as_ref());
+    let kind = pattern.map_or("loop".into(), |pattern| format!("{pattern} loop"));
+    sources.locate(pos).map_or(kind.clone(), |location| format!("{kind}, line {}", location.line))
 }
 
 impl Edge {

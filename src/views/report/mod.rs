@@ -1,5 +1,6 @@
 //! One self-contained page: the source, the loop decisions, the CFG, and the IR after each pass.
 
+mod decisions;
 mod lines;
 mod placement;
 mod section;
@@ -17,6 +18,7 @@ use section::Section;
 use super::{markup::Escaped, selection::Points, text::IrPrinter};
 use crate::{
     declarations::FunctionId,
+    loops::Loop,
     pipeline::{Context, Ir, Point},
     source::{Pos, SourceMap},
 };
@@ -51,9 +53,10 @@ impl<'a> Report<'a> {
         );
         match ir {
             Ir::StepTree(function) if point.index == 0 => {
+                section.loops = Loop::all_in(function).iter().map(|(found, _)| found.step.pos).collect();
                 self.variables.extend(function.variables.iter().map(|variable| variable.name.as_str()));
             }
-            Ir::Mir(_) if point == self.as_built => section.add_first_picture(ir, &mut self.printer, cx),
+            Ir::Mir(_) if point == self.as_built => section.add_overview(ir, &mut self.printer, cx),
             Ir::Mir(_) if self.points.all().last() == Some(&point) => {
                 section.add_last_picture(ir, &mut self.printer, cx)
             }

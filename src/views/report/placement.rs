@@ -3,6 +3,7 @@
 //! The crate's own first steps are left out: its test for cycles takes exponential time on a chain of branches.
 
 use layout::{
+    adt::dag::NodeHandle,
     core::{base::Orientation, geometry::Point, style::StyleAttr},
     std_shapes::shapes::{Element, ShapeKind},
     topo::{layout::VisualGraph, optimizer::EdgeCrossOptimizer, placer::Placer},
@@ -47,8 +48,36 @@ pub fn place(graph: &Graph, widths: &[f64]) -> Option<Placement> {
         EdgeCrossOptimizer::new(&mut visual.dag).optimize();
     }
     Placer::new(&mut visual).layout(false);
-    let centers = |handles: &Vec<_>| handles.iter().map(|&handle| visual.pos(handle).center().x).collect();
+    let xs = compact(&visual);
+    let centers = |handles: &Vec<NodeHandle>| handles.iter().map(|handle| xs[handle.get_index()]).collect();
     Some(Placement { rows, centers: centers(&boxes), bends: bends.iter().map(centers).collect() })
+}
+
+/// The crate leaves wide gaps. Packing to the left and to the right and taking the mean closes them, while
+/// each row keeps its order and what was in line stays in line.
+fn compact(visual: &VisualGraph) -> Vec<f64> {
+    let mut rows = vec![0; visual.num_nodes()];
+    for (row, handles) in visual.dag.ranks().iter().enumerate() {
+        handles.iter().for_each(|handle| rows[handle.get_index()] = row);
+    }
+    let column = |handle: &NodeHandle| visual.pos(*handle).center().x.round() as i64;
+    let half_width = |handle: &NodeHandle| visual.pos(*handle).size(true).x / 2.0;
+    let mut handles: Vec<NodeHandle> = visual.iter_nodes().collect();
+    handles.sort_by_key(column);
+    let mut xs = vec![0.0; handles.len()];
+    for direction in [0.5, -0.5] {
+        let mut filled = vec![0.0; visual.dag.num_levels()];
+        for aligned in handles.chunk_by(|a, b| column(a) == column(b)) {
+            let needs = aligned.iter().map(|handle| filled[rows[handle.get_index()]] + half_width(handle));
+            let x = needs.fold(0.0, f64::max);
+            for handle in aligned {
+                filled[rows[handle.get_index()]] = x + half_width(handle);
+                xs[handle.get_index()] += x * direction;
+            }
+        }
+        handles.reverse();
+    }
+    xs
 }
 
 /// A node lies below its predecessors, and below the whole of a loop that it leaves.

@@ -26,6 +26,7 @@ function reveal() {
     const boxes = [...pane.querySelectorAll(".lit")].map((element) => element.getBoundingClientRect());
     if (boxes.length && !boxes.some((box) => box.top >= frame.top && box.bottom <= frame.bottom)) {
       pane.scrollTop += boxes[0].top - frame.top - frame.height / 3;
+      if (boxes[0].left > frame.right - 100) pane.scrollLeft += boxes[0].left - frame.left - 20;
     }
   }
 }

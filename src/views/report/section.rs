@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{lines::Changes, svg::Svg};
+use super::{decisions::Decision, lines::Changes, svg::Svg};
 use crate::{
     listing::Line,
     pipeline::{Context, Ir, Point, Stage},
@@ -19,6 +19,8 @@ use crate::{
 pub struct Section {
     pub name: String,
     pub pos: Pos,
+    /// The positions of its source loops.
+    pub loops: Vec<Pos>,
     /// The loop decisions and the CFG as built, which come before the passes.
     overview: Vec<Column>,
     passes: Vec<Column>,
@@ -36,8 +38,16 @@ struct Column {
 
 impl Section {
     pub fn new(name: &str, pos: Pos) -> Section {
-        let (overview, passes, idle_passes) = Default::default();
-        Section { name: name.trim_matches('"').into(), pos, overview, passes, idle_passes, latest: None }
+        let (loops, overview, passes, idle_passes) = Default::default();
+        Section {
+            name: name.trim_matches('"').into(),
+            pos,
+            loops,
+            overview,
+            passes,
+            idle_passes,
+            latest: None,
+        }
     }
 
     /// A pass that changed nothing gets no column.
@@ -59,7 +69,14 @@ impl Section {
         self.latest = Some((point.stage, lines));
     }
 
-    pub fn add_first_picture(&mut self, ir: Ir, printer: &mut IrPrinter, cx: &Context) {
+    pub fn add_overview(&mut self, ir: Ir, printer: &mut IrPrinter, cx: &Context) {
+        let reports = self.loops.iter().filter_map(|&pos| cx.loops.report_at(pos));
+        let cards: String =
+            reports.map(|report| Decision { report, sources: cx.sources }.to_string()).collect();
+        if !cards.is_empty() {
+            let html = format!("<div>{cards}</div>");
+            self.overview.push(Column { title: "loops".into(), subtitle: "decisions", kind: "loops", html });
+        }
         self.overview.push(picture("CFG", "before optimisation", ir, printer, cx));
     }
 

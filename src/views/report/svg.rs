@@ -141,10 +141,12 @@ impl Display for Svg<'_> {
         let xs = sides.chain(self.placement.bends.iter().flatten().copied());
         let left = xs.clone().fold(f64::INFINITY, f64::min) - MARGIN;
         let width = xs.fold(left, f64::max) + MARGIN - left;
+        // A wide picture shrinks to fit its column, as far as it stays legible.
+        let least = width * 0.8;
         let height = self.tops[self.tops.len() - 1];
         writeln!(
             f,
-            r#"<svg width="{width:.0}" height="{height}" viewBox="{left:.0} -8 {width:.0} {height}">"#
+            r#"<svg width="{width:.0}" style="min-width:{least:.0}px" viewBox="{left:.0} -8 {width:.0} {height}">"#
         )?;
         (0..self.contents.len()).try_for_each(|node| self.node(f, node))?;
         self.graph.edges.iter().enumerate().try_for_each(|(index, &edge)| self.edge(f, index, edge))?;
