@@ -56,8 +56,16 @@ impl Dot<'_> {
             writeln!(f, "    >]")?;
         }
         (0..open_loops).try_for_each(|_| writeln!(f, "    }}"))?;
+        let rows = graph.rows();
         for &edge in &graph.edges {
-            writeln!(f, "    {}", arrow(id, edge))?;
+            // Left alone, Graphviz puts an exit beside its loop, and edges to it cut through the loop.
+            let leaves_loop = graph.depth(&graph.nodes[edge.from]) > graph.depth(&graph.nodes[edge.to]);
+            let length = if leaves_loop && edge.condition.is_some() {
+                rows[edge.to].saturating_sub(rows[edge.from])
+            } else {
+                1
+            };
+            writeln!(f, "    {}", arrow(id, edge, length))?;
         }
         writeln!(f, "  }}")
     }
@@ -83,7 +91,7 @@ impl Dot<'_> {
     }
 }
 
-fn arrow(id: &str, edge: Edge) -> String {
+fn arrow(id: &str, edge: Edge, least_rows: usize) -> String {
     let mut attributes = Vec::new();
     match edge.condition {
         Some(true) => attributes.push(r##"label=" true", color="#1a7f37", fontcolor="#1a7f37""##),
@@ -93,6 +101,10 @@ fn arrow(id: &str, edge: Edge) -> String {
     }
     if edge.is_back() {
         attributes.push("style=dashed, penwidth=1.5");
+    }
+    let length = format!("minlen={least_rows}");
+    if least_rows > 1 {
+        attributes.push(&length);
     }
     let attributes =
         if attributes.is_empty() { String::new() } else { format!(" [{}]", attributes.join(", ")) };

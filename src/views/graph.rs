@@ -173,6 +173,30 @@ impl Graph {
         Graph { title, nodes: Vec::new(), edges: Vec::new(), loops: Vec::new() }
     }
 
+    /// Each node's row. A node lies below its predecessors, and below the whole of a loop that it leaves.
+    pub fn rows(&self) -> Vec<usize> {
+        let mut predecessors = vec![Vec::new(); self.nodes.len()];
+        for (upper, lower) in
+            self.edges.iter().map(|edge| edge.ends()).filter(|(upper, lower)| upper != lower)
+        {
+            predecessors[lower].push(upper);
+        }
+        let mut rows: Vec<usize> = Vec::with_capacity(self.nodes.len());
+        let mut loop_bottoms = vec![0; self.loops.len()];
+        for (node, predecessors) in self.nodes.iter().zip(predecessors) {
+            let below = |from: usize| match self.nodes[from].innermost_loop {
+                Some(left) if self.loops[left].depth > self.depth(node) => loop_bottoms[left] + 1,
+                _ => rows[from] + 1,
+            };
+            let row = predecessors.into_iter().map(below).max().unwrap_or(0);
+            rows.push(row);
+            if let Some(own) = node.innermost_loop {
+                loop_bottoms[own] = row.max(loop_bottoms[own]);
+            }
+        }
+        rows
+    }
+
     /// How many loops hold the node.
     pub fn depth(&self, node: &Node) -> usize {
         node.innermost_loop.map_or(0, |index| self.loops[index].depth)

@@ -26,7 +26,7 @@ pub struct Placement {
 
 /// `None` if the graph is too large.
 pub fn place(graph: &Graph, widths: &[f64]) -> Option<Placement> {
-    let rows = assign_rows(graph);
+    let rows = graph.rows();
     let ends = || graph.edges.iter().map(|edge| edge.ends());
     if rows.len() + ends().map(|(top, bottom)| rows[bottom] - rows[top]).sum::<usize>() > MAX_ELEMENTS {
         return None;
@@ -78,28 +78,6 @@ fn compact(visual: &VisualGraph) -> Vec<f64> {
         handles.reverse();
     }
     xs
-}
-
-/// A node lies below its predecessors, and below the whole of a loop that it leaves.
-fn assign_rows(graph: &Graph) -> Vec<usize> {
-    let mut predecessors = vec![Vec::new(); graph.nodes.len()];
-    for (upper, lower) in graph.edges.iter().map(|edge| edge.ends()).filter(|(upper, lower)| upper != lower) {
-        predecessors[lower].push(upper);
-    }
-    let mut rows: Vec<usize> = Vec::with_capacity(graph.nodes.len());
-    let mut loop_bottoms = vec![0; graph.loops.len()];
-    for (node, predecessors) in graph.nodes.iter().zip(predecessors) {
-        let below = |from: usize| match graph.nodes[from].innermost_loop {
-            Some(left) if graph.loops[left].depth > graph.depth(node) => loop_bottoms[left] + 1,
-            _ => rows[from] + 1,
-        };
-        let row = predecessors.into_iter().map(below).max().unwrap_or(0);
-        rows.push(row);
-        if let Some(own) = node.innermost_loop {
-            loop_bottoms[own] = row.max(loop_bottoms[own]);
-        }
-    }
-    rows
 }
 
 /// The crate keeps 60 units between boxes, of which half is taken back here.
