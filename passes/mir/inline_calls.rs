@@ -24,6 +24,10 @@ const MAX_CALLER: usize = 1200;
 const FREE_GROWTH: usize = 4000;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
+    // The `KeepAlive` after a call does not cover a path of the callee that never gets back to it.
+    if cx.facts.observes_collection {
+        return;
+    }
     let calls = CallGraph::of(module);
     let mut sizes: Vec<usize> =
         module.functions.iter().map(|it| it.as_ref().map_or(0, Function::size)).collect();

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Fact, Node, Solver, Store};
+use super::{Fact, Node, Solver, Store, dispatch::Member};
 use crate::{
     analysis::{
         Type,
@@ -112,38 +112,44 @@ impl Solver<'_> {
                 _ => found.push(probe.into()),
             }
         }
-        for id in self.boxes(receiver.ty) {
-            let (declared, instance) = (&self.module.declarations.boxes[id], Type::instance(id));
-            let Some(name) = name else {
-                found.extend((0..self.slot_count(id)).map(|slot| self.get_slot(instance, slot)));
-                found.extend(declared.properties.values().map(|&body| self.call_on(body, instance, &[])));
-                found.extend([self.load(Store::AllExtraFields), probe.into()]);
-                continue;
-            };
-            if let Some(&body) = declared.properties.get(&name) {
-                found.push(self.call_on(body, instance, &[]));
-                continue;
-            }
-            found.push(self.stored_field(id, name));
-            if declared.slot(name).is_none() && declared.methods.keys().any(|&(method, _)| method == name) {
-                found.push(Type::BOOL.into());
-            }
+        found.push(self.use_member(receiver.ty, Member::Get(name), &[]));
+        self.join_all(found)
+    }
+
+    pub(super) fn instance_get(&mut self, id: BoxId, name: Option<Symbol>) -> Fact {
+        let (declared, instance) = (&self.module.declarations.boxes[id], Type::instance(id));
+        let Some(name) = name else {
+            let mut found = vec![self.load(Store::AllExtraFields), Type::BOOL.union(Type::NULL).into()];
+            found.extend((0..self.slot_count(id)).map(|slot| self.get_slot(instance, slot)));
+            found.extend(declared.properties.values().map(|&body| self.call_on(body, instance, &[])));
+            return self.join_all(found);
+        };
+        if let Some(&body) = declared.properties.get(&name) {
+            return self.call_on(body, instance, &[]);
         }
-        found.into_iter().fold(Fact::NEVER, |all, fact| self.graph.join(all, fact))
+        let held = self.stored_field(id, name);
+        let is_probe = declared.slot(name).is_none() && declared.methods.keys().any(|&(it, _)| it == name);
+        if is_probe { self.graph.join(held, Type::BOOL.into()) } else { held }
+    }
+
+    fn join_all(&mut self, facts: impl IntoIterator<Item = Fact>) -> Fact {
+        facts.into_iter().fold(Fact::NEVER, |all, fact| self.graph.join(all, fact))
     }
 
     pub(super) fn set_field(&mut self, receiver: Fact, name: Option<Symbol>, value: Fact) -> Type {
         self.put(receiver.within(Type::of(Kind::Map)), value);
-        for id in self.boxes(receiver.ty) {
-            let declared = &self.module.declarations.boxes[id];
-            let slot = name.and_then(|name| declared.slot(name));
-            let slots = slot.map_or(0..name.map_or(self.slot_count(id), |_| 0), |slot| slot..slot + 1);
-            slots.for_each(|slot| _ = self.set_slot(Type::instance(id), slot, value));
-            if slot.is_none() {
-                let (own, all) = (self.store(Store::ExtraField(name)), self.store(Store::AllExtraFields));
-                self.graph.grow(own, value);
-                self.graph.grow(all, value);
-            }
+        self.use_member(receiver.ty, Member::Set(name), &[value]);
+        Type::NULL
+    }
+
+    pub(super) fn instance_set(&mut self, id: BoxId, name: Option<Symbol>, value: Fact) -> Type {
+        let slot = name.and_then(|name| self.module.declarations.boxes[id].slot(name));
+        let slots = slot.map_or(0..name.map_or(self.slot_count(id), |_| 0), |slot| slot..slot + 1);
+        slots.for_each(|slot| _ = self.set_slot(Type::instance(id), slot, value));
+        if slot.is_none() {
+            let (own, all) = (self.store(Store::ExtraField(name)), self.store(Store::AllExtraFields));
+            self.graph.grow(own, value);
+            self.graph.grow(all, value);
         }
         Type::NULL
     }
@@ -164,19 +170,20 @@ impl Solver<'_> {
             let result = self.builtin_method(kind, method, args, dest);
             all = self.graph.join(all, result);
         }
-        for id in self.boxes(args[0].ty) {
-            let result = self.instance_method(id, inst, name, method, &args[1..]);
-            all = self.graph.join(all, result);
-        }
-        all
+        let field = match (method, inst.args.get(1)) {
+            (Method::GetField | Method::SetField, Some(&Operand::Const(Literal::Str(name)))) => Some(name),
+            _ => None,
+        };
+        let result = self.use_member(args[0].ty, Member::Method { name, method, field }, &args[1..]);
+        self.graph.join(all, result)
     }
 
-    fn instance_method(
+    pub(super) fn instance_method(
         &mut self,
         id: BoxId,
-        inst: &Inst,
         name: Symbol,
         method: Method,
+        field_name: Option<Symbol>,
         args: &[Fact],
     ) -> Fact {
         let instance = Type::instance(id);
@@ -186,10 +193,6 @@ impl Solver<'_> {
         }
         let field = self.stored_field(id, name);
         let from_field = self.call_value(field.ty.intersection(Type::of(Kind::Function)), args);
-        let field_name = match inst.args.get(1) {
-            Some(&Operand::Const(Literal::Str(name))) => Some(name),
-            _ => None,
-        };
         let built_in = match (method, args) {
             (Method::GetField, [_]) => self.get_field(instance.into(), field_name),
             (Method::SetField, &[_, value]) => self.set_field(instance.into(), field_name, value).into(),

@@ -4,10 +4,14 @@
 //! instruction is looked at again only when a fact that it read has grown, which a fact can do a bounded number
 //! of times, so the work is linear in the program.
 
+mod dispatch;
 mod graph;
 mod members;
 mod transfer;
 
+use std::collections::VecDeque;
+
+use dispatch::Use;
 use graph::{Fact, Graph, Node, TaskId};
 use rustc_hash::FxHashMap;
 
@@ -107,12 +111,18 @@ impl Inference {
 }
 
 #[derive(Clone, Copy)]
-struct Task {
+enum Task {
+    Code(Place),
+    /// An index into `Solver::uses`.
+    Summary(u32),
+}
+
+#[derive(Clone, Copy)]
+struct Place {
     function: FunctionId,
     block: BlockId,
     /// Into the block's instructions; one past them for the terminator.
     index: u32,
-    is_pending: bool,
 }
 
 /// Storage that is not a function's or a box's own.
@@ -140,8 +150,13 @@ struct Solver<'a> {
     /// All that some instruction makes, reached or not.
     made_boxes: Vec<BoxId>,
     made_functions: Vec<FunctionId>,
-    tasks: Vec<Task>,
+    summaries: FxHashMap<Use, Node>,
+    uses: Vec<Use>,
+    /// Each with whether it waits to be run.
+    tasks: Vec<(Task, bool)>,
     pending: Vec<TaskId>,
+    /// Summaries are costly, so they wait until nothing else is left to do.
+    deferred: VecDeque<TaskId>,
     entered: Vec<(FunctionId, BlockId)>,
     current: TaskId,
 }
@@ -171,6 +186,9 @@ impl<'a> Solver<'a> {
             stores: FxHashMap::default(),
             made_boxes,
             made_functions,
+            summaries: FxHashMap::default(),
+            uses: Vec::new(),
+            deferred: VecDeque::new(),
             tasks: Vec::new(),
             pending: Vec::new(),
             entered: Vec::new(),
@@ -236,33 +254,49 @@ impl<'a> Solver<'a> {
 
     fn solve(&mut self) {
         loop {
-            self.graph.settle(|task| {
-                if !std::mem::replace(&mut self.tasks[task].is_pending, true) {
-                    self.pending.push(task);
+            self.graph.settle(|id| match &mut self.tasks[id] {
+                (_, true) => {}
+                (task, is_pending) => {
+                    *is_pending = true;
+                    match task {
+                        Task::Code(_) => self.pending.push(id),
+                        Task::Summary(_) => self.deferred.push_back(id),
+                    }
                 }
             });
             if let Some(id) = self.pending.pop() {
-                self.tasks[id].is_pending = false;
-                if self.run_task(id, false) {
-                    let task = self.tasks[id];
-                    self.advance(Task { index: task.index + 1, ..task });
-                }
+                self.resume(id);
             } else if let Some((function, block)) = self.entered.pop() {
-                self.advance(Task { function, block, index: 0, is_pending: false });
+                self.advance(Place { function, block, index: 0 });
+            } else if let Some(id) = self.deferred.pop_front() {
+                self.resume(id);
             } else {
                 return;
             }
         }
     }
 
+    fn resume(&mut self, id: TaskId) {
+        (self.current, self.tasks[id].1) = (id, false);
+        match self.tasks[id].0 {
+            Task::Summary(index) => self.run_summary(index),
+            Task::Code(place) => {
+                if self.run_code(place, false) {
+                    self.advance(Place { index: place.index + 1, ..place });
+                }
+            }
+        }
+    }
+
     /// Runs on through a block, until an instruction has no result yet.
-    fn advance(&mut self, mut task: Task) {
+    fn advance(&mut self, mut place: Place) {
         loop {
-            self.tasks.push(task);
-            if !self.run_task(TaskId::new(self.tasks.len() - 1), true) {
+            self.current = TaskId::new(self.tasks.len());
+            self.tasks.push((Task::Code(place), false));
+            if !self.run_code(place, true) {
                 return;
             }
-            task.index += 1;
+            place.index += 1;
         }
     }
 
@@ -286,9 +320,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Says whether the task is an instruction that now has its first result.
-    fn run_task(&mut self, id: TaskId, is_first_run: bool) -> bool {
-        self.current = id;
-        let task = self.tasks[id];
+    fn run_code(&mut self, task: Place, is_first_run: bool) -> bool {
         let function = self.module.functions[task.function].as_ref().expect("only bodies are entered");
         let block = &function.blocks[task.block];
         let Some(inst) = block.insts.get(task.index as usize) else {
@@ -303,7 +335,9 @@ impl<'a> Solver<'a> {
             let operands: transfer::Facts = inst.args.iter().copied().map(fact).collect();
             self.transfer(inst, &operands, dest)
         };
-        if inst.catches {
+        // A call that never returns would lose the `KeepAlive` after it.
+        let is_call = matches!(inst.op, Op::Call(_) | Op::CallMethod(..) | Op::CallValue | Op::GetField(_));
+        if inst.catches || (is_call && self.facts.observes_collection) {
             result.ty = result.ty.union(Type::NULL);
         }
         // What was proved before stays true, and `Narrow` means nothing else.
@@ -313,7 +347,7 @@ impl<'a> Solver<'a> {
         is_first_result
     }
 
-    fn leave(&mut self, task: Task, terminator: Terminator, is_first_run: bool) {
+    fn leave(&mut self, task: Place, terminator: Terminator, is_first_run: bool) {
         let operand = terminator.operand().map(|operand| self.operand(task.function, operand, is_first_run));
         let operand = operand.unwrap_or(Type::bools(true, false).into());
         if let Terminator::Return(_) = terminator {
@@ -328,7 +362,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn take_edge(&mut self, task: Task, target: BlockId) {
+    fn take_edge(&mut self, task: Place, target: BlockId) {
         let reached = self.reached(task.function);
         let mut link = reached.blocks[task.block].first_phi_input;
         if !std::mem::replace(&mut reached.blocks[target].is_entered, true) {

@@ -134,13 +134,11 @@ impl Solver<'_> {
         if self.facts.all_functions_are_roots && function == Type::ANY {
             all = self.unknown();
         }
-        for lambda in self.lambdas(function) {
-            if let Some(callee) = self.module.declarations.overload(lambda, args.len() + 1) {
-                let result = self.call_on(callee, Type::closure(lambda), args);
-                all = self.graph.join(all, result);
-            }
-        }
-        all
+        let result = match function.function() {
+            None if function.may_be(Kind::Function) => self.summary(None, args),
+            lambda => self.visit_lambdas(lambda, args),
+        };
+        self.graph.join(all, result)
     }
 
     fn captured(&mut self, function: Type, index: u32) -> Fact {

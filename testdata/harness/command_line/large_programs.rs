@@ -4,7 +4,11 @@ use crate::{BACKENDS, Sandbox};
 
 /// `zero` is 0, but not a constant.
 fn assert_prints(body: &str, expected: usize) {
-    let program = format!("function main(args) {{\nlocal zero = args.length()\n{body}\n}}");
+    assert_prints_with("", body, expected);
+}
+
+fn assert_prints_with(declarations: &str, body: &str, expected: usize) {
+    let program = format!("{declarations}\nfunction main(args) {{\nlocal zero = args.length()\n{body}\n}}");
     let sandbox = Sandbox::with(&[("large.hako", &program)]);
     for backend in BACKENDS {
         let printed = sandbox.run(&format!("large.hako --backend {backend}")).success();
@@ -47,4 +51,14 @@ fn two_thousand_carriers() {
     let sum = each(2_000, " + ", |n| format!("c{n}"));
     let body = format!("{declarations}\nlocal i = zero\nloop(i < 4) {{\n{updates}\ni += 1 }}\nprint({sum})");
     assert_prints(&body, (0..2_000).map(|n| n + 6).sum());
+}
+
+#[test]
+fn a_thousand_boxes_behind_a_thousand_call_sites() {
+    let boxes = each(1_000, "\n", |n| {
+        format!("box B{n} {{ birth(x) {{ me.x = x }}  get() {{ return me.x + {n} }} }}")
+    });
+    let calls =
+        each(1_000, "\n", |n| format!("all.push(new B{n}(zero))  sum += all[{n}].get() + all[{n}].x"));
+    assert_prints_with(&boxes, &format!("local all = [], sum = 0\n{calls}\nprint(sum)"), 499_500);
 }
