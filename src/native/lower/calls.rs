@@ -178,6 +178,11 @@ impl Lowering<'_, '_, '_> {
 
     /// A block of its own keeps the origin's address out of the usual path.
     fn failure(&mut self, helper: usize, origin: usize) -> ir::Block {
+        // The register allocator's time and memory are quadratic in the edges that pass one block a parameter.
+        const MOST_FAILURES_PER_EXIT: usize = 128;
+        if self.failures.len().is_multiple_of(MOST_FAILURES_PER_EXIT) {
+            self.full_exits.extend(self.exits.drain());
+        }
         let (block, exit) = (self.b.create_block(), self.exit(helper));
         self.b.set_cold_block(block);
         self.failures.push((block, exit, origin));

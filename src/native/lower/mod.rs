@@ -33,6 +33,9 @@ use crate::{
 /// A function that would save more roots than this, over all its calls, stays in bytecode.
 const MOST_SAVED_ROOTS: usize = 30_000;
 
+/// So does one that needs more Cranelift blocks; a single dispatch can make a hundred.
+const MOST_BLOCKS: usize = 30_000;
+
 const LONGEST_REPEATED_TEST: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -80,6 +83,7 @@ pub fn function(machine: &mut Machine, backend: &mut Backend, id: FunctionId, st
             low_bits: FxHashMap::default(),
             signatures: FxHashMap::default(),
             exits: FxHashMap::default(),
+            full_exits: Vec::new(),
             failures: Vec::new(),
             references: Vec::new(),
             last_reads: vec![0; function.values.len()],
@@ -131,6 +135,8 @@ struct Lowering<'a, 'machine, 'builder> {
     signatures: FxHashMap<(bool, usize), ir::SigRef>,
     /// By helper: the block that calls it with an origin and returns the failure.
     exits: FxHashMap<usize, ir::Block>,
+    /// Earlier ones, which take no more failures.
+    full_exits: Vec<(usize, ir::Block)>,
     /// Blocks that go to such an exit with this origin.
     failures: Vec<(ir::Block, ir::Block, usize)>,
     /// The values in hand that may point to the heap; some may be dead already.
@@ -190,7 +196,7 @@ impl Lowering<'_, '_, '_> {
                 self.lower_block(block, true);
             }
             self.lower_block(block, false);
-            if self.saved_roots > MOST_SAVED_ROOTS {
+            if self.saved_roots > MOST_SAVED_ROOTS || self.b.func.dfg.num_blocks() > MOST_BLOCKS {
                 return false;
             }
         }
@@ -322,7 +328,9 @@ impl Lowering<'_, '_, '_> {
             let origin = self.address(origin);
             self.b.ins().jump(exit, &[origin.into()]);
         }
-        for (helper, block) in std::mem::take(&mut self.exits) {
+        for (helper, block) in
+            std::mem::take(&mut self.full_exits).into_iter().chain(std::mem::take(&mut self.exits))
+        {
             self.b.switch_to_block(block);
             if let &[origin] = self.b.block_params(block) {
                 self.call_helper(helper, &[origin], Type::ANY);
