@@ -40,7 +40,9 @@ fn matches(rewriter: &Rewriter, term: &Term, operand: Operand, bindings: &mut Bi
                 && match constraint {
                     Constraint::Any => true,
                     Constraint::Kind(kind) => rewriter.ty(operand).is(kind),
-                    Constraint::Constant => operand.as_int().is_some(),
+                    Constraint::Constant(kind) => {
+                        operand.as_value().is_none() && rewriter.ty(operand).is(kind)
+                    }
                 }
         }
     }

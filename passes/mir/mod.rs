@@ -8,6 +8,7 @@ mod dissolve_objects;
 mod drop_needless_catches;
 mod fold_branches;
 mod fold_by_types;
+mod fold_constant_fields;
 mod fold_constants;
 mod fold_repeated_tests;
 mod forward_captures;
@@ -23,9 +24,11 @@ mod number_values;
 mod peel_loops;
 mod place_phis;
 mod read_characters;
+mod remove_bounds_checks;
 mod remove_dead_code;
 mod remove_dead_phis;
 mod remove_trivial_phis;
+mod rotate_flag_loops;
 mod skip_empty_blocks;
 mod specialize_functions;
 mod test_keys_by_value;
@@ -93,4 +96,10 @@ pub const PASSES: &[Pass<Function>] = &[
         .about("runs a loop's first round apart where that settles a carrier's type"),
     Pass::optimization("test-keys-by-value", test_keys_by_value::run)
         .about("turns `has` into a `get` and a test for null, where a map holds no null"),
+    Pass::optimization("remove-bounds-checks", remove_bounds_checks::run)
+        .about("reads an element without tests where its position is proved to be inside the array"),
+    Pass::whole_program("fold-constant-fields", fold_constant_fields::run)
+        .about("replaces a field that only ever holds one constant"),
+    Pass::optimization("rotate-flag-loops", rotate_flag_loops::run)
+        .about("moves a header's test of a flag to where the flag is set"),
 ];

@@ -3,8 +3,9 @@
 //! This is how programs read a character. As one operation it needs one bounds test, and can be compared by code.
 
 use crate::{
-    mir::{Function, Rewrite, Rewriter},
-    op::{BinaryOp, Inst, Kind, Method, Op, Operand},
+    analysis::{Sum, Sums},
+    mir::{Function, Rewrite},
+    op::{Inst, Kind, Method, Op},
     pipeline::Context,
 };
 
@@ -15,10 +16,16 @@ pub fn run(function: &mut Function, _: &mut Context) {
     if !function.insts().any(is_read) {
         return;
     }
+    let sums = Sums::of(function);
+    // Where the sum wraps, both readings give `""`.
+    let is_next = |from, to| {
+        sums.get(from)
+            .is_some_and(|from| sums.get(to) == Some(Sum { offset: from.offset.wrapping_add(1), ..from }))
+    };
     function.rewrite(|rewriter, inst| {
         let Op::CallMethod(_, method) = inst.op else { return None };
         let op = match (method, &inst.args[1..]) {
-            (Method::Substring, &[from, to]) if is_next(rewriter, from, to) => Op::CharAt,
+            (Method::Substring, &[from, to]) if is_next(from, to) => Op::CharAt,
             (Method::CharAt, [_]) => Op::CharAt,
             (Method::CharCodeAt, [_]) => Op::CharCode,
             _ => return None,
@@ -27,26 +34,4 @@ pub fn run(function: &mut Function, _: &mut Context) {
             && inst.args[1..].iter().all(|&position| rewriter.ty(position).is(Kind::Int));
         is_proved.then(|| Rewrite::to(op, &inst.args[..2]))
     });
-}
-
-/// Where the sum wraps, both readings give `""`.
-fn is_next(rewriter: &Rewriter, from: Operand, to: Operand) -> bool {
-    let (from, to) = (as_sum(rewriter, from), as_sum(rewriter, to));
-    from.0 == to.0 && to.1.wrapping_sub(from.1) == 1
-}
-
-/// An Integer as a base and a constant offset.
-fn as_sum(rewriter: &Rewriter, operand: Operand) -> (Operand, i64) {
-    let (mut base, mut offset) = (rewriter.origin(operand), 0i64);
-    for _ in 0..4 {
-        let Some(Inst { op: Op::Binary(op), args, .. }) = rewriter.definition(base) else { break };
-        let (rest, step) = match (op, args[0].as_int(), args[1].as_int()) {
-            (BinaryOp::Add, _, Some(step)) => (args[0], step),
-            (BinaryOp::Add, Some(step), _) => (args[1], step),
-            (BinaryOp::Sub, _, Some(step)) => (args[0], step.wrapping_neg()),
-            _ => break,
-        };
-        (base, offset) = (rewriter.origin(rest), offset.wrapping_add(step));
-    }
-    base.as_int().map_or((base, offset), |constant| (Operand::int(0), offset.wrapping_add(constant)))
 }

@@ -125,8 +125,8 @@ impl Judge<'_> {
             Op::CharAt | Op::CharCode | Op::Capture(_) => pure,
             Op::Scan(_) => pure
                 .failing_unless(self.ty(0).is(Kind::Str) && self.takes(&[Type::INT, Type::INT, Type::STR])),
-            // It is true only where it stands.
-            Op::Narrow => Behavior::doing(Effects::NONE),
+            // They are valid only where they stand.
+            Op::Narrow | Op::GetElement => Behavior::doing(Effects::NONE),
             Op::FunctionValue(_) | Op::Predefined(_) => pure.with(Effects::ALLOCATES),
             Op::NewArray | Op::NewMap | Op::NewCell | Op::NewSystem(_) | Op::Allocate(_) | Op::Closure(_) => {
                 Behavior::doing(Effects::ALLOCATES)

@@ -19,10 +19,11 @@ pub struct Type {
 const NO_FUNCTION: u32 = u32::MAX;
 const ANY_FUNCTION: u32 = u32::MAX - 1;
 
-// Three kinds have a second bit. The bit of `Kind::Bool` itself stands for `false`.
+// Four kinds have a second bit. The bit of `Kind::Bool` itself stands for `false`.
 const TRUE: u16 = 2 << Kind::Host as u16;
 const MATH: u16 = TRUE << 1;
 const MAP_WITH_NULL: u16 = MATH << 1;
+const ARRAY_WITH_NULL: u16 = MAP_WITH_NULL << 1;
 
 const fn bits(kind: Kind) -> u16 {
     1 << kind as u16
@@ -30,13 +31,15 @@ const fn bits(kind: Kind) -> u16 {
             Kind::Bool => TRUE,
             Kind::Host => MATH,
             Kind::Map => MAP_WITH_NULL,
+            Kind::Array => ARRAY_WITH_NULL,
             _ => 0,
         }
 }
 
 impl Type {
     pub const NEVER: Type = Type { kinds: 0, function: NO_FUNCTION, boxes: Boxes::NONE };
-    pub const ANY: Type = Type { kinds: (MAP_WITH_NULL << 1) - 1, function: ANY_FUNCTION, boxes: Boxes::ANY };
+    pub const ANY: Type =
+        Type { kinds: (ARRAY_WITH_NULL << 1) - 1, function: ANY_FUNCTION, boxes: Boxes::ANY };
     pub const NULL: Type = Type::of(Kind::Null);
     pub const BOOL: Type = Type::of(Kind::Bool);
     pub const INT: Type = Type::of(Kind::Int);
@@ -76,13 +79,13 @@ impl Type {
         if self.may_be(Kind::Bool) { self.union(Type::BOOL) } else { self }
     }
 
-    /// Whether the value may be a map in which some key's value is null.
+    /// Whether the value may be a map or an array that holds null, or an array that ever shrinks.
     pub fn may_hold_null(self) -> bool {
-        self.kinds & MAP_WITH_NULL != 0
+        self.kinds & (MAP_WITH_NULL | ARRAY_WITH_NULL) != 0
     }
 
     pub fn holding_no_null(self) -> Type {
-        Type { kinds: self.kinds & !MAP_WITH_NULL, ..self }
+        Type { kinds: self.kinds & !(MAP_WITH_NULL | ARRAY_WITH_NULL), ..self }
     }
 
     pub fn of_literal(literal: Literal) -> Type {
@@ -115,8 +118,8 @@ impl Type {
     /// The kinds that the value may be of.
     pub fn kinds(self) -> impl Iterator<Item = Kind> {
         use Kind::*;
-        const KINDS: [Kind; 14] =
-            [Null, Bool, Int, Float, Str, Array, Map, Instance, Function, Cell, Host, Bool, Host, Map];
+        const KINDS: [Kind; 15] =
+            [Null, Bool, Int, Float, Str, Array, Map, Instance, Function, Cell, Host, Bool, Host, Map, Array];
         let mut rest = self.kinds;
         std::iter::from_fn(move || {
             let kind = *KINDS.get(rest.trailing_zeros() as usize)?;

@@ -47,11 +47,15 @@ impl Duplicator {
         }
         for &id in region {
             let mut copy = function.blocks[id].clone();
-            for phi in &mut copy.phis {
-                phi.inputs.retain(|(from, _)| id != first || sources.contains(from));
-                phi.inputs.iter_mut().for_each(|(from, _)| *from = copy_of(*from).unwrap_or(*from));
-            }
             copy.map_values(|value| renamed.get(&value).copied().unwrap_or(value.into()));
+            for (phi, original) in copy.phis.iter_mut().zip(&function.blocks[id].phis) {
+                if id == first {
+                    phi.inputs =
+                        original.inputs.iter().copied().filter(|(from, _)| sources.contains(from)).collect();
+                } else {
+                    phi.inputs.iter_mut().for_each(|(from, _)| *from = copy_of(*from).unwrap_or(*from));
+                }
+            }
             copy.terminator
                 .for_each_target_mut(|to| *to = copy_of(*to).filter(|_| *to != first).unwrap_or(*to));
             copy.source_loop = None;

@@ -22,7 +22,7 @@ pub enum Term {
 pub enum Constraint {
     Any,
     Kind(Kind),
-    Constant,
+    Constant(Kind),
 }
 
 pub type Bindings = [Option<Operand>; 3];
@@ -86,7 +86,8 @@ fn term<'t>(words: &mut impl Iterator<Item = &'t str>, variables: &mut Vec<&'t s
     }
     let (name, constraint) = match word.split_once(':') {
         None => (word, Constraint::Any),
-        Some((name, "const")) => (name, Constraint::Constant),
+        Some((name, "const")) => (name, Constraint::Constant(Kind::Int)),
+        Some((name, "float_const")) => (name, Constraint::Constant(Kind::Float)),
         Some((name, kind)) => (name, Constraint::Kind(kind.parse().ok()?)),
     };
     if !variables.contains(&name) {
@@ -107,8 +108,7 @@ mod tests {
             Term::Variable(index, constraint) => {
                 let kind = match constraint {
                     Constraint::Any => Type::ANY,
-                    Constraint::Kind(kind) => Type::of(kind),
-                    Constraint::Constant => Type::INT,
+                    Constraint::Kind(kind) | Constraint::Constant(kind) => Type::of(kind),
                 };
                 kind.covers(Type::of_literal(values[index])).then_some(Some(values[index])).ok_or(())
             }
@@ -140,8 +140,10 @@ mod tests {
             for choice in 0..count.pow(3) {
                 let values = [1, count, count * count].map(|weight| samples[choice / weight % count]);
                 let Ok(before) = evaluate(&rule.from, values) else { continue };
+                let after = evaluate(&rule.to, values).unwrap();
+                // As text, for no program can tell one NaN from another.
                 assert!(
-                    before.is_some() && Ok(before) == evaluate(&rule.to, values),
+                    before.is_some() && before.map(|it| it.to_string()) == after.map(|it| it.to_string()),
                     "rule {number} on {values:?}"
                 );
                 matched += 1;

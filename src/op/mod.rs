@@ -97,6 +97,8 @@ pub enum Op {
     GetSlot(u32),
     /// `(instance, value)`; gives null.
     SetSlot(u32),
+    /// `(array, integer)`: as `get`, for a position that is proved to be inside the array.
+    GetElement,
     /// `(string, integer)`: as `charAt`.
     CharAt,
     /// `(string, integer)`: as `charCodeAt`.

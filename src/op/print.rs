@@ -43,7 +43,8 @@ impl Names {
             (Kind::Instance, Some(boxes)) => boxes.map(|id| self.box_type(id)).collect(),
             (Kind::Function, _) if let Some(lambda) = ty.function() => vec![self.function(lambda)],
             (Kind::Host, _) if !ty.covers(Type::of(Kind::Host)) => vec!["math"],
-            (Kind::Map, _) if !ty.may_hold_null() => vec!["map_without_null"],
+            (Kind::Map, _) if !ty.covers(Type::of(kind)) => vec!["map_without_null"],
+            (Kind::Array, _) if !ty.covers(Type::of(kind)) => vec!["dense_array"],
             _ => vec![kind.into()],
         };
         let kinds: Vec<&str> = Kind::iter().filter(|&kind| ty.may_be(kind)).flat_map(spell).collect();

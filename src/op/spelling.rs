@@ -128,6 +128,7 @@ spellings! {
     "has_box" HasBox(box_type) takes 1..=1;
     "get_slot" GetSlot(number) takes 1..=1;
     "set_slot" SetSlot(number) takes 2..=2;
+    "get_element" GetElement takes 2..=2;
     "char_at" CharAt takes 2..=2;
     "char_code" CharCode takes 2..=2;
 }

@@ -1,8 +1,8 @@
 //! What each [`Op`] does: all of the evaluator's work, and the slow path of the back ends.
 
 use super::{
-    Cell, CharSet, Closure, Engine, Instance, Key, Outcome, Str, Unwind, Value, arithmetic, calls, errors,
-    fields, lifecycle, methods,
+    Array, Cell, CharSet, Closure, Engine, Instance, Key, Outcome, Str, Unwind, Value, arithmetic, calls,
+    errors, fields, lifecycle, methods,
     object::HostKind,
     text::{self, text_of},
 };
@@ -89,6 +89,7 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
         Op::SetSlot(slot) => {
             runtime.set_slot(Instance(operands[0]), slot, operands[1]).map(|()| Value::NULL)?
         }
+        Op::GetElement => Array(operands[0]).get(integer(1)),
         Op::CharAt => runtime.char_at(Str(operands[0]), integer(1)).0,
         Op::CharCode => Value::int(runtime.char_code(Str(operands[0]), integer(1))),
     })

@@ -212,6 +212,10 @@ impl Solver<'_> {
             (Kind::Array, Method::Push, &[value])
             | (Kind::Array, Method::Set | Method::Insert, &[_, value])
             | (Kind::Map, Method::Set | Method::SetField, &[_, value]) => _ = self.put(receiver, value),
+            // A position that held an element may now read as null.
+            (Kind::Array, Method::Pop | Method::Remove | Method::Clear, _) => {
+                _ = self.put(receiver, Type::NULL.into())
+            }
             _ => {}
         }
         match results::method(receiver.ty, kind, method) {

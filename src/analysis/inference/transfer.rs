@@ -33,7 +33,7 @@ impl Solver<'_> {
             Op::NewArray => return self.container(Kind::Array, dest, args.iter().copied()),
             Op::NewMap => return self.container(Kind::Map, dest, args.iter().copied().skip(1).step_by(2)),
             Op::NewCell => return self.container(Kind::Cell, dest, [args[0]]),
-            Op::CellGet => return self.contents(args[0]),
+            Op::CellGet | Op::GetElement => return self.contents(args[0]),
             Op::CellSet => self.put(args[0], args[1]),
 
             Op::Allocate(id) => self.make(id),

@@ -56,6 +56,8 @@ impl Globals {
                 Type::MATH_BOX
             } else if cursor.eat_word("map_without_null") {
                 Type::of(Kind::Map).holding_no_null()
+            } else if cursor.eat_word("dense_array") {
+                Type::of(Kind::Array).holding_no_null()
             } else if cursor.eat("!") {
                 Type::ANY.without(cursor.word_as("a kind, such as `null`")?)
             } else if cursor.eat_word("never") {

@@ -129,7 +129,7 @@ impl Lowering<'_, '_, '_> {
         self.b.ins().icmp(IntCC::UnsignedLessThan, index, length)
     }
 
-    fn element_address(&mut self, array: Val, index: ir::Value) -> ir::Value {
+    pub(super) fn element_address(&mut self, array: Val, index: ir::Value) -> ir::Value {
         let elements = self.load_word(array.bits, offset_of!(ArrayData, elements));
         let offset = self.b.ins().ishl_imm_s(index, i64::from(size_of::<Value>().ilog2()));
         self.b.ins().iadd(elements, offset)

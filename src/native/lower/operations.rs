@@ -75,6 +75,10 @@ impl Lowering<'_, '_, '_> {
             (Op::Builtin(Builtin::Min), _) => self.math(Method::Min, args),
             (Op::Builtin(Builtin::Max), _) => self.math(Method::Max, args),
             (Op::Builtin(Builtin::Text), &[value]) => self.text_form(value),
+            (Op::GetElement, &[array, index]) => self.always(|this| {
+                let element = this.element_address(array, index.bits);
+                this.load_val(ty, element, 0)
+            }),
             (Op::CharAt, &[text, index]) => self.char_at(text, index),
             (Op::CharCode, &[text, index]) => self.char_code(text, index),
             (Op::Scan(scan), &[text, from, bound, set]) => self.scan(scan, [text, from, bound], set),

@@ -62,6 +62,7 @@ impl Emitter<'_> {
             (Op::Unary(UnaryOp::Neg), &[a]) => Instr::Neg { dst, a },
             (Op::Truth, &[a]) => Instr::Truth { dst, a },
             (Op::NotNull(..), &[a]) => Instr::CheckNotNull { a: a.as_reg()? },
+            (Op::GetElement, &[a, key]) => Instr::Get { dst, a: a.as_reg()?, key },
             (Op::CharAt, &[a, at]) => Instr::CharAt { dst, a, at },
             (Op::CharCode, &[a, at]) => Instr::CharCode { dst, a, at },
             (Op::Scan(scan), _) => {

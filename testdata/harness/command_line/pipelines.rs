@@ -55,3 +55,28 @@ fn only_a_known_optional_pass_can_be_disabled() {
     sandbox.run("sum.hako --disable-pass place-phis").fails_with(2, &["`place-phis` cannot be disabled"]);
     sandbox.run("sum.hako --disable-pass place-fis").fails_with(2, &["did you mean `place-phis`"]);
 }
+
+#[test]
+fn the_optimisations_are_sound_in_any_order() {
+    let listing = Sandbox::with(&[]).run("passes").success();
+    let optimisations = listing.lines().filter(|line| line.contains(" optimization "));
+    let passes: Vec<&str> = optimisations.filter_map(|line| line.split(' ').next()).collect();
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/programs/optimiser");
+    let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    for file in files.filter(|file| file.extension() == Some("hako".as_ref())) {
+        let program = std::fs::read_to_string(&file).unwrap();
+        // Steps of each size through the list visit the passes in a different order.
+        for stride in [7, 11, 13, 17, passes.len() - 1] {
+            let order =
+                (0..2 * passes.len()).map(|step| format!(", {:?}", passes[step * stride % passes.len()]));
+            let last_required = r#""place-phis""#;
+            let pipeline =
+                STORED.replace(last_required, &order.fold(last_required.to_owned(), |all, name| all + &name));
+            assert_ne!(pipeline, STORED);
+            let sandbox = Sandbox::with(&[("main.hako", &program), ("order.ron", &pipeline)]);
+            let [expected, actual] = ["--backend eval", "--backend vm --verify --pipeline order.ron"]
+                .map(|options| format!("{:?}", sandbox.run(&format!("main.hako {options}"))));
+            assert_eq!(expected, actual, "{} with stride {stride}", file.display());
+        }
+    }
+}
