@@ -3,7 +3,7 @@
 //! This is how programs read a character. As one operation it needs one bounds test, and can be compared by code.
 
 use crate::{
-    analysis::{Sum, Sums},
+    analysis::{Sum, Sums, Type},
     mir::{Function, Rewrite},
     op::{Inst, Kind, Method, Op},
     pipeline::Context,
@@ -24,14 +24,16 @@ pub fn run(function: &mut Function, _: &mut Context) {
     };
     function.rewrite(|rewriter, inst| {
         let Op::CallMethod(_, method) = inst.op else { return None };
-        let op = match (method, &inst.args[1..]) {
-            (Method::Substring, &[from, to]) if is_next(from, to) => Op::CharAt,
-            (Method::CharAt, [_]) => Op::CharAt,
-            (Method::CharCodeAt, [_]) => Op::CharCode,
+        let text = Some(inst.args[0]).filter(|&text| rewriter.ty(text).is(Kind::Str))?;
+        let (op, position) = match (method, &inst.args[1..]) {
+            (Method::Substring, &[from, to]) if is_next(from, to) => (Op::CharAt, from),
+            (Method::CharAt, &[at]) if rewriter.ty(at).is(Kind::Int) => (Op::CharAt, at),
+            (Method::CharCodeAt, &[at]) if rewriter.ty(at).is(Kind::Int) => (Op::CharCode, at),
             _ => return None,
         };
-        let is_proved = rewriter.ty(inst.args[0]).is(Kind::Str)
-            && inst.args[1..].iter().all(|&position| rewriter.ty(position).is(Kind::Int));
-        is_proved.then(|| Rewrite::to(op, &inst.args[..2]))
+        // Adding to `from` has given an Integer, so it is one, whatever its type allows.
+        let is_exact = rewriter.ty(position).is(Kind::Int);
+        let position = if is_exact { position } else { rewriter.emit(Op::Narrow, &[position], Type::INT) };
+        Some(Rewrite::to(op, &[text, position]))
     });
 }

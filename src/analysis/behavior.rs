@@ -190,6 +190,8 @@ impl Judge<'_> {
     fn text(&mut self, ty: Type) -> Behavior {
         if ty.is(Kind::Str) {
             Behavior::PURE
+        } else if !ty.without(Kind::Str).may_point_to_heap() {
+            Behavior::PURE.with(Effects::ALLOCATES)
         } else if ty.may_be(Kind::Instance) || ty.may_be(Kind::Array) {
             Behavior::doing((self.effects_of)(Callee::TextMethod) | Effects::ALLOCATES | Effects::FAILS)
         } else {
@@ -289,9 +291,7 @@ impl Judge<'_> {
                 Behavior::reading(Effects::MAPS).failing_unless(count == 0)
             }
             (Map, Get | GetField | Has) if count == 1 => {
-                let key =
-                    if self.takes(&[int]) { pure.with(Effects::ALLOCATES) } else { self.text(self.ty(1)) };
-                Behavior::reading(Effects::MAPS).or(key)
+                Behavior::reading(Effects::MAPS).or(self.text(self.ty(1)))
             }
             (Map, Set | SetField | Delete | Remove | Clear) => {
                 let key = if count == 0 { pure } else { self.text(self.ty(1)) };
