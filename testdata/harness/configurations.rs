@@ -54,12 +54,16 @@ pub fn hakorune(configuration: &str) -> Command {
 }
 
 pub fn observe(command: &mut Command) -> io::Result<Behaviour> {
+    observe_within(TIME_LIMIT, command)
+}
+
+pub fn observe_within(limit: Duration, command: &mut Command) -> io::Result<Behaviour> {
     let mut stderr_file = tempfile::tempfile()?;
     let mut child = command.stdout(Stdio::piped()).stderr(stderr_file.try_clone()?).spawn()?;
     let pipe = child.stdout.take().expect("stdout is piped");
     let (finished, watchdog) = mpsc::channel();
     let waiter = thread::spawn(move || {
-        if watchdog.recv_timeout(TIME_LIMIT).is_err() {
+        if watchdog.recv_timeout(limit).is_err() {
             child.kill()?;
         }
         child.wait()

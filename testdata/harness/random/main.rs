@@ -11,9 +11,14 @@ mod scans;
 mod shrink;
 mod statements;
 
-use std::{cell::Cell, fs, path::Path};
+use std::{
+    cell::Cell,
+    fs,
+    path::Path,
+    time::{Duration, Instant},
+};
 
-use configurations::{Behaviour, CONFIGURATIONS, REFERENCE, disagreement, hakorune, observe};
+use configurations::{Behaviour, CONFIGURATIONS, REFERENCE, disagreement, hakorune, observe, observe_within};
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 use shrink::{Programs, Source};
 
@@ -25,8 +30,14 @@ fn setting(name: &str, default: u32) -> u32 {
         .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
-fn run(folder: &Path, configuration: &str) -> Behaviour {
-    observe(hakorune(configuration).current_dir(folder).arg("random.hako")).expect("the binary runs")
+fn run(folder: &Path, configuration: &str, limit: Option<Duration>) -> Behaviour {
+    let mut command = hakorune(configuration);
+    command.current_dir(folder).arg("random.hako");
+    let behaviour = match limit {
+        Some(limit) => observe_within(limit, &mut command),
+        None => observe(&mut command),
+    };
+    behaviour.expect("the binary runs")
 }
 
 #[test]
@@ -39,7 +50,10 @@ fn every_configuration_agrees_with_the_evaluator() {
 
     let compare = |Source(source): Source| {
         fs::write(folder.path().join("random.hako"), &source).unwrap();
-        let reference = run(folder.path(), REFERENCE);
+        let start = Instant::now();
+        let reference = run(folder.path(), REFERENCE, None);
+        // Shrinking a program that was miscompiled into an endless one waits for many such runs.
+        let limit = culprit.get().map(|_| Duration::from_secs(1) + start.elapsed() * 20);
         let (always, others) = CONFIGURATIONS.split_at(ALWAYS_RUN);
         let mut configurations = [always, &[others[count.get() % others.len()]]].concat();
         if let Some(culprit) = culprit.get() {
@@ -54,9 +68,11 @@ fn every_configuration_agrees_with_the_evaluator() {
         }
         for configuration in configurations {
             if let Some(difference) =
-                disagreement(&reference, configuration, &run(folder.path(), configuration))
+                disagreement(&reference, configuration, &run(folder.path(), configuration, limit))
             {
-                culprit.set(Some(configuration));
+                if culprit.replace(Some(configuration)).is_none() {
+                    println!("program {} disagrees with `{configuration}`; shrinking it", count.get());
+                }
                 return Err(TestCaseError::fail(difference));
             }
         }
