@@ -121,7 +121,11 @@ impl Rewriter<'_, '_> {
         (self.observe)(&mut steps);
 
         step.kind = match test {
-            None => StepKind::Block(steps),
+            None => match <[Step; 1]>::try_from(steps) {
+                Ok([only]) if !matches!(only.kind, StepKind::Local(..)) => only.kind,
+                Ok(one) => StepKind::Block(one.into()),
+                Err(steps) => StepKind::Block(steps),
+            },
             Some(condition) => {
                 let excluded: Vec<_> =
                     offer.excluded.iter().cloned().chain(is_about_kinds.then_some(assumed)).collect();

@@ -163,6 +163,7 @@ impl Failure<'_> {
                 format!("{subject}{} {}", quote(Fragment::Expr(about), printer), cause.words)
             }
             None => {
+                let named = named.filter(|(_, bound)| bound.as_expr().is_some());
                 let values: Vec<_> =
                     named.map(|(name, bound)| format!("{name} = {}", quote(bound, printer))).collect();
                 let parts = [cause.words.to_owned(), values.join(", ")];

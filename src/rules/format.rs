@@ -9,6 +9,8 @@ use crate::{diagnostic::Diagnostic, loops::Exit, source::Pos};
 
 /// The version of the format that this compiler reads. A file with no mark has this one.
 const FORMAT: u32 = 1;
+/// The characters of a guard's arguments that a message quotes.
+const MAX_ARGUMENTS_SHOWN: usize = 64;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename = "Rule", deny_unknown_fields)]
@@ -100,7 +102,13 @@ impl fmt::Display for Guard<Text> {
             Guard::Any(guards) => guards.iter().map(Guard::to_string).collect(),
             _ => self.snippets().into_iter().map(Text::on_one_line).collect(),
         };
-        write!(f, "{}({})", <&str>::from(self), arguments.join(", "))
+        let arguments = match (arguments.join(", "), self) {
+            (all, _) if all.len() <= MAX_ARGUMENTS_SHOWN => all,
+            (_, Guard::Any(_)) => format!("{}, …", arguments[0]),
+            (all, Guard::Not(_)) => all,
+            _ => "…".to_owned(),
+        };
+        write!(f, "{}({arguments})", <&str>::from(self))
     }
 }
 

@@ -115,14 +115,18 @@ impl<'a> Matcher<'a> {
             Guard::RunOf(code, value, effect, set) => {
                 let plain = self.plain_characters(code, value, effect)?.without_empty();
                 let text = plain.as_text().filter(|text| !text.is_empty());
-                let text =
-                    text.ok_or(undecided(None, "it does not do just that for a closed set of characters"))?;
+                let text = text.ok_or(undecided(
+                    None,
+                    "there is no closed set of characters for which the code has just that effect",
+                ))?;
                 return Ok(self.bind_text(set, &text, next));
             }
             Guard::RunUntil(code, value, effect, set) => {
                 let text = (!self.plain_characters(code, value, effect)?).as_text();
-                let text =
-                    text.ok_or(undecided(None, "it does not do just that for all but a few characters"))?;
+                let text = text.ok_or(undecided(
+                    None,
+                    "for ordinary characters the code has another effect, or may fail",
+                ))?;
                 return Ok(self.bind_text(set, &text, next));
             }
             Guard::Factors(code, test, rest) => {

@@ -1,5 +1,7 @@
 //! Decides each source loop's pattern, before any rewrite has changed it.
 
+use std::cmp::Reverse;
+
 use super::{
     Features, Rule,
     compile::Hole,
@@ -93,8 +95,13 @@ fn decide(rules: &[Rule], subject: Subject, printer: &Printer, cx: &mut Context)
             super::apply::trace(&fill(&rule.spec.trace));
         }
     }
+    if matching.iter().any(|rule| rule.rewrites()) {
+        misses.retain(|(rule, _)| rule.route().is_some() || !rule.is_shipped);
+    }
     // The user's own rules come first, then those with the most to their shape.
-    misses.sort_by_key(|(rule, _)| (rule.is_shipped, std::cmp::Reverse(specific_steps(rule))));
+    misses.sort_by_key(|(rule, failure)| {
+        (rule.is_shipped, Reverse((specific_steps(rule), failure.stage.rank())))
+    });
     decision.missing_caps.extend(misses.iter().take(MAX_MISSES).map(|(rule, failure)| {
         let Explanation { summary, detail, .. } = failure.explain(rule, printer);
         let summary = summary.trim_start_matches("shape matched, ");
@@ -104,19 +111,20 @@ fn decide(rules: &[Rule], subject: Subject, printer: &Printer, cx: &mut Context)
     decision
 }
 
-/// The statements of the pattern's body that are not holes.
+/// How many statements the pattern's body spells out before its first `$$` hole.
 fn specific_steps(rule: &Rule) -> usize {
     let body = Loop::of(&rule.compiled().pattern).map_or(&[][..], |pattern| pattern.body);
     body.iter()
-        .filter(|step| !matches!(&step.kind, StepKind::Eval(value) if value.as_var().is_some()))
+        .take_while(|step| !matches!(&step.kind, StepKind::Eval(value) if value.as_var().is_some()))
         .count()
 }
 
-/// A pattern that any loop fits says nothing until some of its guards hold too.
+/// A pattern that many loops fit says nothing until some of its guards hold too.
 fn is_near(rule: &Rule, stage: &Stage) -> bool {
+    let enough = if rule.rewrites() { 2 } else { 3 };
     match *stage {
         Stage::Shape { .. } => false,
-        Stage::Guard { index, .. } => specific_steps(rule) + index >= 2 || !rule.is_shipped,
+        Stage::Guard { index, .. } => !rule.is_shipped || specific_steps(rule) + index >= enough,
         _ => true,
     }
 }

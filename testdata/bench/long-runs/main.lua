@@ -1,0 +1,101 @@
+-- Scans records whose fields are hundreds of characters long.
+local SIZE = 100
+
+local state = 41
+local function below(n)
+  state = state * 1973 % 1048573
+  return state % n
+end
+
+local byte, find, gsub, match, sub = string.byte, string.find, string.gsub, string.match, string.sub
+
+local function run(alphabet)
+  local out = {}
+  for i = 1, 50 + below(400) do
+    local k = below(#alphabet) + 1
+    out[i] = sub(alphabet, k, k)
+  end
+  return table.concat(out)
+end
+
+local function make()
+  local words = "abcdefgh ijklmnop "
+  return table.concat({
+    run("   \t"), run("0123456789"), "[", run(words), '["', run(words), '\\"]', run(words), '"]', run(words),
+    "<end>]", run(words), (run("  \n")),
+  })
+end
+
+local function skipRun(s)
+  return find(s, "[^ \t]") - 1
+end
+
+local function skipBack(s)
+  local i = #s
+  while i > 0 and (byte(s, i) == 32 or byte(s, i) == 10) do i = i - 1 end
+  return i
+end
+
+local function copyRun(s, i)
+  return #match(s, "%d*", i + 1)
+end
+
+local function findBack(s)
+  for i = #s, 1, -1 do
+    if byte(s, i) == 34 then return i - 1 end
+  end
+  return -1
+end
+
+local function brackets(s)
+  local depth = 0
+  for i = 1, #s do
+    local c = byte(s, i)
+    if c == 91 then depth = depth + 1 end
+    if c == 93 then
+      depth = depth - 1
+      if depth == 0 then return i - 1 end
+    end
+  end
+  return -1
+end
+
+local function escapeFlag(s)
+  local quoted, escaped = false, false
+  for i = 1, #s do
+    local c = byte(s, i)
+    if quoted then
+      if escaped then escaped = false elseif c == 92 then escaped = true elseif c == 34 then quoted = false end
+    elseif c == 34 then
+      quoted = true
+    elseif c == 93 then
+      return i - 1
+    end
+  end
+  return -1
+end
+
+local entities = { ["<"] = "&lt;", ['"'] = "&quot;" }
+local function copyBetween(s)
+  return #gsub(s, '[<"]', entities)
+end
+
+local function findText(s)
+  return find(s, "<end>", 1, true) - 1
+end
+
+local kernels = { skipRun, skipBack, copyRun, findBack, brackets, escapeFlag, copyBetween, findText }
+local records, digitsAt = {}, {}
+for i = 1, 100 do
+  records[i] = make()
+  digitsAt[i] = skipRun(records[i])
+end
+
+local sum = 0
+for turn = 0, SIZE * 8 - 1 do
+  local kernel = kernels[turn % 8 + 1]
+  for i = 1, #records do
+    sum = (sum * 31 + kernel(records[i], digitsAt[i])) % 1000003
+  end
+end
+print(sum)
