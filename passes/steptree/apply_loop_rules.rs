@@ -3,5 +3,7 @@
 use crate::{pipeline::Context, rules, steptree::Function};
 
 pub fn run(function: &mut Function, cx: &mut Context) {
+    // A decision is about the loop as it was written, so all are made before an inner loop is rewritten.
+    rules::route::function(function, cx);
     rules::apply::function(function, cx);
 }

@@ -16,13 +16,14 @@ mod invert_tail_break;
 mod keep_variables_alive;
 mod lift_leading_break;
 mod push_negation_inward;
-mod route_loops;
 mod split_loop_condition;
 
 use crate::{
     pipeline::{Context, Form, Pass, Run},
     steptree::Function,
 };
+
+pub const APPLY_LOOP_RULES: &str = "apply-loop-rules";
 
 pub const PASSES: &[Pass<Function>] = &[
     Pass::required("expand-compound-assign", expand_compound_assign::run)
@@ -55,9 +56,7 @@ pub const PASSES: &[Pass<Function>] = &[
         .about("makes the first exit test of an endless loop its header"),
     loop_pass("split-loop-condition", split_loop_condition::run)
         .about("leaves one term of `&&` in a loop's header, and makes exit tests of the rest"),
-    loop_pass("route-loops", route_loops::run)
-        .about("describes each loop and names its pattern, when a command asks"),
-    loop_pass("apply-loop-rules", apply_loop_rules::run).about("rewrites loops by the rules"),
+    loop_pass(APPLY_LOOP_RULES, apply_loop_rules::run).about("names and rewrites loops by the rules"),
     Pass::required("keep-variables-alive", keep_variables_alive::run)
         .about("keeps variables in scope reachable, if the program calls `weak_to_strong`")
         .needs(Form::PlainAssign)
@@ -88,7 +87,7 @@ pub fn expand(function: &mut Function, cx: &mut Context) {
 
 pub fn canonicalize(function: &mut Function, cx: &mut Context) {
     let after_expansion = PASSES.iter().skip_while(|pass| !pass.needs.has(Form::NoFini));
-    run_all(after_expansion.take_while(|pass| pass.name != "route-loops"), function, cx);
+    run_all(after_expansion.take_while(|pass| pass.name != APPLY_LOOP_RULES), function, cx);
 }
 
 fn run_all(passes: impl Iterator<Item = &'static Pass<Function>>, function: &mut Function, cx: &mut Context) {

@@ -44,7 +44,7 @@ fn loops_of(file: &Path, session: &mut Session) -> Outcome<Vec<Entry>> {
     let mut rules = compiler.loops.anew();
     rules.describe = true;
     let passes = &compiler.pipeline.steptree;
-    let mut cx = inventory::run_through("apply-loop-rules", passes, &mut program, rules, &compiler.sources);
+    let mut cx = inventory::run_rules(passes, &mut program, rules, &compiler.sources);
     compiler.warnings.append(&mut cx.warnings);
     let mut reports = cx.loops.reports().to_vec();
     reports.sort_by_key(|report| report.pos);

@@ -121,8 +121,8 @@ fn explain(rule: &Rule, place: &str, session: &mut Session) -> Outcome {
     let (passes, sources) = (&compiler.pipeline.steptree, &compiler.sources);
     let mut described = compiler.loops.anew();
     described.describe = true;
-    let cx = inventory::run_through("apply-loop-rules", passes, &mut program.clone(), described, sources);
-    inventory::run_through("route-loops", passes, &mut program, rules::Session::default(), sources);
+    let cx = inventory::run_rules(passes, &mut program.clone(), described, sources);
+    inventory::run_rules(passes, &mut program, rules::Session::default(), sources);
 
     let mut verdicts: Vec<Verdict> = program
         .functions

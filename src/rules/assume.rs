@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{
+    compile::Premise,
     explain::{Cause, Stage},
-    format::Assumption,
     matcher::{Fragment, Matcher},
     rewrite::Rewrite,
     types::{self, Assumed, Types},
@@ -18,7 +18,7 @@ impl<'a> Matcher<'a> {
     /// What the assumptions say, as far as their holes are bound by now.
     pub fn types(&mut self) -> Rc<Types> {
         let mut assumed = Assumed::new();
-        for index in 0..self.rule.assume.len() {
+        for index in self.premises_in_order() {
             let known = assumed.len();
             if self.assume_kind(index, &mut assumed).is_err() {
                 assumed.truncate(known);
@@ -33,12 +33,15 @@ impl<'a> Matcher<'a> {
         self.types.insert(types).clone()
     }
 
+    /// `Int` comes last: whether `x.length()` needs `x` to be a String depends on what else is assumed.
+    fn premises_in_order(&self) -> impl Iterator<Item = usize> + use<'a> {
+        let premises = self.rule.assume.iter().enumerate();
+        let is_int = |(_, premise): &(usize, &Premise)| premise.kind == Some(Kind::Int);
+        premises.clone().filter(move |it| !is_int(it)).chain(premises.filter(is_int)).map(|(index, _)| index)
+    }
+
     fn assume_kind(&mut self, index: usize, assumed: &mut Assumed) -> Result<(), Cause<'a>> {
-        let (snippet, kind) = match &self.rule.assume[index] {
-            Assumption::Str(snippet) => (snippet, Kind::Str),
-            Assumption::Int(snippet) => (snippet, Kind::Int),
-            Assumption::Holds(_) => return Ok(()),
-        };
+        let Premise { kind: Some(kind), code: ref snippet } = self.rule.assume[index] else { return Ok(()) };
         match self.fragment(snippet).and_then(Fragment::as_expr) {
             Some(value) if types::require(value, kind, assumed) => Ok(()),
             value => Err(Cause::new(value, "cannot be given that type by tests on variables")),
@@ -49,7 +52,7 @@ impl<'a> Matcher<'a> {
     pub fn conclude(&mut self) -> Result<Option<Rewrite>, Stage<'a>> {
         let (mut assumed, mut tests, mut is_about_kinds) = (Assumed::new(), Vec::new(), true);
         let pos = self.subject.source.step.pos;
-        for index in 0..self.rule.assume.len() {
+        for index in self.premises_in_order() {
             let known = assumed.len();
             let checked =
                 self.assume_kind(index, &mut assumed).and_then(|()| self.check_kept(&assumed[known..]));
@@ -59,9 +62,9 @@ impl<'a> Matcher<'a> {
         assumed.retain(|&(variable, _)| !self.summary().is_body_local(variable));
         tests
             .extend(assumed.iter().map(|&(it, kind)| Expr::op(Op::HasKind(kind), [Expr::var(it, pos)], pos)));
-        for (index, assumption) in self.rule.assume.iter().enumerate() {
-            if let Assumption::Holds(snippet) = assumption {
-                let test = self.fragment(snippet).and_then(Fragment::as_expr);
+        for (index, premise) in self.rule.assume.iter().enumerate() {
+            if premise.kind.is_none() {
+                let test = self.fragment(&premise.code).and_then(Fragment::as_expr);
                 tests.push(self.entry_test(test).map_err(|cause| Stage::Assumption { index, cause })?);
                 is_about_kinds = false;
             }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     diagnostic::Diagnostic,
-    op::Op,
+    op::{Kind, Op},
     passes,
     pipeline::{Context, Facts},
     resolve,
@@ -31,8 +31,14 @@ pub struct Compiled {
     pub holes: Vec<Hole>,
     pub pattern: Step,
     pub when: Vec<Guard<Snippet>>,
-    pub assume: Vec<Assumption<Snippet>>,
+    pub assume: Vec<Premise>,
     pub rewrite: Option<Block>,
+}
+
+/// That `code` is of the kind, or with none, that it holds.
+pub struct Premise {
+    pub kind: Option<Kind>,
+    pub code: Snippet,
 }
 
 #[derive(Clone, Copy)]
@@ -122,7 +128,7 @@ pub fn rule(rule: &Rule) -> Checked<Compiled> {
 
 /// Checks that the examples parse and give reasons that exist.
 pub fn examples(rule: &Rule) -> Checked<()> {
-    let guards = Guard::<Text>::VARIANTS.iter().chain(Assumption::<Text>::VARIANTS);
+    let guards = Guard::<Text>::VARIANTS.iter().chain(Assumption::VARIANTS);
     let reasons = guards.chain(&["shape", "assume", "rewrite"]).copied();
     for (reason, _) in &rule.spec.skips {
         if !reasons.clone().any(|known| known == reason.value) {
@@ -228,13 +234,8 @@ impl Compiler<'_> {
         })
     }
 
-    fn assumption(&mut self, assumption: &Assumption<Text>) -> Checked<Assumption<Snippet>> {
-        let snippet = self.expression(assumption.snippet(), Role::Input)?;
-        Ok(match assumption {
-            Assumption::Str(_) => Assumption::Str(snippet),
-            Assumption::Int(_) => Assumption::Int(snippet),
-            Assumption::Holds(_) => Assumption::Holds(snippet),
-        })
+    fn assumption(&mut self, assumption: &Assumption) -> Checked<Premise> {
+        Ok(Premise { kind: assumption.kind(), code: self.expression(assumption.snippet(), Role::Input)? })
     }
 
     /// What `compile` binds is given back, and is not bound afterwards.

@@ -5,7 +5,7 @@ use std::fmt;
 use ron::extensions::Extensions;
 use serde::{Deserialize, Deserializer, de};
 
-use crate::{diagnostic::Diagnostic, loops::Exit, source::Pos};
+use crate::{diagnostic::Diagnostic, loops::Exit, op::Kind, source::Pos};
 
 /// The version of the format that this compiler reads. A file with no mark has this one.
 const FORMAT: u32 = 1;
@@ -30,7 +30,7 @@ pub struct RuleSpec {
     #[serde(default)]
     pub when: Vec<Guard<Text>>,
     #[serde(default)]
-    pub assume: Vec<Assumption<Text>>,
+    pub assume: Vec<Assumption>,
     #[serde(default)]
     pub rewrite: Option<Text>,
     #[serde(default)]
@@ -114,20 +114,39 @@ impl fmt::Display for Guard<Text> {
 
 /// What is tested at run time, once, before the loop.
 #[derive(Debug, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
-pub enum Assumption<T> {
-    Str(T),
-    Int(T),
-    Holds(T),
+pub enum Assumption {
+    Str(Text),
+    Int(Text),
+    Float(Text),
+    Bool(Text),
+    Array(Text),
+    Map(Text),
+    Holds(Text),
 }
 
-impl<T> Assumption<T> {
-    pub fn snippet(&self) -> &T {
-        let (Assumption::Str(snippet) | Assumption::Int(snippet) | Assumption::Holds(snippet)) = self;
+impl Assumption {
+    pub fn snippet(&self) -> &Text {
+        use Assumption::*;
+        let (Str(snippet) | Int(snippet) | Float(snippet) | Bool(snippet) | Array(snippet) | Map(snippet)
+        | Holds(snippet)) = self;
         snippet
+    }
+
+    /// `None` for `Holds`.
+    pub fn kind(&self) -> Option<Kind> {
+        Some(match self {
+            Assumption::Str(_) => Kind::Str,
+            Assumption::Int(_) => Kind::Int,
+            Assumption::Float(_) => Kind::Float,
+            Assumption::Bool(_) => Kind::Bool,
+            Assumption::Array(_) => Kind::Array,
+            Assumption::Map(_) => Kind::Map,
+            Assumption::Holds(_) => return None,
+        })
     }
 }
 
-impl fmt::Display for Assumption<Text> {
+impl fmt::Display for Assumption {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}({})", <&str>::from(self), self.snippet().on_one_line())
     }

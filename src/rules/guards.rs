@@ -219,7 +219,14 @@ impl<'a> Matcher<'a> {
         if code.any(&mut |node| node.reads().iter().any(|&it| self.is_captured(it))) {
             return Err(undecided(code.as_expr(), "reads a variable that is shared with a lambda"));
         }
-        self.pure(code)
+        self.pure(code)?;
+        let (types, whole) = (self.types(), self.subject.source.node());
+        match code.any(&mut |node| types.reads_collection(node))
+            && whole.any(&mut |node| types.may_call(node))
+        {
+            true => Err(undecided(code.as_expr(), "reads a collection that a call in the loop may change")),
+            false => Ok(()),
+        }
     }
 
     fn touches(&mut self, code: &'a Snippet, variable: &'a Snippet, reads_count: bool) -> Proof<'a> {

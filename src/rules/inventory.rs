@@ -6,10 +6,11 @@ use std::{
     sync::Arc,
 };
 
-use super::Session;
+use super::{Session, apply, route};
 use crate::{
     diagnostic::Diagnostic,
-    pipeline::{Context, Facts, Pass, Run},
+    passes::steptree::APPLY_LOOP_RULES,
+    pipeline::{Context, Facts, Form, Pass, Run},
     source::{Pos, SourceMap},
     steptree::{Expr, ExprKind, Function, Node, Program},
 };
@@ -37,9 +38,8 @@ pub fn source_files(path: &Path) -> Vec<Result<PathBuf, Diagnostic>> {
     paths.iter().flat_map(|path| source_files(path)).collect()
 }
 
-/// Runs `passes` up to and including the one called `last`, over every function.
-pub fn run_through<'a>(
-    last: &str,
+/// Takes every function through `passes` as far as the rules. With no rules, that is its canonical form.
+pub fn run_rules<'a>(
     passes: &[&Pass<Function>],
     program: &mut Program,
     session: Session,
@@ -54,12 +54,18 @@ pub fn run_through<'a>(
             }
         });
     }
-    let count = passes.iter().position(|pass| pass.name == last).map_or(passes.len(), |index| index + 1);
+    let before =
+        passes.iter().take_while(|pass| pass.name != APPLY_LOOP_RULES && !pass.gives.has(Form::Cells));
+    let rewrites = passes.iter().any(|pass| pass.name == APPLY_LOOP_RULES);
     for function in &mut program.functions {
-        for pass in &passes[..count] {
+        for pass in before.clone() {
             if let Run::Function(run) = pass.run {
                 run(function, &mut cx);
             }
+        }
+        route::function(function, &mut cx);
+        if rewrites {
+            apply::function(function, &mut cx);
         }
     }
     cx

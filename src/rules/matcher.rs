@@ -11,14 +11,13 @@ use super::{
     Rule,
     compile::{Compiled, Hole, HoleKind},
     explain::{Cause, Failure, Stage},
-    format::Assumption,
     rewrite::Rewrite,
     types::Types,
 };
 use crate::{
     declarations::Declarations,
     loops::{Loop, LoopSummary, Survey},
-    op::{BinaryOp, Method, Op, UnaryOp},
+    op::{BinaryOp, Kind, Method, Op, UnaryOp},
     source::Pos,
     steptree::{Block, Expr, ExprKind, Node, Step, StepKind, VarId, Variable, query::same_steps},
 };
@@ -444,21 +443,17 @@ impl<'a> Matcher<'a> {
 
     /// Whether the rule's assumptions make this part of a pattern an Integer.
     fn is_assumed_int(&self, pattern: &Expr) -> bool {
-        let is_assumed = |expr: &Expr, as_int: bool| {
-            self.rule.assume.iter().any(|assumption| match (assumption, as_int) {
-                (Assumption::Int(it), true) | (Assumption::Str(it), false) => {
-                    it.as_expr().is_some_and(|it| it.same_as(expr))
-                }
-                _ => false,
-            })
+        let is_assumed = |expr: &Expr, kind| {
+            let mut of_kind = self.rule.assume.iter().filter(|premise| premise.kind == Some(kind));
+            of_kind.any(|premise| premise.code.as_expr().is_some_and(|it| it.same_as(expr)))
         };
         match &pattern.kind {
-            _ if is_assumed(pattern, true) || pattern.as_int().is_some() => true,
+            _ if is_assumed(pattern, Kind::Int) || pattern.as_int().is_some() => true,
             ExprKind::Op(Op::Binary(op), sides) => {
                 !op.is_comparison() && sides.iter().all(|side| self.is_assumed_int(side))
             }
             ExprKind::Op(Op::CallMethod(_, Method::Length | Method::Size | Method::Len), operands) => {
-                is_assumed(&operands[0], false)
+                [Kind::Str, Kind::Array, Kind::Map].into_iter().any(|kind| is_assumed(&operands[0], kind))
             }
             _ => self.hole_of_kind(pattern, HoleKind::Int).is_some(),
         }

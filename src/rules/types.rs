@@ -74,13 +74,16 @@ pub fn require(expr: &Expr, kind: Kind, assumed: &mut Assumed) -> bool {
                 true
             }
         },
+        ExprKind::Op(Op::CallMethod(_, Method::Length | Method::Size | Method::Len), operands) if matches!(&operands[..], [only] if is_collection(only, assumed)) => {
+            kind == Kind::Int
+        }
         ExprKind::Op(Op::CallMethod(_, method), operands) => string_method(*method, operands.len() - 1)
             .is_some_and(|(needed, result)| {
                 result == kind && operands.iter().zip(needed).all(|(it, &kind)| require(it, kind, assumed))
             }),
         ExprKind::Op(op, operands) => {
             let keeps_kind = match op {
-                Op::Binary(BinaryOp::Add) => true,
+                Op::Binary(BinaryOp::Add) => matches!(kind, Kind::Int | Kind::Float | Kind::Str),
                 Op::Binary(BinaryOp::Div | BinaryOp::Rem) => {
                     kind == Kind::Int && is_safe_divisor(&operands[1])
                 }
@@ -91,6 +94,10 @@ pub fn require(expr: &Expr, kind: Kind, assumed: &mut Assumed) -> bool {
         }
         _ => false,
     }
+}
+
+fn is_collection(expr: &Expr, assumed: &Assumed) -> bool {
+    assumed.iter().any(|&(it, kind)| Some(it) == expr.as_var() && matches!(kind, Kind::Array | Kind::Map))
 }
 
 fn is_safe_divisor(expr: &Expr) -> bool {
@@ -178,15 +185,21 @@ impl Types {
         steps.iter().filter_map(of_step).max()
     }
 
-    /// Whether some operation in this very node may run the user's code.
+    /// Whether this very node looks into an array or a map, which any call may change.
+    pub fn reads_collection(&self, node: Node) -> bool {
+        matches!(node, Node::Expr(Expr { kind: ExprKind::Op(Op::CallMethod(..), operands), .. })
+    if matches!(self.analyse(&operands[0]).kind, Some(Kind::Array | Kind::Map)))
+    }
+
+    /// Whether some operation in this very node may run the user's code or change an object.
     pub fn may_call(&self, node: Node) -> bool {
         matches!(node, Node::Expr(expr @ Expr { kind: ExprKind::Op(op, _), .. })
-            if op.may_run_user_code() && self.analyse(expr).impurity.is_some())
+            if (op.may_run_user_code() || matches!(op, Op::SetField(_))) && self.analyse(expr).impurity.is_some())
     }
 }
 
 fn operation(op: Op, kinds: &[Option<Kind>], operands: &[Expr]) -> Analysis {
-    use Kind::{Bool, Float, Int, Null, Str};
+    use Kind::{Array, Bool, Float, Int, Map, Null, Str};
     let gives = |kind, is_safe: bool| Analysis {
         kind: Some(kind),
         impurity: (!is_safe).then_some(Impurity::MayFail),
@@ -201,12 +214,20 @@ fn operation(op: Op, kinds: &[Option<Kind>], operands: &[Expr]) -> Analysis {
             gives(Bool, matches!(kinds, [Some(Int | Float), Some(Int | Float)] | [Some(Str), Some(Str)]))
         }
         (Op::Binary(BinaryOp::Add), [Some(Str), other] | [other, Some(Str)]) => {
-            Analysis { kind: Some(Str), impurity: other.is_none().then_some(Impurity::Call) }
+            // The text form of an object may come from the user's `toString`.
+            Analysis {
+                kind: Some(Str),
+                impurity: matches!(other, None | Some(Array | Map)).then_some(Impurity::Call),
+            }
         }
         (Op::Binary(BinaryOp::Div | BinaryOp::Rem), [Some(Int), Some(Int)]) => {
             gives(Int, is_safe_divisor(&operands[1]))
         }
         (Op::Binary(_), [Some(Int), Some(Int)]) | (Op::Unary(_), [Some(Int)]) => gives(Int, true),
+        (
+            Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul),
+            [Some(Int | Float), Some(Int | Float)],
+        ) => gives(Float, true),
         (Op::Binary(_) | Op::Unary(_), _) => unknown(Impurity::MayFail),
         (Op::Scan(_), _) => gives(Int, kinds == [Some(Str), Some(Int), Some(Int), Some(Str)]),
         (Op::CallMethod(_, method), [Some(Str), arguments @ ..]) => {
@@ -218,6 +239,12 @@ fn operation(op: Op, kinds: &[Option<Kind>], operands: &[Expr]) -> Analysis {
                 None => unknown(Impurity::Call),
             }
         }
+        (Op::CallMethod(_, method), [Some(Array | Map), arguments @ ..]) => match (method, arguments) {
+            (Method::Length | Method::Size | Method::Len, []) => gives(Int, true),
+            (Method::IsEmpty, []) => gives(Bool, true),
+            (Method::Get, [Some(Int)]) => Analysis::default(),
+            _ => unknown(Impurity::Call),
+        },
         (Op::Builtin(Builtin::Print) | Op::SetField(_) | Op::Throw, _) => unknown(Impurity::Effect),
         _ => unknown(Impurity::Call),
     }

@@ -21,6 +21,7 @@ const PRELUDE: &str = r##"
 function __shown(value) {
   return isType(value, "String") ? '"' + value.replace("\n", "\\n").replace("\t", "\\t") + '"'
     : isType(value, "Probe") ? "box " + value.__name + value.__fields()
+    : isType(value, "MapBox") ? "map " + value.keys() + " to " + value.values()
     : isType(value, "Float") ? value + " (Float)" : str(value)
 }
 function __show(name, value) { print(name + " = " + __shown(value)) }
@@ -58,13 +59,7 @@ impl Example {
             let error = errors.swap_remove(0);
             Diagnostic { pos: rule.pos_of(text, error.pos.0.saturating_sub(start.0) as usize), ..error }
         })?;
-        inventory::run_through(
-            "route-loops",
-            &Vec::from_iter(PASSES),
-            &mut program,
-            Session::default(),
-            &sources,
-        );
+        inventory::run_rules(&Vec::from_iter(PASSES), &mut program, Session::default(), &sources);
         Ok(Example { function: function_called("Probe.__example", &program), program, sources, start })
     }
 

@@ -1,6 +1,6 @@
 //! Values for an example's free variables: mostly of the kind that their uses suggest, sometimes anything.
 
-use std::fmt;
+use std::{cmp::max_by_key, fmt};
 
 use crate::{
     loops::Survey,
@@ -11,12 +11,15 @@ use crate::{
 
 const EXTREMES: [i64; 9] =
     [i64::MAX, i64::MAX, i64::MAX - 1, i64::MAX - 2, i64::MAX - 3, i64::MIN, i64::MIN + 1, 1 << 62, 0];
+const FLOATS: [f64; 8] = [f64::NAN, f64::NAN, 0.0, 0.1, 0.5, 1.0, 2.5, 1e17];
 const OTHER_CHARACTERS: [&str; 8] = ["a", "x", "0", " ", "é", "語", "😀", "\n"];
 
 #[derive(Clone)]
 pub enum Input {
     Plain(Literal),
     Array(Vec<Literal>),
+    /// With the keys 0, 1 and so on.
+    Map(Vec<Literal>),
     /// A box that logs its calls and gives these answers in turn.
     Probe(Vec<Literal>),
     /// The same, as a function of so many parameters.
@@ -29,14 +32,14 @@ impl fmt::Display for Input {
         match self {
             Input::Plain(literal) => literal.fmt(f),
             Input::Array(elements) => write!(f, "[{}]", list(elements)),
+            Input::Map(values) => write!(f, "a map from 0, 1… to {}", list(values)),
             Input::Probe(answers) => write!(f, "a box that answers {}", list(answers)),
             Input::Function(_, answers) => write!(f, "a function that answers {}", list(answers)),
         }
     }
 }
 
-/// In order of how much a use says about a variable.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Role {
     Number,
     Flag,
@@ -45,8 +48,22 @@ enum Role {
     Array,
     Object,
     Function(usize),
-    AssumedInt,
-    AssumedText,
+    Assumed(Kind),
+}
+
+impl Role {
+    /// How much a use of this kind says about a variable.
+    fn weight(self) -> u8 {
+        match self {
+            Role::Number => 0,
+            Role::Flag => 1,
+            Role::Sized => 2,
+            Role::Text => 3,
+            Role::Array => 4,
+            Role::Object | Role::Function(_) => 5,
+            Role::Assumed(_) => 6,
+        }
+    }
 }
 
 pub struct Generator {
@@ -66,7 +83,9 @@ impl Generator {
             let survey = Survey::of(function);
             function.root().walk(&mut |node| {
                 let Node::Expr(expr) = node else { return };
-                uses(expr, &survey, |variable, role| roles[variable] = roles[variable].max(role));
+                uses(expr, &survey, |variable, role| {
+                    roles[variable] = max_by_key(role, roles[variable], |role| role.weight())
+                });
                 numbers.extend(expr.as_int());
                 // What the check itself has added stands nowhere.
                 if let Some(text) = expr.as_str().filter(|_| side == 0 && expr.pos != Pos::NONE) {
@@ -83,7 +102,7 @@ impl Generator {
     pub fn generate(&mut self) -> Vec<Input> {
         let (extreme, odd_one) = (self.chance(8), self.chance(30).then(|| self.below(self.roles.len())));
         let mut inputs: Vec<Option<Input>> = vec![None; self.roles.len()];
-        let is_numeric = |role| matches!(role, Role::Number | Role::AssumedInt);
+        let is_numeric = |role| matches!(role, Role::Number | Role::Assumed(Kind::Int));
         // Numbers come last, so that they can be the lengths of the rest.
         let mut order: Vec<_> = self.roles.iter().copied().enumerate().collect();
         order.sort_by_key(|&(_, role)| is_numeric(role));
@@ -94,17 +113,19 @@ impl Generator {
                 _ if is_numeric(role) && extreme && self.chance(65) => {
                     Input::Plain(Literal::Int(self.pick(&EXTREMES)))
                 }
-                Role::Number | Role::AssumedInt => Input::Plain(Literal::Int(self.integer(&lengths))),
-                Role::Flag => Input::Plain(Literal::Bool(self.chance(50))),
+                Role::Number | Role::Assumed(Kind::Int) => Input::Plain(Literal::Int(self.integer(&lengths))),
+                Role::Assumed(Kind::Float) => Input::Plain(Literal::float(self.pick(&FLOATS))),
+                Role::Assumed(Kind::Map) => Input::Map(self.elements(0)),
+                Role::Flag | Role::Assumed(Kind::Bool) => Input::Plain(Literal::Bool(self.chance(50))),
                 Role::Sized if self.chance(50) => Input::Array(self.elements(0)),
-                Role::Sized | Role::Text | Role::AssumedText => Input::Plain(self.text()),
-                Role::Array => Input::Array(self.elements(0)),
+                Role::Sized | Role::Text | Role::Assumed(Kind::Str) => Input::Plain(self.text()),
+                Role::Array | Role::Assumed(_) => Input::Array(self.elements(0)),
                 Role::Object => Input::Probe(self.answers()),
                 Role::Function(arity) => Input::Function(arity, self.answers()),
             };
             match &input {
                 Input::Plain(Literal::Str(text)) => lengths.push(text.as_str().chars().count() as i64),
-                Input::Array(elements) => lengths.push(elements.len() as i64),
+                Input::Array(elements) | Input::Map(elements) => lengths.push(elements.len() as i64),
                 _ => {}
             }
             inputs[index] = Some(input);
@@ -184,8 +205,7 @@ impl Generator {
 
     fn oddity(&mut self) -> Literal {
         let extreme = Literal::Int(self.pick(&EXTREMES));
-        let floats = [f64::NAN, f64::NAN, 0.5, 1.0, 2.5].map(Literal::float);
-        let (float, flag) = (self.pick(&floats), Literal::Bool(self.chance(50)));
+        let (float, flag) = (Literal::float(self.pick(&FLOATS)), Literal::Bool(self.chance(50)));
         self.pick(&[Literal::Null, Literal::Null, float, float, flag, extreme, Literal::string("")])
     }
 
@@ -205,8 +225,7 @@ fn uses(expr: &Expr, survey: &Survey, mut note: impl FnMut(VarId, Role)) {
     use Method::*;
     let ExprKind::Op(op, operands) = &expr.kind else { return };
     let (indices, role) = match *op {
-        Op::HasKind(Kind::Int) => (0..1, Role::AssumedInt),
-        Op::HasKind(Kind::Str) => (0..1, Role::AssumedText),
+        Op::HasKind(kind) => (0..1, Role::Assumed(kind)),
         Op::Truth => (0..1, Role::Flag),
         Op::CallValue => (0..1, Role::Function(operands.len() - 1)),
         Op::CallMethod(_, Length | Size | Len | IsEmpty) => (0..1, Role::Sized),

@@ -68,8 +68,7 @@ impl Checker<'_> {
     fn decide(&self, program: &mut Program, sources: &SourceMap) -> (Session, Vec<Diagnostic>) {
         let mut session = Session::new(self.set.clone());
         session.describe = true;
-        let cx =
-            inventory::run_through("apply-loop-rules", &Vec::from_iter(PASSES), program, session, sources);
+        let cx = inventory::run_rules(&Vec::from_iter(PASSES), program, session, sources);
         (cx.loops, cx.warnings)
     }
 

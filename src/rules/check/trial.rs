@@ -197,6 +197,10 @@ fn construct(name: Symbol, input: &Input) -> Expr {
     match input {
         Input::Plain(literal) => Expr::literal(*literal, Pos::NONE),
         Input::Array(elements) => array(elements),
+        Input::Map(values) => {
+            let entry = |(key, &value): (usize, _)| [text(&key.to_string()), Expr::literal(value, Pos::NONE)];
+            Expr::op(Op::NewMap, Vec::from_iter(values.iter().enumerate().flat_map(entry)), Pos::NONE)
+        }
         Input::Probe(answers) => probe(answers),
         Input::Function(arity, answers) => {
             Expr::op(Op::call_method(function_maker(*arity)), [probe(answers)], Pos::NONE)

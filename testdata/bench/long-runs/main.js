@@ -1,6 +1,6 @@
 // Scans records whose fields are hundreds of characters long.
 "use strict";
-const SIZE = 100;
+const SIZE = 40;
 
 let state = 41;
 function below(n) {

@@ -1,5 +1,5 @@
 -- Scans records whose fields are hundreds of characters long.
-local SIZE = 100
+local SIZE = 40
 
 local state = 41
 local function below(n)

@@ -7,6 +7,7 @@ mod large_programs;
 mod modules;
 mod pipelines;
 mod readme;
+mod rules;
 mod standalone;
 mod views;
 
