@@ -108,7 +108,7 @@ fn check(
         session.show_warnings();
     }
     let ties = checker.ties(&chosen, &corpus, &mut session.compiler.sources);
-    print(&format!("{} rules checked, {failed} failed, {} overlaps\n", chosen.len(), ties.len()))?;
+    print(&format!("checked: {}, failed: {failed}, overlaps: {}\n", chosen.len(), ties.len()))?;
     if failed == 0 && ties.is_empty() { Ok(ExitCode::SUCCESS) } else { Err(ties.into()) }
 }
 

@@ -8,7 +8,6 @@ use super::{
     Features, Rule, explain,
     matcher::{self, Match, Scratch, Subject},
     rewrite::{NEW_LOOP, Rewrite},
-    types::Assumed,
 };
 use crate::{
     loops::{Loop, Miss, Survey},
@@ -26,8 +25,7 @@ pub fn function(function: &mut Function, cx: &mut Context) {
     let Some(set) = cx.loops.rules.clone() else { return };
     let features = Features::below(function.root());
     if features.covers(Features::LOOP) {
-        let rules = set.rules().iter().filter(|rule| rule.rewrites() && features.covers(rule.needs));
-        with_rules(&rules.collect::<Vec<_>>(), function, cx, &mut |_| {});
+        with_rules(&set.rewriting(features), function, cx, &mut |_| {});
     }
 }
 
@@ -46,7 +44,7 @@ pub(super) fn with_rules(
     let mut body = std::mem::take(&mut function.body);
     let mut rewriter = Rewriter { function, cx, survey, room, observe, dead: Vec::new() };
     rewriter.visit(NodeMut::Block(&mut body), &mut |rewriter, step, features| {
-        rewriter.offer(step, features, Offer { rules, in_place_of: Some(step.pos), excluded: &[] })
+        rewriter.offer(step, features, Offer { rules, in_place_of: Some(step.pos), is_fallback: false })
     });
     rewriter.function.body = body;
     rewriter.dead
@@ -72,8 +70,9 @@ struct Rewriter<'r, 'c> {
 struct Offer<'o> {
     rules: &'o [&'o Rule],
     in_place_of: Option<Pos>,
-    /// Kinds that are known not to hold all at once, since this is the copy that runs when they do not.
-    excluded: &'o [Assumed],
+    /// This is the copy that runs when assumptions have failed. The shipped rules assume much the same as
+    /// one another, so a second test would only add code that never runs.
+    is_fallback: bool,
 }
 
 impl Rewriter<'_, '_> {
@@ -101,7 +100,7 @@ impl Rewriter<'_, '_> {
 
     fn offer(&mut self, step: &mut Step, features: Features, offer: Offer) {
         let Some((rule, rewrite)) = self.choose(step, features, offer) else { return };
-        let Rewrite { test, assumed, is_about_kinds, mut steps, mut variables } = rewrite;
+        let Rewrite { test, mut steps, mut variables } = rewrite;
         let pos = step.pos;
         self.function.variables.append(&mut variables);
         let rules = &offer.rules[offer.rules.partition_point(|other| other.priority() >= rule.priority())..];
@@ -127,10 +126,9 @@ impl Rewriter<'_, '_> {
                 Err(steps) => StepKind::Block(steps),
             },
             Some(condition) => {
-                let excluded: Vec<_> =
-                    offer.excluded.iter().cloned().chain(is_about_kinds.then_some(assumed)).collect();
+                let is_fallback = offer.is_fallback || rule.is_shipped;
                 let mut original = step.take().at(pos);
-                self.offer(&mut original, features, Offer { rules, excluded: &excluded, ..offer });
+                self.offer(&mut original, features, Offer { rules, is_fallback, ..offer });
                 StepKind::If { condition, then: steps, otherwise: vec![original] }
             }
         };
@@ -155,15 +153,15 @@ impl Rewriter<'_, '_> {
             in_place_of: offer.in_place_of,
         };
         let has_inner_loop = features.covers(Features::LOOP) && source.has_inner_loop();
-        for rule in candidates.filter(|rule| !has_inner_loop || rule.spec.assume.is_empty()) {
+        for rule in candidates.filter(|rule| {
+            rule.spec.assume.is_empty() || !(has_inner_loop || offer.is_fallback && rule.is_shipped)
+        }) {
             let Ok(Match { rewrite: Some(rewrite), bindings, dead }) =
                 matcher::attempt(rule, subject, &scratch)
             else {
                 continue;
             };
-            if offer.excluded.iter().any(|kinds| kinds.iter().all(|kind| rewrite.assumed.contains(kind))) {
-                continue;
-            }
+
             let added = Node::Block(&rewrite.steps).size();
             let growth = if rewrite.test.is_some() {
                 added

@@ -50,7 +50,7 @@ impl<'a> Matcher<'a> {
 
     /// The last stage of a match, once the guards hold.
     pub fn conclude(&mut self) -> Result<Option<Rewrite>, Stage<'a>> {
-        let (mut assumed, mut tests, mut is_about_kinds) = (Assumed::new(), Vec::new(), true);
+        let (mut assumed, mut tests) = (Assumed::new(), Vec::new());
         let pos = self.subject.source.step.pos;
         for index in self.premises_in_order() {
             let known = assumed.len();
@@ -66,7 +66,6 @@ impl<'a> Matcher<'a> {
             if premise.kind.is_none() {
                 let test = self.fragment(&premise.code).and_then(Fragment::as_expr);
                 tests.push(self.entry_test(test).map_err(|cause| Stage::Assumption { index, cause })?);
-                is_about_kinds = false;
             }
         }
         let Some(template) = &self.rule.rewrite else { return Ok(None) };
@@ -74,13 +73,7 @@ impl<'a> Matcher<'a> {
             return Err(Stage::Rewrite(Cause::plain("a rule with `assume` applies only to innermost loops")));
         }
         let (steps, variables) = self.instantiate(template).map_err(Stage::Rewrite)?;
-        Ok(Some(Rewrite {
-            test: tests.into_iter().reduce(Expr::and),
-            assumed,
-            is_about_kinds,
-            steps,
-            variables,
-        }))
+        Ok(Some(Rewrite { test: tests.into_iter().reduce(Expr::and), steps, variables }))
     }
 
     /// Checks that the loop cannot change the kinds of these variables.

@@ -44,7 +44,8 @@ impl Chars {
 
     /// The members, if they are all ASCII characters.
     pub fn as_text(self) -> Option<String> {
-        let members = (0..128u8).filter(|code| self.ascii >> code & 1 == 1).map(char::from);
+        let rests = std::iter::successors(Some(self.ascii), |rest| Some(rest & rest.wrapping_sub(1)));
+        let members = rests.take_while(|&rest| rest != 0).map(|rest| char::from(rest.trailing_zeros() as u8));
         (!self.wide && !self.empty).then(|| members.collect())
     }
 }

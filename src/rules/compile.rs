@@ -1,8 +1,8 @@
 //! Turns a rule's snippets into StepTree over one table of holes, and rejects what cannot work.
 
-use std::sync::Arc;
+use std::{cell::RefCell, sync::Arc};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use strum::VariantNames;
 
 use super::{
@@ -94,7 +94,20 @@ enum Role {
 
 type Checked<T> = Result<T, Diagnostic>;
 
-pub fn rule(rule: &Rule) -> Checked<Compiled> {
+/// How much of a rule is compiled. What fails to match at one depth fails at the next, for the same reason.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Shape,
+    Guards,
+    Whole,
+}
+
+type Parsed = (Function, Vec<resolve::HoleKind>);
+
+/// By text: the shipped rules have many snippets in common.
+pub type SnippetCache = RefCell<FxHashMap<String, Parsed>>;
+
+pub fn rule(rule: &Rule, depth: Depth) -> Checked<Compiled> {
     let spec = &rule.spec;
     let fault = match () {
         _ if rule.name().trim().is_empty() => Some("needs a name".to_owned()),
@@ -116,9 +129,16 @@ pub fn rule(rule: &Rule) -> Checked<Compiled> {
         Ok([step @ Step { kind: StepKind::Loop { .. }, .. }]) => step,
         _ => return Err(rule.error_at(&spec.pattern, 0, "a pattern must be exactly one loop")),
     };
-    let when = spec.when.iter().map(|guard| compiler.guard(guard)).collect::<Checked<_>>()?;
+    let guards = if depth == Depth::Shape { &[] } else { &spec.when[..] };
+    let when = guards.iter().map(|guard| compiler.guard(guard)).collect::<Checked<_>>()?;
+    // The shape depends on the types of its own holes, through the spellings that are alike for Integers.
+    let is_needed = |it: &&Assumption| depth > Depth::Shape || compiler.bound_hole(it.snippet()).is_some();
+    let assumptions: Vec<_> = spec.assume.iter().filter(is_needed).collect();
     let assume =
-        spec.assume.iter().map(|assumption| compiler.assumption(assumption)).collect::<Checked<_>>()?;
+        assumptions.into_iter().map(|assumption| compiler.assumption(assumption)).collect::<Checked<_>>()?;
+    if depth < Depth::Whole {
+        return Ok(Compiled { holes: compiler.holes, pattern, when, assume, rewrite: None });
+    }
     let rewrite = spec.rewrite.as_ref().map(|text| compiler.snippet(text, Role::Rewrite)).transpose()?;
     for text in spec.notes.iter().chain(&spec.trace) {
         compiler.check_mentions(&text.value, text, 0)?;
@@ -140,9 +160,14 @@ pub fn examples(rule: &Rule) -> Checked<()> {
     rule.spec.fires.iter().chain(skipped).try_for_each(|example| parse(rule, example).map(drop))
 }
 
-pub fn parse(rule: &Rule, text: &Text) -> Checked<(Function, Vec<resolve::HoleKind>)> {
-    resolve::snippet(&text.value, SNIPPET_START)
-        .map_err(|error| Diagnostic { pos: rule.pos_of(text, offset_in_snippet(error.pos)), ..error })
+pub fn parse(rule: &Rule, text: &Text) -> Checked<Parsed> {
+    if let Some(parsed) = rule.snippets.borrow().get(&text.value) {
+        return Ok(parsed.clone());
+    }
+    let parsed = resolve::snippet(&text.value, SNIPPET_START)
+        .map_err(|error| Diagnostic { pos: rule.pos_of(text, offset_in_snippet(error.pos)), ..error })?;
+    rule.snippets.borrow_mut().insert(text.value.clone(), parsed.clone());
+    Ok(parsed)
 }
 
 pub fn offset_in_snippet(pos: Pos) -> usize {
@@ -283,14 +308,15 @@ impl Compiler<'_> {
         VarId::new(self.holes.len() - 1)
     }
 
+    /// The hole, if the text is nothing but one that is bound.
+    fn bound_hole(&self, text: &Text) -> Option<VarId> {
+        let hole = self.holes.iter().position(|hole| hole.name.as_str() == text.value).map(VarId::new)?;
+        (self.bound.contains(&hole) && !matches!(&*text.value, "" | "$_" | "$$_")).then_some(hole)
+    }
+
     fn snippet(&mut self, text: &Text, role: Role) -> Checked<Snippet> {
         // Most arguments of guards are one hole, and start-up should not pay the parser for them.
-        if let Some(hole) =
-            self.holes.iter().position(|hole| hole.name.as_str() == text.value).map(VarId::new)
-            && self.bound.contains(&hole)
-            && !text.value.ends_with("$_")
-            && !text.value.is_empty()
-        {
+        if let Some(hole) = self.bound_hole(text) {
             return Ok(Snippet(vec![StepKind::Eval(Expr::var(hole, SNIPPET_START)).at(SNIPPET_START)]));
         }
         let (mut function, kinds) = parse(self.rule, text)?;

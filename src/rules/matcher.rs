@@ -9,7 +9,7 @@ use typed_arena::Arena;
 
 use super::{
     Rule,
-    compile::{Compiled, Hole, HoleKind},
+    compile::{Compiled, Depth, Hole, HoleKind},
     explain::{Cause, Failure, Stage},
     rewrite::Rewrite,
     types::Types,
@@ -120,7 +120,24 @@ pub fn attempt<'a>(
     subject: Subject<'a>,
     scratch: &'a Scratch,
 ) -> Result<Match<'a>, Failure<'a>> {
-    let rule = rule.compiled();
+    let (_, earlier) = rule.depths().split_last().expect("the whole is among them");
+    for &depth in earlier {
+        match search(rule.compiled_to(depth), subject, scratch) {
+            // Without the guards, any later failure is not the one to report.
+            Err(failure) if depth > Depth::Shape || matches!(failure.stage, Stage::Shape { .. }) => {
+                return Err(failure);
+            }
+            _ => {}
+        }
+    }
+    search(rule.compiled(), subject, scratch)
+}
+
+fn search<'a>(
+    rule: &'a Compiled,
+    subject: Subject<'a>,
+    scratch: &'a Scratch,
+) -> Result<Match<'a>, Failure<'a>> {
     let mut matcher = Matcher {
         rule,
         subject,

@@ -29,7 +29,7 @@ use rustc_hash::FxHashMap;
 pub use set::{RuleSet, Selection};
 
 use self::{
-    compile::Compiled,
+    compile::{Compiled, Depth, SnippetCache},
     format::{RuleFile, RuleSpec, Text},
     prefilter::Features,
 };
@@ -41,8 +41,9 @@ pub struct Rule {
     pub is_shipped: bool,
     /// What a loop must have to be worth an attempt.
     needs: Features,
-    /// A shipped rule's snippets are parsed only once some loop may need them.
-    compiled: OnceCell<Compiled>,
+    /// By [`Depth`]. A shipped rule's snippets are parsed only as far as some loop has come.
+    compiled: [OnceCell<Compiled>; 3],
+    snippets: Rc<SnippetCache>,
 }
 
 impl Rule {
@@ -88,7 +89,18 @@ impl Rule {
     }
 
     fn compiled(&self) -> &Compiled {
-        self.compiled.get_or_init(|| compile::rule(self).expect("the tests load every shipped rule"))
+        self.compiled_to(Depth::Whole)
+    }
+
+    fn compiled_to(&self, depth: Depth) -> &Compiled {
+        self.compiled[depth as usize]
+            .get_or_init(|| compile::rule(self, depth).expect("the tests load every shipped rule"))
+    }
+
+    /// The depths at which to try it in turn: those that no loop has got past, and the whole.
+    fn depths(&self) -> &'static [Depth] {
+        let reached = self.compiled.iter().rposition(|stage| stage.get().is_some());
+        &[Depth::Shape, Depth::Guards, Depth::Whole][reached.unwrap_or(0)..]
     }
 
     fn offset_of(&self, text: &Text, within: usize) -> usize {

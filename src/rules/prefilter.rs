@@ -20,6 +20,14 @@ impl Features {
         Features(1 << (method as u32 % 126))
     }
 
+    /// From method names and `break`.
+    pub fn of_words(words: &[&str]) -> Features {
+        let of_word = |word: &&str| {
+            if *word == "break" { Features::BREAK } else { Features::method(Method::named(word)) }
+        };
+        Features(words.iter().map(of_word).fold(0, |all, one| all | one.0))
+    }
+
     pub fn of_step(kind: &StepKind) -> Features {
         match kind {
             StepKind::Break => Features::BREAK,

@@ -6,7 +6,6 @@ use super::{
     compile::{HoleKind, Snippet, hole_called, interpolate},
     explain::Cause,
     matcher::{Fragment, Matcher},
-    types::Assumed,
 };
 use crate::{
     loops::LoopSummary,
@@ -22,9 +21,6 @@ pub const NEW_LOOP: Pos = Pos::NONE;
 pub struct Rewrite {
     /// What must hold before the loop for `steps` to replace it.
     pub test: Option<Expr>,
-    pub assumed: Assumed,
-    /// The test is of `assumed` and nothing else.
-    pub is_about_kinds: bool,
     pub steps: Block,
     /// To be added to the function's.
     pub variables: Vec<Variable>,

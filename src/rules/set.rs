@@ -8,7 +8,10 @@ use std::{
     rc::Rc,
 };
 
-use super::{Features, Rule, RuleFile, compile};
+use super::{
+    Features, Rule, RuleFile,
+    compile::{self, Depth, SnippetCache},
+};
 use crate::{
     declarations::OrderedMap,
     diagnostic::Diagnostic,
@@ -16,8 +19,15 @@ use crate::{
     source::{Pos, SourceMap},
 };
 
-/// The name and the text of each file in `rules/`.
-const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped_rules.rs"));
+/// A file of `rules/`, as the build script lists it.
+struct Shipped {
+    name: &'static str,
+    text: &'static str,
+    /// What a loop must mention for a rewrite in this file to apply; `None` if it has no rewrite.
+    needs: Option<&'static [&'static str]>,
+}
+
+const SHIPPED: &[Shipped] = include!(concat!(env!("OUT_DIR"), "/shipped_rules.rs"));
 
 #[derive(Clone, Default)]
 pub struct Selection {
@@ -27,9 +37,13 @@ pub struct Selection {
     pub disabled: Vec<String>,
 }
 
+#[derive(Default)]
 pub struct RuleSet {
     /// Left empty while the shipped rules are all there is and nothing has asked for them.
     rules: OnceCell<Vec<Rule>>,
+    /// Until then, the rules of each shipped file that some loop may need.
+    by_file: [OnceCell<Vec<Rule>>; SHIPPED.len()],
+    snippets: Rc<SnippetCache>,
 }
 
 impl RuleSet {
@@ -39,7 +53,7 @@ impl RuleSet {
             Selection { without_shipped: false, directories, disabled }
                 if directories.is_empty() && disabled.is_empty() =>
             {
-                Ok(RuleSet { rules: OnceCell::new() })
+                Ok(RuleSet::default())
             }
             _ => RuleSet::load_now(selection, sources),
         }
@@ -51,33 +65,49 @@ impl RuleSet {
         let mut add =
             |rules: Vec<Rule>| by_name.extend(rules.into_iter().map(|rule| (rule.name().to_owned(), rule)));
         if !selection.without_shipped {
-            let files =
-                SHIPPED.iter().map(|&(name, text)| file_in(sources, name.to_owned(), text.to_owned()));
+            let files = SHIPPED.iter().map(|it| file_in(sources, it.name.to_owned(), it.text.to_owned()));
             add(read_rules(files.collect(), true)?);
         }
         for directory in &selection.directories {
             add(read_rules(read_files(directory, sources)?, false)?);
         }
         for name in &selection.disabled {
-            let is_left_out =
-                || selection.without_shipped && shipped().iter().any(|rule| rule.name() == name);
+            let is_left_out = || {
+                selection.without_shipped
+                    && shipped(SHIPPED, &Rc::default()).iter().any(|rule| rule.name() == name)
+            };
             if !by_name.contains_key(name) && !is_left_out() {
                 return Err(vec![unknown_rule(name, by_name.keys().map(String::as_str))]);
             }
         }
         by_name.retain(|name, _| !selection.disabled.contains(name));
-        Ok(RuleSet { rules: in_order(by_name.into_values().collect()).into() })
+        Ok(RuleSet { rules: in_order(by_name.into_values().collect()).into(), ..RuleSet::default() })
     }
 
     #[cfg(test)]
     pub fn from_text(text: &str, sources: &mut SourceMap) -> Result<RuleSet, Vec<Diagnostic>> {
         let file = file_in(sources, "test.ron".to_owned(), text.to_owned());
-        Ok(RuleSet { rules: in_order(read_rules(vec![file], false)?).into() })
+        Ok(RuleSet { rules: in_order(read_rules(vec![file], false)?).into(), ..RuleSet::default() })
     }
 
     /// Highest priority first; a tie goes by name.
     pub fn rules(&self) -> &[Rule] {
-        self.rules.get_or_init(|| in_order(shipped()))
+        self.rules.get_or_init(|| in_order(shipped(SHIPPED, &self.snippets)))
+    }
+
+    /// In the same order, those that may rewrite a loop in code with these features.
+    pub(super) fn rewriting(&self, features: Features) -> Vec<&Rule> {
+        let may_apply = |rule: &&Rule| rule.rewrites() && features.covers(rule.needs);
+        if let Some(rules) = self.rules.get() {
+            return rules.iter().filter(may_apply).collect();
+        }
+        let is_needed =
+            |file: &Shipped| file.needs.is_some_and(|words| features.covers(Features::of_words(words)));
+        let files = SHIPPED.chunks(1).zip(&self.by_file).filter(|(file, _)| is_needed(&file[0]));
+        let rules = files.flat_map(|(file, rules)| rules.get_or_init(|| shipped(file, &self.snippets)));
+        let mut rules: Vec<&Rule> = rules.filter(may_apply).collect();
+        rules.sort_unstable_by_key(|rule| Reverse(rule.priority()));
+        rules
     }
 
     pub fn find(&self, name: &str) -> Result<&Rule, Diagnostic> {
@@ -104,13 +134,11 @@ fn in_order(mut rules: Vec<Rule>) -> Vec<Rule> {
     rules
 }
 
-fn shipped() -> Vec<Rule> {
-    let files = SHIPPED.iter().map(|&(name, text)| RuleFile {
-        name: name.into(),
-        text: text.into(),
-        start: Pos::NONE,
-    });
-    read_rules(files.collect(), true).expect("the tests load every shipped rule")
+fn shipped(files: &[Shipped], snippets: &Rc<SnippetCache>) -> Vec<Rule> {
+    let files =
+        files.iter().map(|it| RuleFile { name: it.name.into(), text: it.text.into(), start: Pos::NONE });
+    let rules = read_rules(files.collect(), true).expect("the tests load every shipped rule");
+    rules.into_iter().map(|rule| Rule { snippets: snippets.clone(), ..rule }).collect()
 }
 
 fn file_in(sources: &mut SourceMap, name: String, text: String) -> RuleFile {
@@ -147,7 +175,14 @@ fn read_rules(files: Vec<RuleFile>, is_shipped: bool) -> Result<Vec<Rule>, Vec<D
     for file in files.into_iter().map(Rc::new) {
         for spec in file.parse().map_err(|error| errors.push(error)).unwrap_or_default() {
             let needs = if is_shipped { Features::needed_by(&spec) } else { Features::default() };
-            let mut rule = Rule { spec, file: file.clone(), is_shipped, needs, compiled: OnceCell::new() };
+            let mut rule = Rule {
+                spec,
+                file: file.clone(),
+                is_shipped,
+                needs,
+                compiled: Default::default(),
+                snippets: Rc::default(),
+            };
             if let Some(first) = rules.get(rule.name()) {
                 let message = format!("duplicate rule name `{}`", rule.name());
                 let help = format!("the first is at {}", first.location());
@@ -155,8 +190,10 @@ fn read_rules(files: Vec<RuleFile>, is_shipped: bool) -> Result<Vec<Rule>, Vec<D
                 continue;
             }
             if !is_shipped {
-                match compile::rule(&rule).and_then(|compiled| compile::examples(&rule).map(|()| compiled)) {
-                    Ok(compiled) => rule.compiled = compiled.into(),
+                match compile::rule(&rule, Depth::Whole)
+                    .and_then(|compiled| compile::examples(&rule).map(|()| compiled))
+                {
+                    Ok(compiled) => rule.compiled[Depth::Whole as usize] = compiled.into(),
                     Err(error) => errors.push(error),
                 }
             }
@@ -164,4 +201,17 @@ fn read_rules(files: Vec<RuleFile>, is_shipped: bool) -> Result<Vec<Rule>, Vec<D
         }
     }
     if errors.is_empty() { Ok(rules.into_values().collect()) } else { Err(errors) }
+}
+
+#[test]
+fn the_index_of_a_shipped_file_asks_no_more_than_its_rules() {
+    for file in SHIPPED.chunks(1) {
+        for rule in shipped(file, &Rc::default()).iter().filter(|rule| rule.rewrites()) {
+            assert!(
+                file[0].needs.is_some_and(|words| rule.needs.covers(Features::of_words(words))),
+                "{}",
+                rule.name()
+            );
+        }
+    }
 }

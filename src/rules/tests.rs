@@ -274,7 +274,12 @@ fn contracts_tell_the_kinds_of_update_apart() {
 fn shipped_rules_load_and_cannot_tie() {
     let set = RuleSet::load_now(&Selection::default(), &mut SourceMap::default()).unwrap();
     for rule in set.rules() {
-        assert_eq!(compile::rule(rule).and_then(|_| compile::examples(rule)), Ok(()), "{}", rule.name());
+        assert_eq!(
+            compile::rule(rule, compile::Depth::Whole).and_then(|_| compile::examples(rule)),
+            Ok(()),
+            "{}",
+            rule.name()
+        );
     }
     assert!(!set.may_tie());
 }

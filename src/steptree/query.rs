@@ -4,14 +4,18 @@ use super::{Block, Expr, ExprKind, Function, Node, NodeMut, Step, StepKind, VarI
 use crate::op::{BinaryOp, Literal, Op, UnaryOp};
 
 impl Function {
-    /// Visits every loop and all that is inside one, parents first.
+    /// Visits loops and the control flow inside them, parents first. It stays out of the operands of calls and
+    /// arithmetic, which are most of the tree and next to never hold a loop.
     pub fn for_each_in_loops(&mut self, mut visit: impl FnMut(&mut NodeMut)) {
         fn descend(mut node: NodeMut, mut in_loop: bool, visit: &mut impl FnMut(&mut NodeMut)) {
             in_loop |= matches!(node, NodeMut::Step(Step { kind: StepKind::Loop { .. }, .. }));
             if in_loop {
                 visit(&mut node);
             }
-            node.for_each_child(|child| descend(child, in_loop, visit));
+            if !matches!(node, NodeMut::Expr(Expr { kind: ExprKind::Op(op, _), .. }) if *op != Op::Unary(UnaryOp::Not))
+            {
+                node.for_each_child(|child| descend(child, in_loop, visit));
+            }
         }
         descend(self.root_mut(), false, &mut visit);
     }

@@ -49,7 +49,7 @@ fn loops(finished: &Finished) -> Vec<Value> {
 #[test]
 fn the_shipped_rules_pass_their_check() {
     let report = Sandbox::with(&[]).run("rules check --inputs 1000").success();
-    assert_has(&report, &["ok     trim-promote:", " 0 failed, 0 overlaps"]);
+    assert_has(&report, &["ok     trim-promote:", "failed: 0, overlaps: 0"]);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_format_1_file_still_loads_and_passes() {
     let sandbox = copied("testdata/rules/format-1/twelve.ron");
     let checked = sandbox.run("rules check --no-rules --rules mine --inputs 300");
     assert_eq!(checked.code, 0, "{}", checked.stderr);
-    assert_has(&checked.stdout, &["12 rules checked, 0 failed"]);
+    assert_has(&checked.stdout, &["checked: 12, failed: 0"]);
     let found = loops(&sandbox.run("loops main.hako --json --no-rules --rules mine"));
     assert_eq!(found[0]["rewritten_by"], json!(["trim-scan", "trim-promote"]));
 }
@@ -66,7 +66,7 @@ fn a_format_1_file_still_loads_and_passes() {
 fn patterns_of_other_kinds_need_no_rust() {
     let report =
         copied("testdata/rules/unrelated/patterns.ron").run("rules check mine --inputs 500").success();
-    assert_has(&report, &["3 rules checked, 0 failed"]);
+    assert_has(&report, &["checked: 3, failed: 0"]);
 }
 
 #[test]
