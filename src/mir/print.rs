@@ -34,12 +34,6 @@ pub fn program(
     boxes.chain(functions).collect::<Vec<_>>().join("\n")
 }
 
-/// One function, without source lines.
-pub fn function(function: &Function, declarations: &Declarations) -> String {
-    let printer = Printer { declarations, names: &Names::new(declarations) };
-    listing::render(&printer.function(function), LineNumbers::Hidden)
-}
-
 pub struct Printer<'a> {
     pub declarations: &'a Declarations,
     pub names: &'a Names,
