@@ -1,4 +1,4 @@
-//! With `join_k(x): tail loop_step(x, y)`, the call `join_k(1)` becomes `loop_step(1, y)`.
+//! With `join_k(x): tail k_exit(x, y)`, the call `join_k(1)` becomes `k_exit(1, y)`.
 //!
 //! `if c { break }` then branches straight to `k_exit`, and an `else if` chain meets in one `join_k`.
 
@@ -52,11 +52,12 @@ fn is_forwarder(function: &Function, id: JoinId, is_read_elsewhere: impl Fn(Valu
     else {
         return false;
     };
-    let keeps_its_one_caller = match function.joins[call.target].kind {
-        JoinKind::LoopStep => call.target > id,
+    let must_stay = match function.joins[call.target].kind {
+        // A loop keeps its one entry, and a latch keeps the merge that shows how the carriers are updated.
+        JoinKind::LoopStep => call.target > id || !parameters.is_empty(),
         kind => kind == JoinKind::Arm,
     };
-    insts.is_empty() && !keeps_its_one_caller && !parameters.iter().any(|it| is_read_elsewhere(it.value))
+    insts.is_empty() && !must_stay && !parameters.iter().any(|it| is_read_elsewhere(it.value))
 }
 
 /// `places` has the function and the index of each parameter.
