@@ -97,7 +97,7 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
 
 /// Any binary operator, on any operands.
 #[inline]
-pub fn binary(engine: &mut impl Engine, op: BinaryOp, left: Value, right: Value) -> Outcome<Value> {
+fn binary(engine: &mut impl Engine, op: BinaryOp, left: Value, right: Value) -> Outcome<Value> {
     if op == BinaryOp::Add && (left.is_str() || right.is_str()) {
         return text::concat_values(engine, left, right);
     }

@@ -30,11 +30,11 @@ use std::{mem::offset_of, rc::Rc};
 use rustc_hash::FxHashMap;
 
 pub use self::{
-    apply::{apply, binary},
+    apply::apply,
     array::Array,
     finish::finish,
     map::{Key, Map},
-    methods::{builtin_arities, builtin_method},
+    methods::builtin_method,
     object::{Cell, Closure, Host, Instance},
     string::{CharSet, Str},
     unwind::{Outcome, Unwind},
@@ -125,7 +125,6 @@ pub struct Runtime {
 impl Runtime {
     /// Where native code finds the array of [`heap::Window`]s, indexed by [`heap::SizeClass`].
     pub const WINDOWS_OFFSET: usize = offset_of!(Runtime, heap.windows);
-    pub const WANTS_COLLECTION_OFFSET: usize = offset_of!(Runtime, heap.wants_collection);
 
     pub fn new(declarations: Rc<Declarations>, options: Options) -> Runtime {
         let boxes = &declarations.boxes;
@@ -146,10 +145,6 @@ impl Runtime {
             environment: FxHashMap::default(),
             declarations,
         }
-    }
-
-    pub fn declarations(&self) -> &Rc<Declarations> {
-        &self.declarations
     }
 
     #[inline]

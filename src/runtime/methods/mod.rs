@@ -10,7 +10,7 @@ mod system;
 mod table;
 
 pub(super) use numbers::math;
-pub use table::{Receiver, builtin_arities};
+pub use table::Receiver;
 
 use super::{
     Array, Engine, Host, Instance, Map, Outcome, Runtime, Str, Unwind, Value, arithmetic, calls, errors,

@@ -114,8 +114,3 @@ fn system_arity(system: SystemBox, method: Method) -> Option<Arity> {
         _ => return None,
     })
 }
-
-/// The numbers of arguments with which some built-in type has this method.
-pub fn builtin_arities(method: Method) -> impl Iterator<Item = Arity> {
-    Receiver::all().filter_map(move |receiver| receiver.arity(method))
-}
