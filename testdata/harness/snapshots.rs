@@ -109,7 +109,14 @@ fn rule(case: Case) -> Result<()> {
     let describe = |decision: &serde_json::Value| {
         let fields =
             ["line", "pattern", "rule", "rewritten_by"].map(|key| format!("{key}: {}", decision[key]));
-        fields.join(", ") + "\n"
+        let line = fields.join(", ");
+        // A rule that only adds notes appears in none of those fields.
+        let is_side_match =
+            decision["also_matches"].as_array().is_some_and(|all| all.contains(&case.subject.into()));
+        if is_side_match && !line.contains(&format!("{:?}", case.subject)) {
+            return format!("{line}, also: {:?}, notes: {}\n", case.subject, decision["notes"]);
+        }
+        line + "\n"
     };
     let rewrite = stdout_of(case.show("dump", &format!("--after apply-loop-rules {DIFF}"))?)?;
     case.compare(&(loops.iter().map(describe).collect::<String>() + &rewrite))?;
