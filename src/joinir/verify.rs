@@ -101,8 +101,11 @@ fn check_values(
     if !cfg.is_reachable(block) {
         return Ok(());
     }
-    let define = |homes: &mut [Option<JoinId>], value: ValueId| match homes.get_mut(value.index()) {
-        Some(home @ None) => Ok(*home = Some(id)),
+    let define = |homes: &mut [Option<JoinId>], value: ValueId| match homes
+        .get_mut(value.index())
+        .map(|home| home.replace(id))
+    {
+        Some(None) => Ok(()),
         _ => Err(format!("%{} is defined twice", value.0)),
     };
     let read = |homes: &[Option<JoinId>], operands: &[Operand]| {

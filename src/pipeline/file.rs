@@ -126,8 +126,10 @@ impl Reader<'_> {
 
     fn syntax_error(&self, error: &ron::error::SpannedError) -> Diagnostic {
         let ron::error::Position { line, col } = error.span.start;
-        let line_start: usize = self.text.split_inclusive('\n').take(line - 1).map(str::len).sum();
-        let column: usize = self.text[line_start..].chars().take(col - 1).map(char::len_utf8).sum();
+        let line_start: usize =
+            self.text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+        let column: usize =
+            self.text[line_start..].chars().take(col.saturating_sub(1)).map(char::len_utf8).sum();
         Diagnostic::error(self.position(line_start + column), format!("bad pipeline file: {}", error.code))
     }
 }

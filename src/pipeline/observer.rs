@@ -4,6 +4,7 @@ use super::Context;
 use crate::{declarations::FunctionId, joinir, mir, steptree};
 
 #[derive(Clone, Copy)]
+#[expect(clippy::enum_variant_names, reason = "JoinIR is its name")]
 pub enum Ir<'a> {
     StepTree(&'a steptree::Function),
     JoinIr(&'a joinir::Function),

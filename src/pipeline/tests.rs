@@ -48,7 +48,9 @@ fn compile(
 /// Compiles [`SUM`] with `$damage` as the last pass of a stage.
 macro_rules! assert_rejected {
     ($stage:ident, $expected:literal, |$function:ident| $damage:expr) => {{
-        const DAMAGE: Pass<$stage::Function> = Pass::optional("damage", |$function, _| _ = $damage);
+        const DAMAGE: Pass<$stage::Function> = Pass::optional("damage", |$function, _| {
+            $damage;
+        });
         let mut pipeline = unoptimized();
         pipeline.$stage.push(&DAMAGE);
         let message = compile(&pipeline, SUM, true, |_, _| {}).map(drop).unwrap_err().message;
