@@ -29,12 +29,13 @@ impl Generator {
             12 | 13 => self.print(),
             14 => self.print_call(),
             15..18 => self.exit(),
-            18 => self.narrowing(),
             19..23 => self.branch(),
             23..26 => self.nested(|this| this.any_loop()),
             26 | 27 => self.handlers(),
             28 if self.features.lambdas => self.lambda(),
+            18 | 29 if self.features.lifetimes && self.one_in(2) => self.scoped_lifetime(),
             29 if self.features.lifetimes && self.features.boxes => self.lifetime(),
+            18 => self.narrowing(),
             _ => self.assignment(),
         };
         part("", &format!("{text}\n"))
@@ -210,6 +211,25 @@ impl Generator {
         }
         self.scope.callables.push(lambda);
         format!("local {name} = {value}\n{}", self.print_call())
+    }
+
+    /// Watches an array that any statement may copy, store, replace or leave the scope of.
+    fn scoped_lifetime(&mut self) -> String {
+        if !self.afford(50) {
+            return String::new();
+        }
+        let (array, weak) = (self.fresh("a"), self.fresh("w"));
+        let watch = part("", &format!("print({weak}.weak_to_strong() == null)\n"));
+        let body = self.nested(|this| {
+            this.declare(&array, Type::Ints, true);
+            this.declare(&format!("{array}x"), Type::Any, true);
+            format!("{}{watch}{}", this.statements(0, 2), this.exit())
+        });
+        let cleanup = if self.one_in(2) { format!(" cleanup {{\n{watch}}}") } else { String::new() };
+        format!(
+            "local {weak}\n{{\nlocal {array} = [1]\nlocal {array}x = {array}\n{weak} = weak {array}\n\
+             {body}\n}}{cleanup}\n{watch}"
+        )
     }
 
     fn lifetime(&mut self) -> String {
