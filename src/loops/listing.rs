@@ -144,8 +144,8 @@ fn totals(heading: &str, entries: &[Entry], key: impl Fn(&Entry) -> &str, by_cou
     }
     let rows = groups
         .iter()
-        .map(|(key, (loops, rewritten))| [key.to_string(), loops.to_string(), rewritten.to_string()]);
-    columns([[heading, "loops", "rewritten"].map(str::to_owned)].into_iter().chain(rows).collect()).concat()
+        .map(|(key, (loops, rewritten))| [loops.to_string(), rewritten.to_string(), key.to_string()]);
+    columns([["loops", "rewritten", heading].map(str::to_owned)].into_iter().chain(rows).collect()).concat()
         + "\n"
 }
 

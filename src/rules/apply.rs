@@ -20,6 +20,8 @@ use crate::{
 /// The nodes that rewrites may add to a function: so many, and so many more for each node that it has.
 const BASE_GROWTH: usize = 2_000;
 const GROWTH_PER_NODE: usize = 4;
+/// To copy a larger loop costs more compile time than it can win.
+const MAX_GROWTH_PER_REWRITE: usize = 5_000;
 
 pub fn function(function: &mut Function, cx: &mut Context) {
     let Some(set) = cx.loops.rules.clone() else { return };
@@ -171,6 +173,7 @@ impl Rewriter<'_, '_> {
             let session = &mut self.cx.loops;
             let obstacle = match () {
                 _ if session.rewrite_limit == Some(session.rewrites) => Some("--rule-limit was reached"),
+                _ if growth > MAX_GROWTH_PER_REWRITE => Some("the loop is too large to copy"),
                 _ if growth > self.room => Some("the function's growth budget is used up"),
                 _ if self.cx.facts.observes_collection => {
                     Some("the program can see scopes end, through `weak_to_strong`")

@@ -10,8 +10,9 @@ use crate::{
     steptree::{Expr, ExprKind, Node, Step, StepKind, VarId},
 };
 
-/// Code that forks into more paths than this is given up.
+/// Code that forks into more paths, or takes more steps to follow, is given up.
 const MAX_PATHS: usize = 160;
+const MAX_WORK: usize = 5_000;
 
 /// A set of the strings that reading one character can give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -178,7 +179,7 @@ impl<'a> Reader<'a> {
     fn block(&mut self, steps: &'a [Step], effect: &[Step], mut paths: Vec<Path<'a>>) -> Vec<Path<'a>> {
         for step in steps {
             paths.retain(|path| path.chars & !self.special != Chars::NONE);
-            if paths.len() > MAX_PATHS {
+            if paths.len() > MAX_PATHS || *self.work > MAX_WORK {
                 self.special = Chars::ALL;
                 paths.clear();
             }

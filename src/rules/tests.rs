@@ -4,7 +4,7 @@ use std::{rc::Rc, sync::Arc};
 
 use proptest::prelude::*;
 
-use super::{RuleSet, Selection, Session, compile, inventory, route};
+use super::{RuleSet, Selection, Session, check::Checker, compile, inventory, route};
 use crate::{
     load,
     loops::{LoopReport, parity::Expectations},
@@ -367,5 +367,25 @@ proptest! {
             words[*to.get(&holes)] = words[*from.get(&holes)];
         }
         load_and_apply(&format!(r#"Rule{} fires: ["loop(true) {{}}"])"#, words.concat()));
+    }
+}
+
+#[test]
+fn each_scan_agrees_with_its_reference_loop() {
+    let scans = [("while", "", "<"), ("until", "!", "<"), ("back_while", "", ">"), ("back_until", "!", ">")];
+    for (scan, not, order) in scans {
+        let (slice, step) = if order == "<" { ("@i, @i + 1", "+") } else { ("@i - 1, @i", "-") };
+        let reference = format!(
+            "loop(@i {order} @n) {{ local @c = @s.substring({slice})
+                if !{not}(@c != '' && @set.contains(@c)) {{ break }}; @i {step}= 1 }}"
+        );
+        let text = format!(
+            r#"Rule(name: "scan", priority: 1, pattern: "{}", fires: ["{}"],
+                assume: [Str("$s"), Str("$set"), Int("$i"), Int("$n")], rewrite: "$i = @scan_{scan}($s, $i, $n, $set)")"#,
+            reference.replace('@', "$"),
+            reference.replace('@', ""),
+        );
+        let set = Rc::new(RuleSet::from_text(&text, &mut SourceMap::default()).unwrap());
+        assert_eq!(Checker { set: &set, inputs: 1000 }.rule(&set.rules()[0]).1, [], "{scan}");
     }
 }

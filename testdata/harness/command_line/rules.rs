@@ -234,8 +234,10 @@ fn a_broken_rule_file_gives_its_place_and_cause() {
 }
 
 #[test]
-fn a_rule_file_may_have_a_mark_and_windows_line_endings() {
-    let text = format!("\u{feff}// Zählt.\nRules(format: 1, rules: {COUNT})").replace('\n', "\r\n");
+fn a_rule_file_may_have_a_version_a_byte_order_mark_crlf_and_tabs() {
+    let text = format!("\u{feff}// Zählt.\nRules(format: 1, rules: {COUNT})")
+        .replace('\n', "\r\n")
+        .replace("  ", "\t");
     let listed = with_rules(&text, "").run("rules list --no-rules --rules mine").success();
     assert_eq!(listed, "count  95  count  rewrites  mine/rule.ron:2\n");
 }
