@@ -1,6 +1,5 @@
 //! A compiler and runtime for the Hakorune language. `docs/architecture.md` is the code map.
 #![deny(unsafe_code)]
-#![allow(dead_code)]
 
 mod analysis;
 mod cli;

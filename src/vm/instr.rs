@@ -79,6 +79,8 @@ impl Target {
     }
 }
 
+pub const MOST_BUILTIN_OPERANDS: usize = 3;
+
 /// The index of the first of several operands in the function's `operands`.
 pub type List = u32;
 
@@ -129,6 +131,7 @@ instructions! {
         MulFloat { dst: Reg, a: Reg, b: Reg },
         AddFloatK { dst: Reg, a: Reg, k: Src },
         MulFloatK { dst: Reg, a: Reg, k: Src },
+        SqrtFloat { dst: Reg, a: Reg },
         AddK { dst: Reg, a: Reg, k: i32 },
         Add { dst: Reg, a: Src, b: Src },
         Sub { dst: Reg, a: Src, b: Src },
@@ -164,7 +167,7 @@ instructions! {
         CharAt { dst: Reg, a: Src, at: Src },
         CharCode { dst: Reg, a: Src, at: Src },
         Scan { scan: Scan, dst: Reg, args: List, set: u32 },
-        /// A built-in method of a receiver that needs no user code.
+        /// A built-in method with at most [`MOST_BUILTIN_OPERANDS`] operands, if it needs no user code.
         Builtin { method: Method, count: u8, dst: Reg, args: List },
 
         Allocate { dst: Reg, of: BoxId },

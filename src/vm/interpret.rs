@@ -1,13 +1,11 @@
 //! The interpreter's loop. An arm that cannot finish its instruction falls out of the `match`, to
 //! [`Machine::general`].
 
-use smallvec::SmallVec;
-
 use super::{
     Machine,
     fast_paths::{append, arithmetic, cached, map_field, map_get, map_has, set_or_append, stepped},
     frame::{Frame, Waiting},
-    instr::{Instr, List, Reg},
+    instr::{Instr, List, MOST_BUILTIN_OPERANDS, Reg},
 };
 use crate::{
     declarations::FunctionId,
@@ -135,6 +133,7 @@ impl Machine<'_> {
                 Instr::MulFloatK { dst, a, k } => {
                     give!(dst, Value::float(frame.float(a) * frame.get_float(k)))
                 }
+                Instr::SqrtFloat { dst, a } => give!(dst, Value::float(frame.float(a).sqrt())),
                 Instr::AddK { dst, a, k } => {
                     give_some!(dst, arithmetic(BinaryOp::Add, frame.reg(a), Value::int(k.into())))
                 }
@@ -423,9 +422,9 @@ impl Machine<'_> {
         args: List,
         count: u8,
     ) -> Option<Outcome<Value>> {
-        let mut operands = SmallVec::<[Value; 4]>::new();
-        (0..usize::from(count)).for_each(|index| operands.push(frame.listed(args, index)));
-        let (&receiver, arguments) = operands.split_first()?;
+        let mut operands = [Value::NULL; MOST_BUILTIN_OPERANDS];
+        (0..usize::from(count)).for_each(|index| operands[index] = frame.listed(args, index));
+        let (&receiver, arguments) = operands[..count.into()].split_first()?;
         let is_plain = match receiver.tag() {
             tag::ARRAY => matches!(method, Method::Pop | Method::IsEmpty | Method::Remove | Method::Insert),
             tag::INSTANCE | tag::FUNCTION => false,

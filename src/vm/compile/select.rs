@@ -6,11 +6,12 @@ use smallvec::SmallVec;
 
 use super::Emitter;
 use crate::{
+    analysis::Type,
     op::{BinaryOp, Inst, Kind, Literal, Method, Op, Operand, UnaryOp, ValueId},
     runtime::CharSet,
     vm::{
         code::InlineCache,
-        instr::{Instr, List, Reg, Src},
+        instr::{Instr, List, MOST_BUILTIN_OPERANDS, Reg, Src},
     },
 };
 
@@ -85,7 +86,11 @@ impl Emitter<'_> {
             (Op::CallValue, _) => Instr::CallValue { count: count?, depth: depth()?, dst, args: list },
             (Op::CallMethod(_, method), _) => {
                 let receiver = self.function.type_of(inst.args[0]);
-                if method == Method::Call && !receiver.may_be(Kind::Instance) {
+                if let (Method::Sqrt, Type::MATH_BOX, &[_, x]) = (method, receiver, &inst.args[..])
+                    && let Some(a) = self.proved(x, Kind::Float)
+                {
+                    Instr::SqrtFloat { dst, a }
+                } else if method == Method::Call && !receiver.may_be(Kind::Instance) {
                     receiver.is(Kind::Function).then_some(())?;
                     Instr::CallValue { count: count?, depth: depth()?, dst, args: list }
                 } else if method == Method::UserDefined || receiver.is_within(&[Kind::Instance, Kind::Null]) {
@@ -235,6 +240,7 @@ fn builtin_method(method: Method, dst: Reg, args: &[Src], list: List, index: Opt
         (Method::Push, &[a, value]) => Instr::Push { a: a.as_reg()?, value },
         (Method::Has, &[a, key]) => Instr::Has { dst, a: a.as_reg()?, key },
         (Method::Substring, &[a, _, _]) => Instr::Substring { dst, a, bounds: list + 1 },
-        _ => Instr::Builtin { method, count: u8::try_from(args.len()).ok()?, dst, args: list },
+        _ if args.len() > MOST_BUILTIN_OPERANDS => return None,
+        _ => Instr::Builtin { method, count: args.len() as u8, dst, args: list },
     })
 }
