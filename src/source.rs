@@ -34,12 +34,6 @@ impl SourceFile {
             std::iter::once(0).chain(after_newlines).collect()
         })
     }
-
-    /// The text of a line, counted from 1, without its ending.
-    pub fn line(&self, line: u32) -> &str {
-        let start = self.line_starts()[line as usize - 1] as usize;
-        self.text[start..].lines().next().unwrap_or("")
-    }
 }
 
 /// Where a [`Pos`] is. Lines and columns count from 1, columns in code points.

@@ -279,7 +279,7 @@ impl<'a> Matcher<'a> {
         if own.kind == HoleKind::Var || own.is_declared && self.rule.rewrite.is_some() {
             return expr
                 .as_var()
-                .is_some_and(|it| !self.is_captured(it) && !(is_exclusive(&own) && is_taken(it)));
+                .is_some_and(|it| !(self.is_captured(it) || is_exclusive(&own) && is_taken(it)));
         }
         match (own.kind, &expr.kind) {
             (HoleKind::Int, _) => expr.as_int().is_some(),

@@ -7,14 +7,10 @@ use rustc_hash::FxHashMap;
 use super::{Catch, Expr, ExprKind, Function, Match, Pattern, Step, StepKind, VarId, Variable};
 use crate::{
     declarations::{BoxId, Declarations, FunctionId},
-    listing::{self, Class, Line, LineNumbers},
+    listing::{Class, Line},
     op::{BinaryOp, Builtin, Op},
     source::Pos,
 };
-
-pub fn function(function: &Function, declarations: &Declarations) -> String {
-    Printer::new(&function.variables, declarations).function(function, &|_| None)
-}
 
 /// Gives the comment to put above an `if` or a loop. It may have several lines.
 pub type Comments<'a> = &'a dyn Fn(&Step) -> Option<String>;
@@ -42,10 +38,6 @@ impl<'a> Printer<'a> {
 
     pub fn name(&self, variable: VarId) -> &str {
         &self.names[variable]
-    }
-
-    pub fn function(&self, function: &Function, comments: Comments) -> String {
-        listing::render(&self.lines(function, comments), LineNumbers::Hidden)
     }
 
     pub fn lines(&self, function: &Function, comments: Comments) -> Vec<Line> {

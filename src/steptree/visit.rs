@@ -108,14 +108,6 @@ impl NodeMut<'_> {
             }
         });
     }
-
-    pub fn rewrite_blocks(self, mut visit: impl FnMut(&mut Block)) {
-        self.rewrite(&mut |node| {
-            if let NodeMut::Block(block) = node {
-                visit(block);
-            }
-        });
-    }
 }
 
 impl Function {

@@ -293,7 +293,9 @@ impl Lowering<'_, '_, '_> {
         self.references.clear();
         let arriving =
             if id == BlockId::ENTRY { &self.function.parameters } else { self.liveness.live_in(id) };
-        arriving.to_vec().into_iter().for_each(|value| self.note_reference(value));
+        for value in Vec::from(arriving) {
+            self.note_reference(value);
+        }
     }
 
     fn note_reference(&mut self, value: ValueId) {

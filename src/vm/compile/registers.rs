@@ -99,7 +99,7 @@ fn coalesce(
     function: &Function,
     layout: &[BlockId],
     liveness: &Liveness,
-    lives: &mut Vec<Life>,
+    lives: &mut [Life],
     groups: &mut Groups,
 ) {
     let mut copies = Vec::new();
@@ -115,10 +115,10 @@ fn coalesce(
     for (_, dest, input) in copies {
         let (dest, input) = (groups.find(dest), groups.find(input));
         if dest != input
-            && let Some(merged) = merge(&lives[dest], &lives[input])
+            && let Some(merged) = merge(&lives[dest.index()], &lives[input.index()])
         {
-            lives[dest] = merged;
-            lives[input] = Life::new();
+            lives[dest.index()] = merged;
+            lives[input.index()] = Life::new();
             groups.0[input] = dest;
         }
     }
