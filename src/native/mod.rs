@@ -28,12 +28,21 @@ const FAILED: Value = Value { meta: -2_i64 as u64, bits: 0 };
 /// Cranelift's time grows faster than a function does, so a larger one stays in bytecode.
 const MOST_INSTRUCTIONS: usize = 12_000;
 
+/// It is cubic in the depth of loops.
+const DEEPEST_LOOP: u32 = 200;
+
+/// A function that was too costly from this many starts is not tried from its other loops.
+const MOST_REFUSALS: u8 = 4;
+
 /// The C convention of these targets returns a [`Value`] in two registers, as native code expects.
 const HAS_TARGET: bool = cfg!(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")));
 
 pub fn can_compile(function: &Function) -> bool {
     let size = function.blocks.iter().map(|block| block.phis.len() + block.insts.len() + 1);
-    HAS_TARGET && size.sum::<usize>() <= MOST_INSTRUCTIONS
+    HAS_TARGET && size.sum::<usize>() <= MOST_INSTRUCTIONS && {
+        let cfg = function.cfg();
+        cfg.loops().headers().iter().all(|&header| cfg.loops().depth(header) <= DEEPEST_LOOP)
+    }
 }
 
 /// The address of code that takes over a VM frame at a loop's header.
@@ -48,6 +57,8 @@ pub struct Jit {
     parameters: FxHashMap<FunctionId, Parameters>,
     /// Every attempt to compile, by the block that the code starts at.
     attempts: FxHashMap<(FunctionId, BlockId), Option<usize>>,
+    /// How many of a function's attempts failed.
+    refusals: FxHashMap<FunctionId, u8>,
     /// Tables and records whose addresses are in the code.
     pinned: Vec<Box<dyn Any>>,
     unwind: Option<Box<Unwind>>,
@@ -70,6 +81,7 @@ impl Jit {
             entries: vec![Entry::default(); function_count].into(),
             parameters: FxHashMap::default(),
             attempts: FxHashMap::default(),
+            refusals: FxHashMap::default(),
             pinned: Vec::new(),
             unwind: None,
             result: Value::NULL,
@@ -121,10 +133,14 @@ fn compile(machine: &mut Machine, id: FunctionId, start: Start) -> Option<usize>
     if let Some(&attempt) = machine.jit.attempts.get(&key) {
         return attempt;
     }
+    if machine.jit.refusals.get(&id) == Some(&MOST_REFUSALS) {
+        return None;
+    }
     let mut backend = machine.jit.backend.take().or_else(|| Backend::new(machine));
     let address = backend.as_mut().and_then(|backend| lower::function(machine, backend, id, start));
     machine.jit.backend = backend;
     machine.jit.attempts.insert(key, address);
+    *machine.jit.refusals.entry(id).or_default() += u8::from(address.is_none());
     address
 }
 

@@ -36,6 +36,9 @@ const MOST_SAVED_ROOTS: usize = 30_000;
 /// So does one that needs more Cranelift blocks; a single dispatch can make a hundred.
 const MOST_BLOCKS: usize = 30_000;
 
+/// And one whose blocks, times the most values that are live at once, exceed this: Cranelift's memory does.
+const MOST_VALUES_ACROSS_BLOCKS: usize = 2_000_000;
+
 const LONGEST_REPEATED_TEST: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -89,6 +92,7 @@ pub fn function(machine: &mut Machine, backend: &mut Backend, id: FunctionId, st
             last_reads: vec![0; function.values.len()],
             position: 0,
             saved_roots: 0,
+            most_live: 0,
             paths: Paths::default(),
             b: builder,
         };
@@ -96,7 +100,7 @@ pub fn function(machine: &mut Machine, backend: &mut Backend, id: FunctionId, st
             Start::Call => lowering.enter_call(&parameters, &words[1..]),
             Start::Loop { header, offset_of } => lowering.enter_loop(header, words[1], offset_of),
         }
-        lowering.body(start.block())
+        lowering.body(start.block()).is_some()
     })
 }
 
@@ -146,6 +150,8 @@ struct Lowering<'a, 'machine, 'builder> {
     /// Counts the instructions of all blocks.
     position: u32,
     saved_roots: usize,
+    /// At the start of any block so far.
+    most_live: usize,
     paths: Paths,
 }
 
@@ -179,7 +185,8 @@ impl Lowering<'_, '_, '_> {
         self.b.ins().jump(header, &arguments);
     }
 
-    fn body(&mut self, start: BlockId) -> bool {
+    /// `None` if the function turns out to cost too much to compile.
+    fn body(&mut self, start: BlockId) -> Option<()> {
         let mut is_reached = vec![false; self.function.blocks.len()];
         let mut pending = vec![start];
         while let Some(block) = pending.pop() {
@@ -193,15 +200,19 @@ impl Lowering<'_, '_, '_> {
                 let defined =
                     header.phis.iter().map(|phi| phi.dest).chain(header.insts.iter().map(|inst| inst.dest));
                 defined.for_each(|value| self.make_variable(value));
-                self.lower_block(block, true);
+                self.lower_block(block, true)?;
             }
-            self.lower_block(block, false);
-            if self.saved_roots > MOST_SAVED_ROOTS || self.b.func.dfg.num_blocks() > MOST_BLOCKS {
-                return false;
-            }
+            self.lower_block(block, false)?;
         }
         self.finish_exits();
-        true
+        Some(())
+    }
+
+    fn is_affordable(&self) -> bool {
+        let blocks = self.b.func.dfg.num_blocks();
+        self.saved_roots <= MOST_SAVED_ROOTS
+            && blocks <= MOST_BLOCKS
+            && blocks * self.most_live <= MOST_VALUES_ACROSS_BLOCKS
     }
 
     /// Whether the block is a loop's short test, which is then repeated at the loop's end to save a jump.
@@ -230,10 +241,11 @@ impl Lowering<'_, '_, '_> {
         })
     }
 
-    fn lower_block(&mut self, id: BlockId, is_copy: bool) {
+    fn lower_block(&mut self, id: BlockId, is_copy: bool) -> Option<()> {
         let (block, lowered) = (&self.function.blocks[id], self.block(id, is_copy));
         self.b.switch_to_block(lowered);
         self.note_lives(id);
+        self.most_live = self.most_live.max(block.phis.len() + self.liveness.live_in(id).len());
         let mut words = self.b.block_params(lowered).to_vec().into_iter();
         for phi in &block.phis {
             let merged = self.val_from_words(self.function.values[phi.dest].ty, &mut words);
@@ -244,6 +256,7 @@ impl Lowering<'_, '_, '_> {
             self.position += 1;
             self.instruction(inst);
             self.note_reference(inst.dest);
+            self.is_affordable().then_some(())?;
         }
         match block.terminator {
             Terminator::Jump(target) => {
@@ -262,6 +275,7 @@ impl Lowering<'_, '_, '_> {
             }
             Terminator::Unreachable => self.trap(),
         }
+        self.is_affordable().then_some(())
     }
 
     fn trap(&mut self) {
