@@ -33,14 +33,15 @@ fn conclude(engine: &mut impl Engine, unwind: Unwind) -> Result<u8, Diagnostic> 
         Unwind::Error(error) => {
             let mut help = Vec::from_iter(error.help);
             let mut stack = engine.runtime().visible_frames(&error.stack);
-            let mut seen = FxHashSet::default();
+            let mut pos = error.pos;
             if error.is_overflow
-                && let Some(repeat) = stack.iter().rposition(|frame| !seen.insert(frame.pos))
+                && let Some(repeat) = start_of_runaway(&stack)
             {
                 stack.drain(..repeat);
-                help.push("only the outermost calls are listed, up to the first that repeats".into());
+                pos = stack[0].pos;
+                help.push("only the outermost calls are listed, up to where the recursion starts".into());
             }
-            Err(Diagnostic { help, stack, ..Diagnostic::error(error.pos, error.message) })
+            Err(Diagnostic { help, stack, ..Diagnostic::error(pos, error.message) })
         }
         Unwind::Throw { value, pos } => {
             let text = match holding(engine, &[value], |engine| text_of(engine, value)) {
@@ -50,6 +51,15 @@ fn conclude(engine: &mut impl Engine, unwind: Unwind) -> Result<u8, Diagnostic> 
             Err(Diagnostic::error(pos, format!("uncaught throw: {text}")))
         }
     }
+}
+
+/// The outermost repeat of a call that is still being made where the stack ran out.
+/// Unlike the call that found no room, it is the same on every engine.
+fn start_of_runaway(stack: &[StackFrame]) -> Option<usize> {
+    const RECENT_CALLS: usize = 1_000;
+    let recent: FxHashSet<Pos> = stack.iter().take(RECENT_CALLS).map(|frame| frame.pos).collect();
+    let mut seen = FxHashSet::default();
+    stack.iter().rposition(|frame| recent.contains(&frame.pos) && !seen.insert(frame.pos))
 }
 
 impl Runtime {

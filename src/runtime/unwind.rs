@@ -44,7 +44,10 @@ impl Unwind {
     pub fn stack_overflow() -> Box<Unwind> {
         Box::new(Unwind::Error(RuntimeError {
             message: "stack overflow: calls are nested too deeply".into(),
-            help: Some(format!("the limit is {} nested calls", super::MAX_CALL_DEPTH)),
+            help: Some(format!(
+                "the limit is {} nested calls, or fewer if they fill the stack",
+                super::MAX_CALL_DEPTH
+            )),
             pos: Pos::NONE,
             stack: Vec::new(),
             is_overflow: true,
