@@ -288,6 +288,10 @@ impl<'a> Reader<'a> {
 
     fn value(&mut self, expr: &Expr, chars: Chars, path: &Path) -> Known {
         *self.work += 1;
+        if *self.work > MAX_WORK {
+            self.special = Chars::ALL;
+            return Known::Unknown;
+        }
         if let Some(known) = self.lookup(expr, path) {
             return known;
         }
