@@ -1,18 +1,21 @@
 //! `local n = 0; f = fn() { n = n + 1 }` becomes `local n = new_cell(0); f = closure(n)`, and the lambda
 //! starts with `local n = capture 0(self)`. Both sides then use `cell_get` and `cell_set`.
 //!
-//! Only a variable that no call can assign may become SSA values.
+//! Only a variable that no call can assign may become SSA values. The variables of a function that would
+//! need millions of PHI inputs go into cells too.
 
 use crate::{
     op::Op,
     pipeline::Context,
     source::Pos,
-    steptree::{Expr, ExprKind, Function, NodeMut, Step, StepKind, VarId},
+    steptree::{Expr, ExprKind, Function, NodeMut, Step, StepKind, VarId, crowding::crowded_variables},
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {
     let captures = std::mem::take(&mut function.captures);
-    captures.iter().for_each(|&variable| function.variables[variable].is_captured = true);
+    for variable in captures.iter().copied().chain(crowded_variables(function)) {
+        function.variables[variable].is_captured = true;
+    }
     let is_cell = |variable: VarId| function.variables[variable].is_captured;
     NodeMut::Block(&mut function.body).rewrite(&mut |node| match node {
         NodeMut::Expr(expr) => rewrite_expr(expr, is_cell),

@@ -2,6 +2,7 @@
 
 mod build;
 pub mod contract;
+pub mod crowding;
 pub mod layout;
 pub mod print;
 pub mod query;

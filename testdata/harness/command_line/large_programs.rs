@@ -40,6 +40,25 @@ fn five_thousand_else_ifs() {
 }
 
 #[test]
+fn five_thousand_else_ifs_that_each_assign_another_variable() {
+    let declarations = each(5_000, "\n", |n| format!("local v{n} = 1"));
+    let chain = each(5_000, " else ", |n| format!("if key == {n} {{ v{n} = {n} }}"));
+    let sum = each(5_000, " + ", |n| format!("v{n}"));
+    assert_prints(&format!("local key = zero + 4990\n{declarations}\n{chain}\nprint({sum})"), 4_999 + 4_990);
+}
+
+#[test]
+fn two_thousand_carriers_and_as_many_exits() {
+    let declarations = each(2_000, "\n", |n| format!("local c{n} = zero"));
+    let updates = each(2_000, "\n", |n| format!("c{n} += 1  if i == {} {{ break }}", n + 2));
+    let sum = each(2_000, " + ", |n| format!("c{n}"));
+    assert_prints(
+        &format!("{declarations}\nlocal i = zero\nloop {{\n{updates}\ni += 1 }}\nprint({sum})"),
+        4_001,
+    );
+}
+
+#[test]
 fn a_sum_of_twenty_thousand_terms() {
     assert_prints(&format!("local one = zero + 1\nprint({})", ["one"; 20_000].join(" + ")), 20_000);
 }
@@ -51,6 +70,21 @@ fn two_thousand_carriers() {
     let sum = each(2_000, " + ", |n| format!("c{n}"));
     let body = format!("{declarations}\nlocal i = zero\nloop(i < 4) {{\n{updates}\ni += 1 }}\nprint({sum})");
     assert_prints(&body, (0..2_000).map(|n| n + 6).sum());
+}
+
+#[test]
+fn two_thousand_carriers_of_unknown_type() {
+    let declarations = each(2_000, "\n", |n| format!("local c{n} = mixed[zero]"));
+    let updates = each(2_000, "\n", |n| format!("c{n} = c{n} + mixed[zero]"));
+    let sum = each(2_000, " + ", |n| format!("c{n}"));
+    let rounds = format!("local i = zero\nloop(i < 4) {{\n{updates}\ni += 1 }}");
+    assert_prints(&format!("local mixed = [1, 's']\n{declarations}\n{rounds}\nprint({sum})"), 10_000);
+}
+
+#[test]
+fn a_thousand_nested_loops() {
+    let opening = each(1_000, "\n", |n| format!("local i{n} = zero\nloop(i{n} < 1) {{ i{n} += 1"));
+    assert_prints(&format!("local count = 0\n{opening}\ncount += 1{}\nprint(count)", "}".repeat(1_000)), 1);
 }
 
 #[test]
