@@ -52,6 +52,12 @@ struct Behaviour {
     is_entered: bool,
 }
 
+impl Behaviour {
+    fn error(&self) -> Option<&str> {
+        Some(&self.end.as_ref()?.as_ref().err()?.message)
+    }
+}
+
 pub fn run(
     rule: &Rule,
     text: &Text,
@@ -63,6 +69,7 @@ pub fn run(
     let mut generator =
         Generator::new(sides.each_ref().map(|side| &side.program.functions[example.function]));
     let (mut tally, mut counterexamples, mut endless) = (Tally::default(), Vec::new(), None);
+    let mut moved_errors = Vec::new();
     let mut second_looks = 0..SECOND_LOOKS;
     let place =
         |pos: Pos| Some(rule.file.place(rule.offset_of(text, pos.0.checked_sub(example.start.0)? as usize)));
@@ -77,7 +84,10 @@ pub fn run(
         tally += Tally { runs: 1, entered: usize::from(after.is_entered), inconclusive };
         if let Some([source, rewrite]) = difference(&before, &after, place) {
             let input = format!("counterexample: {}", sides[0].describe(&values));
-            counterexamples.push(vec![
+            let only_moves =
+                before.events == after.events && before.error().is_some() && before.error() == after.error();
+            let list = if only_moves { &mut moved_errors } else { &mut counterexamples };
+            list.push(vec![
                 input,
                 format!("the source loop: {source}"),
                 format!("the rewrite:     {rewrite}"),
@@ -88,6 +98,9 @@ pub fn run(
     if let Some(help) = counterexamples.into_iter().min_by_key(|lines| lines[0].len()) {
         let message = format!("rule `{name}` is unsound: its rewrite changes what this example does");
         findings.push(Diagnostic { help, ..Diagnostic::error(pos, message) });
+    } else if let Some(help) = moved_errors.into_iter().min_by_key(|lines| lines[0].len()) {
+        let message = format!("the rewrite of rule `{name}` reports an error at another place");
+        findings.push(Diagnostic { help, ..Diagnostic::warning(pos, message) });
     } else if let Some(input) = endless {
         let message = format!("the rewrite of rule `{name}` runs out of fuel where this example ends");
         findings.push(Diagnostic::warning(pos, message).with_help(format!("input: {input}")));

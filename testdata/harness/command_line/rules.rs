@@ -189,6 +189,15 @@ fn the_check_finds_faults_that_need_odd_inputs() {
 }
 
 #[test]
+fn an_error_that_only_moves_is_a_warning() {
+    let rule = r#"Rule(name: "hold", priority: 95, pattern: "loop($i:var < $n:var) { $i = $i + 1 }",
+        rewrite: "local bound = $n; loop($i < bound) { $i = $i + 1 }", fires: ["loop(i < n) { i += 1 }"])"#;
+    let checked = with_rules(rule, "").run("rules check mine --inputs 200");
+    assert_eq!(checked.code, 0);
+    assert_has(&checked.stderr, &["reports an error at another place"]);
+}
+
+#[test]
 fn a_hidden_rule_and_a_tie_are_named() {
     let rule = |name: &str, priority| {
         format!(
