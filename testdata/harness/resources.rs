@@ -51,7 +51,8 @@ fn running_out_of_memory_is_an_error_that_keeps_all_output() {
 
 #[test]
 fn garbage_with_cycles_is_freed() {
-    let source = "local i = 0\nloop(i < 20000) {\nlocal m = %{'text' => 'x' * 60000}\nm.set('self', [m])\ni += 1\n}\nprint(i)";
+    let source = "local row = [0]\nloop(row.length() < 2000) { row.push(0) }\nlocal i = 0\nloop(i < 20000) {\n\
+                  local m = %{'row' => row.slice(0)}\nm.set('self', [m])\ni += 1\n}\nprint(i)";
     for backend in BACKENDS {
         let (mut command, _folder) = limited(source, backend, 600);
         assert_eq!(run(&mut command), (Some(0), "20000\n".into(), String::new()), "{backend}");

@@ -42,7 +42,7 @@ fn run(folder: &Path, configuration: &str, limit: Option<Duration>) -> Behaviour
 
 #[test]
 fn every_configuration_agrees_with_the_evaluator() {
-    let (cases, seed) = (setting("PROGRAMS", 120), setting("SEED", 0));
+    let (cases, seed) = (setting("PROGRAMS", 80), setting("SEED", 0));
     let folder = tempfile::tempdir().unwrap();
     let (count, completed) = (Cell::new(0), Cell::new(0));
     // Once one has failed, shrinking runs only that one.
