@@ -36,7 +36,7 @@ pub fn crowded_variables(function: &Function) -> Vec<VarId> {
 /// Estimates of the paths that leave a node.
 #[derive(Default)]
 struct Paths {
-    /// To its end, through a chain of branches.
+    /// To its end, through a chain of branches or a nest of loops.
     arms: usize,
     /// By `break` or `continue`.
     jumps: usize,
@@ -58,7 +58,10 @@ fn paths(node: Node, widest: &mut usize) -> Paths {
             match step.kind {
                 StepKind::If { .. } => own.arms += 1,
                 StepKind::Break | StepKind::Continue => own.jumps += 1,
-                StepKind::Loop { .. } => *widest = (*widest).max(std::mem::take(&mut own.jumps)),
+                StepKind::Loop { .. } => {
+                    own.arms += 1;
+                    *widest = (*widest).max(std::mem::take(&mut own.jumps));
+                }
                 StepKind::Try(_) => *widest = (*widest).max(own.steps),
                 _ => {}
             }
