@@ -118,20 +118,12 @@ impl Str {
     /// Whether the `count` bytes after it are spare.
     #[inline]
     fn has_room_for(self, count: usize) -> bool {
-        let mut at = self.start() as usize + self.byte_length();
-        let end = at + count;
-        // SAFETY: the byte after a string, or after a spare byte, is in the same buffer. Buffers start and
-        // end on word boundaries, so an aligned word that starts with a spare byte is inside one too.
-        unsafe {
-            while at < end {
-                if *(at as *const u8) != SPARE {
-                    return false;
-                }
-                let is_spare_word = at.is_multiple_of(8) && *(at as *const u64) == u64::MAX;
-                at += if is_spare_word { 8 } else { 1 };
-            }
-        }
-        true
+        let start = self.start() as usize + self.byte_length();
+        // SAFETY: the byte after a string is in its buffer. Buffers end on word boundaries, so the rest of a
+        // word that has a spare byte is in it too, and so is the next word if this one ends in a spare byte.
+        let is_spare = |at: usize| unsafe { *(at as *const u8) } == SPARE;
+        // Only the buffer's final 0 ends the spare bytes, and it is the last byte of a word.
+        count == 0 || is_spare(start) && (start | 7..start + count).step_by(8).all(is_spare)
     }
 }
 

@@ -78,8 +78,8 @@ fn the_tutorial_works_as_written() {
             write(&sandbox, name, text);
             continue;
         }
-        for session in text.split("$ hakorune ").skip(1) {
-            let (arguments, expected) = session.split_once('\n').unwrap();
+        for example in text.split("$ hakorune ").skip(1) {
+            let (arguments, expected) = example.split_once('\n').unwrap();
             let Finished { stdout, stderr, .. } = sandbox.run(arguments);
             assert_eq!(stdout + &stderr, expected, "hakorune {arguments}");
             commands += 1;
