@@ -19,8 +19,8 @@ use crate::{
 
 pub const ONE_ASCII_CHARACTER: u64 = Value::ascii_meta(1);
 
-/// A search that has gone this far without a match is left to the helper, which reads many bytes at once.
-const LONGEST_INLINE_SEARCH: i64 = 32;
+/// The rest of a longer run is left to the helper, which reads many bytes at once.
+const LONGEST_INLINE_SCAN: i64 = 32;
 
 impl Lowering<'_, '_, '_> {
     fn byte_length(&mut self, text: Val) -> ir::Value {
@@ -216,6 +216,7 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn scan(&mut self, scan: Scan, [text, from, bound]: [Val; 3], set: Val) {
         let Some(set) = set.as_constant_text().map(CharSet::new) else { return };
         let is_forward = matches!(scan, Scan::While | Scan::Until);
+        let direction = if is_forward { 1 } else { -1 };
         let goes_on_at =
             set.ascii.map(|is_member| is_member == matches!(scan, Scan::While | Scan::BackWhile));
         self.case([(text, Kind::Str), (from, Kind::Int), (bound, Kind::Int)], |this, [text, from, bound]| {
@@ -224,12 +225,8 @@ impl Lowering<'_, '_, '_> {
             let (from, bound, prepared) = (from.bits, bound.bits, this.address(prepared));
             let range = if is_forward { [from, bound] } else { [bound, from] };
             this.within_ascii(text, range, helper!(scan), &[from, bound, prepared], Type::INT);
-            let stop = if scan == Scan::Until {
-                let far = this.b.ins().iadd_imm_s(from, LONGEST_INLINE_SEARCH);
-                this.b.ins().smin(far, bound)
-            } else {
-                bound
-            };
+            let far = this.b.ins().iadd_imm_s(from, direction * LONGEST_INLINE_SCAN);
+            let stop = if is_forward { this.b.ins().smin(far, bound) } else { this.b.ins().smax(far, bound) };
 
             let (round, ended, stopped) =
                 (this.b.create_block(), this.b.create_block(), this.b.create_block());
@@ -242,15 +239,14 @@ impl Lowering<'_, '_, '_> {
             let entry = this.b.ins().iadd_imm_s(byte, table as i64);
             let goes_on = this.load_byte(entry);
             this.go_on_if(goes_on, ended, &[index.into()]);
-            let next = this.b.ins().iadd_imm_s(index, if is_forward { 1 } else { -1 });
+            let next = this.b.ins().iadd_imm_s(index, direction);
             let is_open = this.b.ins().icmp(IntCC::NotEqual, next, stop);
             this.b.ins().brif(is_open, round, &[next.into()], stopped, &[]);
 
             this.b.switch_to_block(stopped);
-            if stop != bound {
-                let is_done = this.b.ins().icmp(IntCC::Equal, stop, bound);
-                this.or_helper(is_done, helper!(scan), text, &[stop, bound, prepared], Type::INT);
-            }
+
+            let is_done = this.b.ins().icmp(IntCC::Equal, stop, bound);
+            this.or_helper(is_done, helper!(scan), text, &[stop, bound, prepared], Type::INT);
             this.b.ins().jump(ended, &[bound.into()]);
             this.b.switch_to_block(ended);
             Val::int(end)

@@ -3,6 +3,8 @@
 use super::Str;
 use crate::{op::Scan, runtime::Runtime};
 
+const BLOCK: usize = 8;
+
 /// A set of characters, prepared once for many scans.
 #[derive(Clone)]
 #[repr(C)]
@@ -52,8 +54,28 @@ impl CharSet {
         match (self.few, bytes.split_at_checked(16)) {
             (Some([a, b, c]), Some((head, tail))) if !members => (head.iter().position(ends_run))
                 .unwrap_or_else(|| head.len() + memchr::memchr3(a, b, c, tail).unwrap_or(tail.len())),
-            _ => bytes.iter().position(ends_run).unwrap_or(bytes.len()),
+            _ => {
+                let blocks = bytes.as_chunks().0.iter();
+                let skipped = BLOCK * blocks.take_while(|block| self.fills(block, members)).count();
+                bytes[skipped..].iter().position(ends_run).map_or(bytes.len(), |run| skipped + run)
+            }
         }
+    }
+
+    /// The same at the end of the text.
+    #[inline]
+    fn ascii_run_back(&self, bytes: &[u8], members: bool) -> usize {
+        let blocks = bytes.as_rchunks().1.iter().rev();
+        let skipped = BLOCK * blocks.take_while(|block| self.fills(block, members)).count();
+        let rest = bytes[..bytes.len() - skipped].iter().rev();
+        skipped + rest.take_while(|&&byte| self.ascii[byte as usize] == members).count()
+    }
+
+    /// Whether the run goes through the whole block, found with one branch.
+    #[inline]
+    fn fills(&self, block: &[u8; BLOCK], members: bool) -> bool {
+        let count: u8 = block.iter().map(|&byte| u8::from(self.ascii[byte as usize])).sum();
+        count == if members { BLOCK as u8 } else { 0 }
     }
 }
 
@@ -79,8 +101,7 @@ impl Runtime {
         } else if is_forward {
             set.ascii_run(&string.bytes()[start..end], members)
         } else {
-            let bytes = string.bytes()[start..end].iter().rev();
-            bytes.take_while(|&&byte| set.ascii[byte as usize] == members).count()
+            set.ascii_run_back(&string.bytes()[start..end], members)
         };
         let stop = if is_forward { first + run as i64 } else { first - run as i64 };
         if stop == last && !members { bound } else { stop }
