@@ -45,10 +45,18 @@ fn stand_in(of: Type) -> &'static str {
 impl Generator {
     /// A string literal of up to `pieces` runs of characters.
     pub fn text(&mut self, pieces: usize) -> String {
+        self.text_favouring(pieces, &[])
+    }
+
+    /// The same, where more than half of the runs are of the `favoured` texts.
+    pub fn text_favouring(&mut self, pieces: usize, favoured: &[&str]) -> String {
         let is_wide = self.one_in(3);
         let runs = (0..self.below(pieces + 1)).map(|_| {
-            let character =
-                if is_wide && self.one_in(3) { self.pick(&WIDE_CHARACTERS) } else { self.pick(&CHARACTERS) };
+            let character = match self.below(3) {
+                _ if !favoured.is_empty() && self.below(5) < 3 => self.pick(favoured),
+                0 if is_wide => self.pick(&WIDE_CHARACTERS),
+                _ => self.pick(&CHARACTERS),
+            };
             character.repeat(self.pick(&[1, 1, 1, 2, 3]))
         });
         format!("\"{}\"", runs.collect::<String>())

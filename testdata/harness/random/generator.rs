@@ -275,6 +275,14 @@ impl Generator {
             self.scope.callables.push(function);
         }
 
+        let mut calls = String::new();
+        for _ in 0..if self.features.scans { 1 + self.below(5) } else { 0 } {
+            let (function, its_calls) =
+                if self.one_in(8) { self.guarded_function() } else { self.scanning_function() };
+            text += &function;
+            calls += &its_calls;
+        }
+
         self.budget = if self.features.hot_loops { 40_000 } else { 2_000 };
         self.scope.may_throw = self.features.throws;
         let mut body: String = (0..2 + self.below(3)).map(|_| self.declaration()).collect();
@@ -285,6 +293,7 @@ impl Generator {
                 false => part("", &format!("{{\n{section}}}\n")),
             };
         }
+        body += &calls;
         body += &self.print_variables(0);
         body += &part("", "print(State.n + \" \" + State.s + \" \" + State.x + \" \" + State.v)\n");
         let exit_code = self.literal(Type::Int);

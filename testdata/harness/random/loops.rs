@@ -1,6 +1,9 @@
 //! Counted loops, in many spellings. Only the loop itself assigns its counter.
 
-use crate::generator::{Generator, Type};
+use crate::{
+    generator::{Generator, Type},
+    shrink::part,
+};
 
 impl Generator {
     pub fn any_loop(&mut self) -> String {
@@ -93,6 +96,30 @@ impl Generator {
         format!(
             "local {guard} = {first}\nlocal {i} = 0\nloop({i} < {trips}) {{\n{guarding}\n{body}{step}\n}}\n"
         )
+    }
+
+    /// A function with such a loop, and calls of it in which the counter just does or does not reach its limit.
+    pub fn guarded_function(&mut self) -> (String, String) {
+        let name = self.fresh("guarded");
+        let test = self.pick(&[">", ">", ">", ">=", "=="]);
+        let mut guarding = ["guard = guard + 1".into(), format!("if guard {test} limit {{ break }}")];
+        guarding.rotate_left(self.below(2));
+        let (header, guarding) =
+            (self.pick(&["i < n", "i < n", "i < n", "i <= n", "true"]), guarding.join("\n"));
+        let end = if header == "true" { "if i >= n { break }\n" } else { "" };
+        let extra = self.pick(&["", "", "", "if i == 2 { i += 1 }", "sum += guard", "limit -= 1", "n -= 1"]);
+        let result = self.pick(&["sum + \" \" + i", "sum + \" \" + i", "sum + \" \" + guard"]);
+        let function = format!(
+            "function {name}(i, n, guard, limit) {{\nlocal sum = 0\nloop({header}) {{\n{guarding}\n{end}\
+             sum = sum * 3 + i\n{extra}\ni = i + 1\n}}\nreturn {result}\n}}\n"
+        );
+        let call = |_| {
+            let i = self.pick(&["0", "0", "0", "1", "(-2)", "4611686018427387900", "9223372036854775700"]);
+            let (trips, guard) = (self.below(6), self.pick(&["0", "0", "1", "(-1)", "9223372036854775805"]));
+            let slack = self.pick(&["- 2", "- 1", "- 1", "+ 0", "+ 1", "+ 0.5"]);
+            part("", &format!("print({name}({i}, {i} + {trips}, {guard}, {guard} + {trips} {slack}))\n"))
+        };
+        (part("", &function), (0..6).map(call).collect())
     }
 
     /// Each round's lambda has its own copy of a body-local, and all share the counter.

@@ -24,10 +24,22 @@ use shrink::{Programs, Source};
 
 /// Each program runs in the first configurations, and in one of the others in turn.
 const ALWAYS_RUN: usize = 2;
+const DEFAULT_PROGRAMS: u32 = 150;
 
 fn setting(name: &str, default: u32) -> u32 {
     std::env::var(name)
         .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
+
+fn runner(cases: u32, seed: u32) -> TestRunner {
+    let rng_seed = RngSeed::Fixed(seed.into());
+    TestRunner::new(Config {
+        cases,
+        rng_seed,
+        max_shrink_iters: 5000,
+        failure_persistence: None,
+        ..Config::default()
+    })
 }
 
 fn run(folder: &Path, configuration: &str, limit: Option<Duration>) -> Behaviour {
@@ -42,7 +54,7 @@ fn run(folder: &Path, configuration: &str, limit: Option<Duration>) -> Behaviour
 
 #[test]
 fn every_configuration_agrees_with_the_evaluator() {
-    let (cases, seed) = (setting("PROGRAMS", 80), setting("SEED", 0));
+    let (cases, seed) = (setting("PROGRAMS", DEFAULT_PROGRAMS), setting("SEED", 0));
     let folder = tempfile::tempdir().unwrap();
     let (count, completed) = (Cell::new(0), Cell::new(0));
     // Once one has failed, shrinking runs only that one.
@@ -79,10 +91,7 @@ fn every_configuration_agrees_with_the_evaluator() {
         Ok(())
     };
 
-    let rng_seed = RngSeed::Fixed(seed.into());
-    let config =
-        Config { cases, rng_seed, max_shrink_iters: 5000, failure_persistence: None, ..Config::default() };
-    let result = TestRunner::new(config).run(&Programs, compare);
+    let result = runner(cases, seed).run(&Programs, compare);
     let (count, completed) = (count.get(), completed.get());
     if let Err(TestError::Fail(difference, Source(source))) = &result {
         panic!("program {count} of SEED={seed}, shrunk:\n\n{source}\n{difference}");
@@ -90,4 +99,29 @@ fn every_configuration_agrees_with_the_evaluator() {
     result.unwrap();
     println!("{count} programs agree; {completed} ran to their end");
     assert!(completed * 3 >= count * 2, "too many programs end early, which leaves their code untested");
+}
+
+#[test]
+fn the_default_programs_reach_every_rule() {
+    let (folder, count) = (tempfile::tempdir().unwrap(), Cell::new(0));
+    let save = |Source(source): Source| {
+        fs::write(folder.path().join(format!("{}.hako", count.replace(count.get() + 1))), source).unwrap();
+        Ok(())
+    };
+    runner(DEFAULT_PROGRAMS, 0).run(&Programs, save).unwrap();
+    let output = |arguments| observe(hakorune(arguments).current_dir(folder.path())).unwrap().stdout;
+    let loops: Vec<serde_json::Value> = serde_json::from_str(&output("loops --json .")).unwrap();
+    let rules = output("rules list");
+    let is_reached = |listed: &&str| {
+        let words: Vec<&str> = listed.split_whitespace().collect();
+        let (name, rewrites) = (words[0], words[3] == "rewrites");
+        let names = |list: &serde_json::Value| list.as_array().unwrap().iter().any(|it| it == name);
+        loops.iter().any(|it| match rewrites {
+            true => names(&it["rewritten_by"]),
+            false => it["rule"] == name || names(&it["also_matches"]),
+        })
+    };
+    let (reached, missed): (Vec<&str>, Vec<&str>) = rules.lines().partition(is_reached);
+    assert!(!reached.is_empty());
+    assert!(missed.is_empty(), "add a shape to scans.txt for:\n{}", missed.join("\n"));
 }

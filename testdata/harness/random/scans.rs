@@ -1,7 +1,6 @@
-//! Loops over the characters of a string: the shapes that the shipped rules rewrite, and near misses.
-//!
-//! In a shape, `$s`, `$i` and `$n` are the string, the index and the bound, and `$ch`, `$out`, `$k` and
-//! `$flag` are further variables. The words in capitals vary from one loop to the next.
+//! Loops over the characters of a string, from the shapes in `scans.txt`.
+
+use std::sync::LazyLock;
 
 use crate::{
     expressions::CHARACTERS,
@@ -11,106 +10,112 @@ use crate::{
 
 const MAX_TRIPS: u32 = 24;
 
-/// `EXTRA` is usually nothing, and otherwise a statement that the rule's guards must notice.
-const EITHER_WAY: &[&str] = &[
-    "loop(MORE) {\nlocal $ch = READ\nif TEST {\nEXTRA STEP\n} else {\nbreak\n}\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif TEST {\nSTEP\nEXTRA continue\n}\nbreak\n}",
-    "loop(MORE) {\nlocal $ch = READ\nEXTRA if !(TEST) { break }\nSTEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif TEST {\nEXTRA break\n}\nSTEP\n}",
-    "loop(true) {\nif !(MORE) { break }\nlocal $ch = READ\nif !(TEST) { break }\nSTEP\nEXTRA }",
-    "loop(MORE && (INLINE)) {\nEXTRA STEP\n}",
-    "loop(MORE) {\nif INLINE { break }\nSTEP\nEXTRA }",
-    "loop(MORE) {\nlocal $ch = READ\nif TEST {\nSTEP\ncontinue\n}\nBODY STEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif TEST {\n$k = $i\nbreak\n}\nEXTRA STEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif TEST {\nLEAVE\n}\nSTEP\nEXTRA }",
-    "loop(MORE) {\nlocal $ch = READ\nif !(TEST) { break }\n$out = $out + $ch\nEXTRA STEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif TEST {\n$out = $out + #t\n} else {\n$out = $out + $ch\n}\nEXTRA STEP\n}",
-    "loop(MORE) {\n$out = $out + READ\nEXTRA STEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif TEST { $k = $k + 1 }\nEXTRA STEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nlocal next = $s.substring($i + 1, $i + 2)\n\
-     if (TEST) && next != #c {\nSTEP\nEXTRA } else {\nbreak\n}\n}",
-    "loop($flag == 0 && MORE) {\nlocal $ch = READ\nif TEST {\nSTEP\nEXTRA } else {\n$flag = 1\n}\n}",
-    "loop($flag == 0) {\nif !(MORE) {\n$flag = 1\n} else {\nlocal $ch = READ\nif TEST { STEP } else { $flag = 1 }\n}\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif $ch == \"(\" { $k = $k + 1 }\n\
-     if $ch == \")\" {\n$k = $k - 1\nif $k <= 0 { break }\n}\nEXTRA STEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif $ch == \"(\" {\n$k = $k + 1\n} else if $ch == \")\" {\n$k = $k - 1\n\
-     if $k == 0 {\nLEAVE\n}\n}\nSTEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nBODY STEP\n}",
-];
+struct Shape {
+    directions: Vec<&'static str>,
+    text: &'static str,
+}
 
-/// `CASES` is a random tree of tests, for the rules that work out what a body does with each character.
-const WITH_CASES: &[&str] = &[
-    "loop(MORE) {\nlocal $ch = READ\nCASES}",
-    "loop(MORE) {\nlocal $ch = READ\nCASES}",
-    "loop($flag == 0 && MORE) {\nlocal $ch = READ\nCASES}",
-    "loop(true) {\nlocal $ch = READ\nif $ch == \"\" { break }\nCASES}",
-    "loop(MORE) {\nlocal $ch = READ\nif $flag == 1 {\n$flag = 0\nSTEP\n} else {\nCASES}\n}",
-    "loop(MORE) {\nlocal $ch = READ\nlocal hit = 0\nif TEST { hit = 1 }\nif hit == 1 {\nSTEP\ncontinue\n}\nCASES}",
-];
+static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
+    let paragraphs = include_str!("scans.txt").split("\n\n").filter(|text| !text.starts_with('#'));
+    let shape = |paragraph: &'static str| {
+        let (directions, text) = paragraph.split_once('\n').expect("a shape follows its directions");
+        Shape { directions: directions.split(' ').collect(), text: text.trim_end() }
+    };
+    paragraphs.map(shape).collect()
+});
 
-const FORWARD: &[&str] = &[
-    "loop($i <= $n - needle.length()) {\nif $s.substring($i, $i + needle.length()) == needle {\nLEAVE\n}\nSTEP\n}",
-    "loop($i <= $n - 1) {\nif READ == needle {\n$k += $i\nEXTRA $i += 2\n} else {\nSTEP\n}\n}",
-    "loop(MORE) {\nif READ == needle {\n$k += $i\nEXTRA }\nSTEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nlocal next = $s.substring($i + 1, $i + 2)\nlocal third = $i % 3\n\
-     if !(TEST) || next == #c && third == 1 { break }\nSTEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif $ch == \"\\\"\" { break }\nif $ch == \"\\\\\" {\n$i = $i + 1\n\
-     if $i < $n { $ch = READ }\nEXTRA }\n$out = $out + $ch\nSTEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif $ch == \"\\\"\" { break }\nif $ch == \"\\\\\" && $i + 1 < $n {\n$i = $i + 1\n\
-     $ch = READ\n}\n$out = $out + $ch\nEXTRA STEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif $ch == \"\\\"\" { break }\nif $ch == \"\\\\\" {\n\
-     $out = $out + $s.substring($i + 1, $i + 2)\n$i = $i + 2\n} else {\n$out = $out + $ch\nSTEP\nEXTRA }\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif $ch == \"\\\\\" {\n$i = $i + 2\ncontinue\n}\nif $ch == \"\\\"\" {\nLEAVE\n}\nSTEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif $flag == 1 {\n$flag = 0\n} else if $ch == \"\\\\\" {\n$flag = 1\n\
-     } else if $ch == \"\\\"\" {\nbreak\n}\nEXTRA STEP\n}",
-    "loop($i + needle.length() <= $n) {\nif $s.substring($i, $i + needle.length()) == needle {\nLEAVE\n}\nEXTRA STEP\n}",
-    "loop($i <= $n - 2) {\nif $s.substring($i, $i + 2) == #t { break }\nSTEP\n}",
-    "loop(MORE) {\nlocal $ch = READ\nif $ch < \"0\" || $ch > \"9\" { break }\n\
-     $k = $k * 10 + \"0123456789\".indexOf($ch)\nSTEP\n}",
-    "loop(true) {\nlocal $ch = READ\nif $ch == \"\" { break }\nif !(TEST) { break }\nEXTRA STEP\n}",
-];
+/// A loop in which only the variables, the `#` holes and `BODY` are left to fill in.
+struct Scan {
+    text: String,
+    is_forward: bool,
+    step: &'static str,
+}
 
 impl Generator {
+    /// A loop that runs once, among the other code of its function.
     pub fn scanning_loop(&mut self) -> String {
         if !self.afford(MAX_TRIPS * 2) {
             return String::new();
         }
-        let id = self.fresh("");
-        let is_forward = !self.one_in(3);
-        let shape = match self.below(5) {
-            0 | 1 => self.pick(WITH_CASES).replace("CASES", &self.cases(2)),
-            2 if is_forward => self.pick(FORWARD).into(),
-            _ => self.pick(EITHER_WAY).into(),
+        let scan = self.scan();
+        let [s, i, n, needle] = self.scan_inputs(&scan);
+        let needle = part("", &format!("local needle = {needle}\n"));
+        let inputs = format!("local $s = {s}\nlocal $i = {i}\nlocal $n = {n}\n{needle}");
+        self.finish_scan(&inputs, &scan)
+    }
+
+    /// A function that is little but a loop, and calls of it with many inputs.
+    pub fn scanning_function(&mut self) -> (String, String) {
+        let name = self.fresh("scan");
+        let (scan, function) = self.nested(|this| {
+            (this.scope.result, this.budget) = (Some(Type::Int), 100);
+            let scan = this.scan();
+            let text = this.finish_scan(&format!("function {name}($s, $i, $n, needle) {{\n"), &scan);
+            (scan, text)
+        });
+        let call = |_| {
+            let [s, i, n, needle] = self.scan_inputs(&scan);
+            let call = format!("{{\nlocal $s = {s}\nprint({name}($s, {i}, {n}, {needle}))\n}}\n");
+            part("", &self.fill(&call.replace("$s", "text"), 0))
         };
-        let setup = self.scan_setup(is_forward);
-        let (more, step, read) = self.scan_parts(is_forward);
-        let test = self.character_test();
+        (part("", &format!("{function}return -1\n}}\n")), (0..6).map(call).collect())
+    }
+
+    fn scan(&mut self) -> Scan {
+        let shape = &SHAPES[self.below(SHAPES.len())];
+        let (direction, is_faithful) = (self.pick(&shape.directions), self.one_in(2));
+        let is_forward = direction == "forward";
+        let [more, step, read] = self.scan_parts(direction, is_faithful);
+        let (cases, test) = (self.cases(2), self.character_test());
         let leave = if self.scope.result == Some(Type::Int) { "return $i" } else { "$k = $i\nbreak" };
-        let mut text = (shape.replace("INLINE", &test.replace("$ch", read)).replace("TEST", &test))
-            .replace("MORE", more)
-            .replace("READ", read)
-            .replace("STEP", step)
-            .replace("LEAVE", leave);
-        if text.contains("EXTRA ") {
-            text = text.replace("EXTRA ", &self.near_miss(is_forward));
-        }
-        let report = if self.scope.repeats < 50 && !self.one_in(4) {
-            self.pick(&["print($i + \" \" + $k + $flag + $out)", "print($i + $out)", "print($k)"])
-        } else {
-            "State.n = State.n * 7 + $k + $out.length()"
-        };
+        let extra = if is_faithful { String::new() } else { self.near_miss(is_forward) };
+        let parts = [
+            ("CASES", cases.as_str()),
+            ("INLINE", &test.replace("$ch", read)),
+            ("TEST", &test),
+            ("MORE", more),
+            ("READ", read),
+            ("STEP", step),
+            ("LEAVE", leave),
+            ("EXTRA ", &extra),
+        ];
+        let text = parts.iter().fold(shape.text.to_owned(), |text, (word, part)| text.replace(word, part));
+        Scan { text, is_forward, step }
+    }
+
+    /// `inputs` declares `$s`, `$i`, `$n` and `needle`.
+    fn finish_scan(&mut self, inputs: &str, scan: &Scan) -> String {
+        let id = self.fresh("");
         let name = |text: &str| {
             ["s", "i", "n", "ch", "out", "k", "flag"]
                 .iter()
                 .fold(text.to_owned(), |text, stem| text.replace(&format!("${stem}"), &format!("{stem}{id}")))
         };
-        let text = self.fill(&name(&format!("{setup}{text}\n{}\n", part("", report))), 0);
+        let out = self.pick(&["\"\"", "\"\"", "\"\"", "#t", "#s"]);
+        let spoiled = if self.features.errors && self.one_in(8) { "if #b { $s = null }\n" } else { "" };
+        let report = if self.scope.repeats < 50 && !self.one_in(6) {
+            self.pick(
+                &[&["print($i + \" \" + $k + $flag + $out)"; 3][..], &["print($i + $out)", "print($k)"]]
+                    .concat(),
+            )
+        } else {
+            "State.n = State.n * 7 + $k + $out.length()"
+        };
+        let (repeated, report) = (&scan.text, part("", report));
+        let text = format!(
+            "{inputs}local $out = {out}\nlocal $k = 0\nlocal $flag = 0\n{spoiled}{repeated}\n{report}\n"
+        );
+        let text = self.fill(&name(&text), 0);
         for (stem, of) in [("$out", Type::Str), ("$k", Type::Int)] {
             self.declare(&name(stem), of, false);
         }
         let body = self.nested(|this| {
             this.declare(&name("$ch"), Type::Str, false);
-            if text.contains("BODY ") { this.loop_body(MAX_TRIPS, &name(step), 2) } else { String::new() }
+            if text.contains("BODY ") {
+                this.loop_body(MAX_TRIPS, &name(scan.step), 2)
+            } else {
+                String::new()
+            }
         });
         text.replace("BODY ", &body)
     }
@@ -136,52 +141,50 @@ impl Generator {
         }
     }
 
-    /// Declares the variables. Sometimes their types are not those that a rule assumes, or not known.
-    fn scan_setup(&mut self, is_forward: bool) -> String {
-        let text = self.text(9);
-        let subject = match self.below(12) {
+    /// The string, the index, the bound and the needle. Sometimes their types are not those that a rule
+    /// assumes, or not known.
+    fn scan_inputs(&mut self, scan: &Scan) -> [String; 4] {
+        let tested: Vec<&str> = CHARACTERS
+            .into_iter()
+            .filter(|character| scan.text.contains(&format!("\"{character}\"")))
+            .collect();
+        let needle = if self.one_in(2) { format!("\"{}\"", self.pick(&CHARACTERS)) } else { self.text(2) };
+        let favoured = [&tested[..], &[&needle[1..needle.len() - 1]]].concat();
+        let text = self.text_favouring(9, &favoured);
+        let subject = match self.below(20) {
             0 => format!("new Probe({text})"),
-            1 | 2 => format!("(#b ? new Probe(#t) : {text})"),
-            3 | 4 => format!("({text} + #s).substring(0, {MAX_TRIPS})"),
-            5 => format!("[{text}, 0].get(0)"),
+            1 => format!("(#b ? new Probe(#t) : {text})"),
+            2 | 3 => format!("({text} + #s).substring(0, {MAX_TRIPS})"),
+            4 => format!("[{text}, 0].get(0)"),
             _ => text,
         };
-        let spoiled = if self.features.errors && self.one_in(8) { "if #b { $s = null }\n" } else { "" };
         let low = self.pick(&["0", "0", "0", "0", "1", "#i % 4", "-2"]);
-        let high =
-            self.pick(&["$s.length()", "$s.length()", "$s.length()", "$s.length() + 2", "#i % 9", "5"]);
-        let (first, bound) = if is_forward { (low, high) } else { (high, low) };
-        let fraction = if self.one_in(12) { " + 0.5" } else { "" };
-        let out = self.pick(&["\"\"", "\"\"", "\"\"", "#t", "#s"]);
-        format!(
-            "local $s = {subject}\nlocal $i = {first}\nlocal $n = {bound}{fraction}\nlocal $out = {out}\n\
-             local $k = 0\nlocal $flag = 0\n{}{spoiled}",
-            part("", self.pick(&["local needle = #c\n", "local needle = #t\n"]))
-        )
+        let high = self.pick(&["$s.length()", "$s.length() - 1", "$s.length() + 2", "#i % 9", "5"]);
+        let high = if self.one_in(2) { "$s.length()" } else { high };
+        let (first, bound) = if scan.is_forward { (low, high) } else { (high, low) };
+        let fraction = if self.one_in(20) { " + 0.5" } else { "" };
+        [subject, first.into(), format!("{bound}{fraction}"), needle]
     }
 
-    /// The bound test, the step and the reading of a character.
-    fn scan_parts(&mut self, is_forward: bool) -> (&'static str, &'static str, &'static str) {
+    /// The bound test, the step and the reading of a character. The first of each is the faithful one.
+    fn scan_parts(&mut self, direction: &str, is_faithful: bool) -> [&'static str; 3] {
         const NEXT: &str = "$s.substring($i, $i + 1)";
         const PREVIOUS: &str = "$s.substring($i - 1, $i)";
-        let (mores, steps, reads): (&[&str], &[&str], &[&str]) = if is_forward {
-            (
+        let choices: [&[&str]; 3] = match direction {
+            "forward" => [
                 &["$i < $n", "$i < $s.length()", "$n > $i", "$i <= $n", "!($i >= $n)"],
                 &["$i = $i + 1", "$i += 1", "$i = 1 + $i", "$i = $i + 2"],
                 &[NEXT, "$s.charAt($i)", "$s.substring($i, $i + 2)", PREVIOUS],
-            )
-        } else if self.one_in(2) {
-            (&["$i >= $n", "$i >= 0", "$i > $n"], &["$i = $i - 1", "$i -= 2"], &[NEXT, PREVIOUS])
-        } else {
-            (
+            ],
+            "backward" => [
                 &["$i > $n", "$i >= $n", "$n < $i", "$i > 0", "$i >= 0"],
                 &["$i = $i - 1", "$i -= 1", "$i = $i - 2"],
                 &[PREVIOUS, NEXT, "$s.charAt($i - 1)"],
-            )
+            ],
+            "last" => [&["$i >= $n", "$i >= 0", "$i > $n"], &["$i = $i - 1", "$i -= 2"], &[NEXT, PREVIOUS]],
+            _ => panic!("no such direction: {direction}"),
         };
-        let mut usual =
-            |choices: &[&'static str]| if self.one_in(3) { self.pick(choices) } else { choices[0] };
-        (usual(mores), usual(steps), usual(reads))
+        choices.map(|choices| if is_faithful || self.one_in(2) { choices[0] } else { self.pick(choices) })
     }
 
     fn character_test(&mut self) -> String {
@@ -213,7 +216,7 @@ impl Generator {
 
     /// Nothing, or a statement that changes what a rule may rely on without making the loop endless.
     fn near_miss(&mut self, is_forward: bool) -> String {
-        if !self.one_in(3) {
+        if self.one_in(3) {
             return String::new();
         }
         let (skip, shorten) = if is_forward { ("$i += 1", "$n -= 1") } else { ("$i -= 1", "$n += 1") };
