@@ -61,14 +61,23 @@ pub fn read_text(path: &Path, sources: &mut SourceMap) -> Result<String, Diagnos
         let pos = sources.add(name.to_string(), String::new()).start;
         return Err(Diagnostic::error(pos, "this file is UTF-16, not UTF-8").with_help("save it as UTF-8"));
     }
-    String::from_utf8(bytes).map(normalize).map_err(|error| {
+    let text = String::from_utf8(bytes).map(normalize).map_err(|error| {
         let (valid, invalid) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
         let before = normalize(String::from_utf8_lossy(valid).into_owned());
         let rest_of_line = String::from_utf8_lossy(&invalid[..invalid.len().min(200)]);
         let file = sources.add(name.to_string(), before.clone() + &rest_of_line);
         let message = format!("this file is not valid UTF-8: found the byte 0x{:02X}", invalid[0]);
         Diagnostic::error(file.start.offset_by(before.len()), message).with_help("save it as UTF-8")
-    })
+    })?;
+    // Refused even in a comment, where the zeros of a half-written file would otherwise pass unseen.
+    match text.find('\0') {
+        None => Ok(text),
+        Some(offset) => {
+            let pos = sources.add(name.to_string(), text).start.offset_by(offset);
+            Err(Diagnostic::error(pos, "unexpected NUL character")
+                .with_help("this file may be damaged, or not text; in a string, write `\\0`"))
+        }
+    }
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {

@@ -124,7 +124,6 @@ fn foreign_character(token: &str, pos: Pos) -> Option<Diagnostic> {
     let code = format!("U+{:04X}", character as u32);
     let invisible = || Diagnostic::error(pos, format!("unexpected invisible character {code}"));
     Some(match character {
-        '\0' => Diagnostic::error(pos, "unexpected NUL character").with_help("this may not be a text file"),
         '“' | '”' | '„' | '‘' | '’' => {
             Diagnostic::error(pos, format!("unexpected curly quote `{character}`"))
                 .with_help("write strings with straight quotes: \"text\"")

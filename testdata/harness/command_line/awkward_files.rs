@@ -49,7 +49,7 @@ fn a_place_counts_code_points_and_ignores_the_line_ending_and_the_byte_order_mar
 #[test]
 fn text_that_is_not_utf8_source_is_refused_with_its_place() {
     let utf16 = |text: &str, to_bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(to_bytes).collect();
-    let cases: [(Vec<u8>, &str); 8] = [
+    let cases: [(Vec<u8>, &str); 10] = [
         (utf16("\u{feff}print(1)", u16::to_le_bytes), "1:1: this file is UTF-16"),
         (utf16("\u{feff}print(1)", u16::to_be_bytes), "1:1: this file is UTF-16"),
         (utf16("print(1)", u16::to_le_bytes), "1:1: this file is UTF-16"),
@@ -57,6 +57,8 @@ fn text_that_is_not_utf8_source_is_refused_with_its_place() {
         ("print(1)\nprint(“a”)".into(), "2:7: unexpected curly quote `“`"),
         ("print(1)\nprint(\u{a0}1)".into(), "2:7: unexpected invisible character U+00A0"),
         ("print(1)\n  \0print(2)".into(), "2:3: unexpected NUL character"),
+        ("print(1)\nprint('a\0')".into(), "2:9: unexpected NUL character"),
+        ("print(1) // cut\0\0\0".into(), "1:16: unexpected NUL character"),
         ("print(1)\nprint(9223372036854775808)".into(), "2:7: this integer is too large"),
     ];
     let sandbox = Sandbox::with(&[]);

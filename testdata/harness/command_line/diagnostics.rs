@@ -114,3 +114,28 @@ fn what_is_out_of_scope_at_run_time_is_named() {
         Sandbox::with(&[("a.hako", program)]).run("a.hako").fails_with(1, &[message]);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_gets_colour_unless_it_is_turned_off() {
+    use std::io::{BufRead, BufReader};
+
+    use rustix::pty::{self, OpenptFlags};
+
+    let sandbox = Sandbox::with(&[("a.hako", "print(gone)")]);
+    for (terminal, no_colour, is_coloured) in
+        [("xterm", "", true), ("xterm", "1", false), ("dumb", "", false)]
+    {
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY;
+        let screen = pty::openpt(flags).unwrap();
+        pty::unlockpt(&screen).unwrap();
+        let mut command = sandbox.command("a.hako");
+        command.env("TERM", terminal).env("NO_COLOR", no_colour);
+        let status = command.stderr(pty::ioctl_tiocgptpeer(&screen, flags).unwrap()).status().unwrap();
+        assert_eq!(status.code(), Some(1));
+        drop(command);
+        let first_line = BufReader::new(std::fs::File::from(screen)).lines().next().unwrap().unwrap();
+        assert_has(&first_line, &["a.hako:1:7", "unknown name `gone`"]);
+        assert_eq!(first_line.contains('\u{1b}'), is_coloured, "{terminal} {no_colour}: {first_line:?}");
+    }
+}
