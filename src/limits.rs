@@ -1,4 +1,4 @@
-//! The limits on input. `docs/errors.md` states them, and those of the runtime.
+//! The limits on input and on a run. `docs/errors.md` states them.
 
 /// The size of one input file.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -15,6 +15,9 @@ pub const MAX_CHAIN: u32 = 50_000;
 
 /// The boxes in one lookup order.
 pub const MAX_LOOKUP_ORDER: usize = 1_000;
+
+/// The calls in progress.
+pub const MAX_CALL_DEPTH: usize = 100_000;
 
 /// The errors that one run reports.
 pub const MAX_ERRORS: usize = 20;

@@ -2,7 +2,7 @@
 //!
 //! A back end would go wrong only where it happens to rely on a false claim; this finds the claim itself.
 
-use std::{path::Path, rc::Rc, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use super::{Behavior, Effects, Type};
 use crate::{
@@ -150,7 +150,7 @@ fn audit(path: &Path) -> bool {
         return false;
     }
     let options = Options { captures_output: true, gc_stress: true, ..Options::default() };
-    let runtime = Runtime::new(Rc::new((*module.declarations).clone()), options);
+    let runtime = Runtime::new(module.declarations.clone(), options);
     let mut audit =
         Audit { module: &module, cx: &cx, runtime, frames: Vec::new(), fuel: FUEL, collections: 0 };
     // Back ends make these before the program starts.

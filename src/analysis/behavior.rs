@@ -157,7 +157,8 @@ impl Judge<'_> {
             Op::Builtin(_) => self.unknown(Effects::WORLD),
             Op::Fail(_) => Behavior::doing(Effects::FAILS),
             Op::Throw | Op::Rethrow => Behavior::doing(Effects::THROWS | Effects::WORLD | Effects::FAILS),
-            Op::HasThrown | Op::TakeThrown | Op::ThrownAt | Op::KeepAlive => Behavior::doing(Effects::WORLD),
+            Op::ThrownAt => Behavior::doing(Effects::WORLD | Effects::ALLOCATES),
+            Op::HasThrown | Op::TakeThrown | Op::KeepAlive => Behavior::doing(Effects::WORLD),
         }
     }
 

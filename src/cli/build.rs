@@ -45,7 +45,7 @@ pub fn run_attached(attached: io::Result<(Module, SourceMap)>) -> ExitCode {
         }
     };
     let args: Vec<OsString> = std::env::args_os().skip(1).collect();
-    match vm::run(&module, &mut start_runtime(&module.declarations, &args, false), Tiering::Auto) {
+    match vm::run(&module, &mut start_runtime(module.declarations.clone(), &args, false), Tiering::Auto) {
         Ok(code) => ExitCode::from(code),
         Err(error) => Failure::from(error).report(&sources, Format::Human),
     }

@@ -71,6 +71,6 @@ fn execute(module: &mir::Module, session: &Session) -> Outcome {
     if module.declarations.entry.is_none() {
         return Err(Diagnostic::error(Pos::NONE, "`--run` needs an `entry function`").into());
     }
-    let mut runtime = start_runtime(&module.declarations, &[], session.options.gc_stress);
+    let mut runtime = start_runtime(module.declarations.clone(), &[], session.options.gc_stress);
     Ok(ExitCode::from(vm::run(module, &mut runtime, session.options.tiering())?))
 }

@@ -1,6 +1,6 @@
 //! `hakorune [run] FILE [-- ARGS]`
 
-use std::{ffi::OsString, mem::ManuallyDrop, path::PathBuf, process::ExitCode, rc::Rc};
+use std::{ffi::OsString, mem::ManuallyDrop, path::PathBuf, process::ExitCode, sync::Arc};
 
 use clap::Args;
 
@@ -33,7 +33,8 @@ impl Run {
             return Ok(ExitCode::SUCCESS);
         }
         let code = if session.options.backend == Backend::Eval {
-            let mut runtime = start_runtime(&program.declarations, &self.args, session.options.gc_stress);
+            let mut runtime =
+                start_runtime(Arc::new(program.declarations.clone()), &self.args, session.options.gc_stress);
             let mut evaluator = Evaluator::new(&program, &mut runtime);
             let outcome = evaluator.run();
             runtime::finish(&mut evaluator, outcome)
@@ -42,7 +43,7 @@ impl Run {
             session.show_warnings();
             vm::run(
                 &module,
-                &mut start_runtime(&module.declarations, &self.args, session.options.gc_stress),
+                &mut start_runtime(module.declarations.clone(), &self.args, session.options.gc_stress),
                 session.options.tiering(),
             )
         };
@@ -52,11 +53,11 @@ impl Run {
 
 /// The heap is never freed, since the process ends with the program.
 pub fn start_runtime(
-    declarations: &Declarations,
+    declarations: Arc<Declarations>,
     args: &[OsString],
     gc_stress: bool,
 ) -> ManuallyDrop<Runtime> {
     let arguments = args.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
     let options = runtime::Options { arguments, captures_output: false, gc_stress };
-    ManuallyDrop::new(Runtime::new(Rc::new(declarations.clone()), options))
+    ManuallyDrop::new(Runtime::new(declarations, options))
 }

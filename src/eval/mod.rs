@@ -9,8 +9,9 @@ use smallvec::SmallVec;
 
 use crate::{
     declarations::FunctionId,
+    limits::MAX_CALL_DEPTH,
     op::Op,
-    runtime::{self, Cell, Closure, Engine, MAX_CALL_DEPTH, Outcome, Runtime, Unwind, Value},
+    runtime::{self, Cell, Closure, Engine, Outcome, Runtime, Unwind, Value},
     source::Pos,
     steptree::{Function, Program, VarId},
 };
@@ -125,6 +126,7 @@ impl<'a> Evaluator<'a> {
         if let Ok(result) = outcome
             && self.runtime.wants_collection()
         {
+            self.runtime.check_memory()?;
             self.runtime.collect([&self.stack[..], &[result]]);
         }
         outcome

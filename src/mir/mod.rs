@@ -158,6 +158,11 @@ impl Function {
             .map(|site| (site.inlined.map_or(self.id, |call| self.inlined[call].callee), site.pos))
     }
 
+    /// How many [`Function::frames_at`] gives.
+    pub fn depth_at(&self, site: Site) -> i32 {
+        self.frames_at(site).count() as i32
+    }
+
     /// By value: the highest [`Cfg::rank`] of a block that reads it.
     pub fn last_reads(&self, cfg: &Cfg) -> Vec<u32> {
         let mut ranks = vec![0; self.values.len()];

@@ -53,13 +53,15 @@ pub extern "C" fn general(machine: &mut Machine, origin: &Origin, depth_left: i6
             runtime::apply(machine, origin.op, operands)
         }
     };
-    if let Ok(result) = outcome
-        && machine.runtime.wants_collection()
-    {
-        machine.top = first_operand;
-        machine.hold([result].into_iter());
-        machine.collect();
-    }
+    let outcome = outcome.and_then(|result| {
+        if machine.runtime.wants_collection() {
+            machine.runtime.check_memory()?;
+            machine.top = first_operand;
+            machine.hold([result].into_iter());
+            machine.collect();
+        }
+        Ok(result)
+    });
     (machine.top, machine.can_collect) = (start, could_collect);
     outcome.unwrap_or_else(|unwind| pass_through(machine, origin, unwind))
 }

@@ -75,13 +75,14 @@ pub enum Op {
     Fail(Symbol),
     /// `(value)`
     Throw,
-    /// `(value, position)`: throws on what [`Op::TakeThrown`] and [`Op::ThrownAt`] gave.
+    /// `(value, trace)`: throws on what [`Op::TakeThrown`] and [`Op::ThrownAt`] gave.
+    /// For a `throw` in the same function, the trace is its position, an Integer.
     Rethrow,
     /// Whether the catching instruction before this one threw.
     HasThrown,
     /// The value that was thrown. From here on the throw counts as handled.
     TakeThrown,
-    /// The position of the latest `throw`, as an Integer.
+    /// The calls that the latest throw has left, as a String for [`Op::Rethrow`].
     ThrownAt,
     /// `(values…)`: does nothing, but the values stay reachable until here.
     KeepAlive,

@@ -5,11 +5,9 @@ use super::{
     errors, fields, lifecycle, methods,
     object::HostKind,
     text::{self, text_of},
+    trace::Trace,
 };
-use crate::{
-    op::{BinaryOp, Builtin, Method, Op, UnaryOp},
-    source::Pos,
-};
+use crate::op::{BinaryOp, Builtin, Method, Op, UnaryOp};
 
 /// The engine keeps `operands` among its roots throughout, and polls for a collection afterwards.
 /// Operands must be as many, and where [`Op`] says so of the kinds, that the operation takes.
@@ -68,16 +66,16 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
         }
 
         Op::Fail(message) => return Err(Unwind::error(message.as_str())),
-        Op::Throw => return Err(Box::new(Unwind::Throw { value: operands[0], pos: Pos::NONE })),
+        Op::Throw => return Err(Box::new(Unwind::Throw { value: operands[0], trace: Trace::new() })),
         Op::Rethrow => {
-            return Err(Box::new(Unwind::Throw { value: operands[0], pos: Pos(integer(1) as u32) }));
+            return Err(Box::new(Unwind::Throw { value: operands[0], trace: Trace::resuming(operands[1]) }));
         }
         Op::HasThrown => Value::bool(runtime.thrown.is_pending),
         Op::TakeThrown => {
             runtime.thrown.is_pending = false;
             std::mem::replace(&mut runtime.thrown.value, Value::NULL)
         }
-        Op::ThrownAt => Value::int(runtime.thrown.pos.0.into()),
+        Op::ThrownAt => std::mem::replace(&mut runtime.thrown.trace, Trace::new()).into_value(runtime)?,
         Op::KeepAlive => Value::NULL,
 
         Op::NotNull(usage, name) if operands[0].is_null() => {

@@ -11,6 +11,7 @@ use crate::{
 
 /// Writes out all buffered output, and gives the exit code or the error to report.
 pub fn finish(engine: &mut impl Engine, outcome: Outcome<Value>) -> Result<u8, Diagnostic> {
+    engine.runtime().heap.release_reserve();
     let result = match outcome {
         Ok(result) if result.as_int().is_some() || result.as_bool().is_some() => Ok(result.bits as u8),
         Ok(_) => Ok(0),
@@ -43,12 +44,15 @@ fn conclude(engine: &mut impl Engine, unwind: Unwind) -> Result<u8, Diagnostic> 
             }
             Err(Diagnostic { help, stack, ..Diagnostic::error(pos, error.message) })
         }
-        Unwind::Throw { value, pos } => {
+        Unwind::Throw { value, trace } => {
+            let frames = trace.all_frames();
+            let pos = frames.iter().map(|&(_, pos)| pos).find(|&pos| pos != Pos::NONE).unwrap_or(Pos::NONE);
+            let stack = engine.runtime().visible_frames(&frames);
             let text = match holding(engine, &[value], |engine| text_of(engine, value)) {
                 Ok(text) => errors::shortened(text.text()),
                 Err(_) => format!("<{} instance>", engine.runtime().type_name(value)),
             };
-            Err(Diagnostic::error(pos, format!("uncaught throw: {text}")))
+            Err(Diagnostic { stack, ..Diagnostic::error(pos, format!("uncaught throw: {text}")) })
         }
     }
 }
@@ -64,7 +68,10 @@ fn start_of_runaway(stack: &[StackFrame]) -> Option<usize> {
 
 impl Runtime {
     fn visible_frames(&self, stack: &[(FunctionId, Pos)]) -> Vec<StackFrame> {
-        let frames = stack.iter().map(|&(function, pos)| (&self.declarations.functions[function], pos));
+        // MIR that was written by hand can pass anything off as a trace.
+        let functions = &self.declarations.functions;
+        let frames =
+            stack.iter().filter_map(|&(function, pos)| Some((functions.get(function.index())?, pos)));
         let frames = frames.filter(|(signature, _)| !signature.is_glue);
         frames.map(|(signature, pos)| StackFrame { function: signature.name, pos }).collect()
     }

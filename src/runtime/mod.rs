@@ -21,11 +21,12 @@ pub mod string;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod trace;
 mod types;
 mod unwind;
 pub mod value;
 
-use std::{mem::offset_of, rc::Rc};
+use std::{mem::offset_of, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
@@ -40,14 +41,12 @@ pub use self::{
     unwind::{Outcome, Unwind},
     value::Value,
 };
-use self::{heap::Heap, streams::Streams, string::Cursors};
+use self::{heap::Heap, streams::Streams, string::Cursors, trace::Trace};
 use crate::{
     declarations::{BoxId, Declarations, FunctionId},
     op::SystemBox,
-    source::Pos,
 };
 
-pub const MAX_CALL_DEPTH: usize = 100_000;
 /// The native stack that an engine leaves for the runtime, and for compiling a hot function.
 pub const STACK_RESERVE: usize = 256 << 10;
 
@@ -92,7 +91,7 @@ pub struct Options {
 #[repr(C)]
 pub struct Thrown {
     pub value: Value,
-    pub pos: Pos,
+    trace: Trace,
     pub is_pending: bool,
 }
 
@@ -100,7 +99,7 @@ pub struct Thrown {
 pub struct Runtime {
     pub heap: Heap,
     pub thrown: Thrown,
-    declarations: Rc<Declarations>,
+    declarations: Arc<Declarations>,
     /// By box.
     slot_counts: Box<[u32]>,
     /// By box; null until made.
@@ -126,11 +125,11 @@ impl Runtime {
     /// Where native code finds the array of [`heap::Window`]s, indexed by [`heap::SizeClass`].
     pub const WINDOWS_OFFSET: usize = offset_of!(Runtime, heap.windows);
 
-    pub fn new(declarations: Rc<Declarations>, options: Options) -> Runtime {
+    pub fn new(declarations: Arc<Declarations>, options: Options) -> Runtime {
         let boxes = &declarations.boxes;
         Runtime {
             heap: Heap::new(options.gc_stress),
-            thrown: Thrown { value: Value::NULL, pos: Pos::NONE, is_pending: false },
+            thrown: Thrown { value: Value::NULL, trace: Trace::new(), is_pending: false },
             slot_counts: boxes.iter().map(|declared| declared.fields.len() as u32).collect(),
             shared: vec![Value::NULL; boxes.len()].into(),
             text_methods: vec![None; boxes.len()],
@@ -161,8 +160,8 @@ impl Runtime {
     /// Stops a throw and keeps it for `HasThrown`, `TakeThrown` and `ThrownAt`; hands anything else back.
     /// A throw from the catching instruction itself must already have passed through its frame.
     pub fn catch(&mut self, unwind: Box<Unwind>) -> Outcome<()> {
-        let Unwind::Throw { value, pos } = *unwind else { return Err(unwind) };
-        self.thrown = Thrown { value, pos, is_pending: true };
+        let Unwind::Throw { value, trace } = *unwind else { return Err(unwind) };
+        self.thrown = Thrown { value, trace, is_pending: true };
         Ok(())
     }
 

@@ -5,10 +5,9 @@ use std::fmt::Write;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Array, Engine, MAX_CALL_DEPTH, Map, Outcome, Runtime, Str, Unwind, Value, errors, holding,
-    string::MAX_STRING_BYTES,
+    Array, Engine, Map, Outcome, Runtime, Str, Unwind, Value, errors, holding, string::MAX_STRING_BYTES,
 };
-use crate::{declarations::FunctionId, op::Kind};
+use crate::{declarations::FunctionId, limits::MAX_CALL_DEPTH, op::Kind};
 
 /// May run user code, unless `value` is a plain one.
 #[inline]

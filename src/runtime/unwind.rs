@@ -1,7 +1,7 @@
 //! The ways in which an operation can end without a value.
 
-use super::Value;
-use crate::{declarations::FunctionId, source::Pos};
+use super::{Value, trace::Trace};
+use crate::{declarations::FunctionId, limits::MAX_CALL_DEPTH, source::Pos};
 
 pub type Outcome<T> = Result<T, Box<Unwind>>;
 
@@ -11,7 +11,7 @@ pub enum Unwind {
     /// Whoever runs code before passing it on must keep `value` among the roots.
     Throw {
         value: Value,
-        pos: Pos,
+        trace: Trace,
     },
     Exit(u8),
 }
@@ -46,7 +46,7 @@ impl Unwind {
             message: "stack overflow: calls are nested too deeply".into(),
             help: Some(format!(
                 "the limit is {} nested calls, or fewer if they fill the stack",
-                super::MAX_CALL_DEPTH
+                MAX_CALL_DEPTH
             )),
             pos: Pos::NONE,
             stack: Vec::new(),
@@ -62,18 +62,21 @@ impl Unwind {
     }
 
     /// Records a frame that is being left, with the position of the operation that failed in it.
-    /// The first such position is the error's, or the throw's.
+    /// The first such position is the error's.
     pub fn passed_through(&mut self, function: FunctionId, at: Pos) {
-        let pos = match self {
+        match self {
             Unwind::Error(RuntimeError { pos, stack, .. }) => {
                 stack.push((function, at));
-                pos
+                if *pos == Pos::NONE {
+                    *pos = at;
+                }
             }
-            Unwind::Throw { pos, .. } => pos,
-            Unwind::Exit(_) => return,
-        };
-        if *pos == Pos::NONE {
-            *pos = at;
+            Unwind::Throw { trace, .. } => trace.frames.push((function, at)),
+            Unwind::Exit(_) => {}
         }
+    }
+
+    pub fn is_throw(&self) -> bool {
+        matches!(self, Unwind::Throw { .. })
     }
 }

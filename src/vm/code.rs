@@ -35,6 +35,8 @@ pub struct Origin {
     pub args: Range<u32>,
     pub dst: Option<Reg>,
     pub site: Site,
+    /// Counts the inlined calls around it too.
+    pub depth: i32,
     pub catches: bool,
 }
 

@@ -17,7 +17,7 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn general(&mut self, mut frame: Frame, floor: usize) -> Outcome<Frame> {
         let origin = frame.origin();
-        let depth = self.function(frame.code().id).frames_at(origin.site).count() as i32;
+        let depth = origin.depth;
         let depth_left = self.depth_left;
         self.suspend(frame);
         let operands = self.hold(frame.code().args(origin).iter().map(|&src| frame.get(src)));
@@ -50,7 +50,9 @@ impl Machine<'_> {
             }
             (Ok(result), None) => origin.dst.into_iter().for_each(|dst| frame.set(dst, result)),
         }
-        self.poll(frame);
+        if self.runtime.wants_collection() {
+            return self.collect_and_advance(frame, floor);
+        }
         frame.advance();
         Ok(frame)
     }
@@ -90,21 +92,19 @@ impl Machine<'_> {
         self.top = frame.end();
     }
 
-    /// Collects if the heap asks for it. The current instruction has written its result.
-    #[inline(always)]
-    pub(super) fn poll(&mut self, frame: Frame) {
-        if self.runtime.wants_collection() {
-            self.collect_after(frame);
-        }
-    }
-
+    /// The current instruction has written its result, and the heap wants a collection.
     #[cold]
     #[inline(never)]
-    fn collect_after(&mut self, frame: Frame) {
+    pub(super) fn collect_and_advance(&mut self, mut frame: Frame, floor: usize) -> Outcome<Frame> {
+        if let Err(unwind) = self.runtime.check_memory() {
+            return self.unwind(frame, unwind, floor);
+        }
         self.suspend(frame);
         self.hold(frame.origin().dst.into_iter().map(|dst| frame.reg(dst)));
         self.collect();
         self.waiting.pop();
+        frame.advance();
+        Ok(frame)
     }
 
     /// Leaves frames, starting with `frame`, up to one whose current instruction catches the unwind.
@@ -151,9 +151,10 @@ impl Machine<'_> {
         catches: bool,
         mut unwind: Box<Unwind>,
     ) -> Outcome<()> {
-        self.function(function)
-            .frames_at(site)
-            .for_each(|(function, pos)| unwind.passed_through(function, pos));
+        // A handler is in the innermost of the functions that were inlined here.
+        let left = if catches && unwind.is_throw() { 1 } else { usize::MAX };
+        let frames = self.function(function).frames_at(site).take(left);
+        frames.for_each(|(function, pos)| unwind.passed_through(function, pos));
         if catches { self.runtime.catch(unwind) } else { Err(unwind) }
     }
 }

@@ -28,6 +28,15 @@ impl Machine<'_> {
                     continue;
                 }};
             }
+            macro_rules! poll_and_next {
+                () => {{
+                    if self.runtime.wants_collection() {
+                        frame = self.collect_and_advance(frame, floor)?;
+                        continue;
+                    }
+                    next!()
+                }};
+            }
             macro_rules! give {
                 ($dst:expr, $value:expr) => {{
                     let value = $value;
@@ -46,8 +55,7 @@ impl Machine<'_> {
                 ($dst:expr, $value:expr) => {{
                     let value = $value;
                     frame.set($dst, value);
-                    self.poll(frame);
-                    next!()
+                    poll_and_next!()
                 }};
             }
             macro_rules! binary {
@@ -189,8 +197,7 @@ impl Machine<'_> {
                         next!()
                     }
                     if set_or_append(self.runtime, receiver, key, value) {
-                        self.poll(frame);
-                        next!()
+                        poll_and_next!()
                     }
                 }
                 Instr::GetAt { dst, a, index } => {
@@ -209,8 +216,7 @@ impl Machine<'_> {
                         Value::int(frame.int(index)),
                         frame.get(value),
                     ) {
-                        self.poll(frame);
-                        next!()
+                        poll_and_next!()
                     }
                 }
                 Instr::Push { a, value } => {
@@ -219,8 +225,7 @@ impl Machine<'_> {
                         .as_array()
                         .is_some_and(|array| array.push(self.runtime, frame.get(value)).is_ok())
                     {
-                        self.poll(frame);
-                        next!()
+                        poll_and_next!()
                     }
                 }
                 Instr::Has { dst, a, key } => give_some!(dst, map_has(frame.reg(a), frame.get(key))),

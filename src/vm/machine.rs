@@ -11,9 +11,10 @@ use super::{
 };
 use crate::{
     declarations::FunctionId,
+    limits::MAX_CALL_DEPTH,
     mir::{Function, Module},
     native::Jit,
-    runtime::{self, Engine, MAX_CALL_DEPTH, Outcome, Runtime, Unwind, Value},
+    runtime::{self, Engine, Outcome, Runtime, Unwind, Value},
 };
 
 /// Address space only: pages are touched as calls reach them.

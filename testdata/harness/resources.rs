@@ -33,7 +33,7 @@ fn running_out_of_memory_is_an_error_that_keeps_all_output() {
         "print('printed')\nlocal file = new FileBox()\nfile.open('log', 'w')\nfile.write('written')\n";
     for (growth, message) in [
         ("local s = 'x' * 1000\nloop { s = s + s }", "main.hako:6:14: out of memory"),
-        ("local a = [0]\nlocal row = ('x' * 120).split('')\nloop { a = [a, row.slice(0)] }", "out of memory"),
+        ("local a = [0]\nlocal row = ('x' * 120).split('')\nloop { a = [a, row.slice(0)] }", "main.hako:7:"),
         (
             "local s = 'x' * 20000000\nlocal a = [s, s, s, s]\nprint([a, a, a, a, a, a, a, a])",
             "out of memory",
@@ -43,7 +43,10 @@ fn running_out_of_memory_is_an_error_that_keeps_all_output() {
             let (mut command, folder) = limited(&format!("{START}{growth}"), backend, 600);
             let (code, stdout, stderr) = run(&mut command);
             assert_eq!((code, stdout.as_str()), (Some(1), "printed\n"), "{backend}: {growth}\n{stderr}");
-            assert!(stderr.contains(message), "{backend}: {growth}\n{stderr}");
+            assert!(
+                stderr.contains(message) && stderr.contains("out of memory"),
+                "{backend}: {growth}\n{stderr}"
+            );
             assert_eq!(fs::read_to_string(folder.path().join("log")).unwrap(), "written");
         }
     }

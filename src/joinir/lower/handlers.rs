@@ -34,7 +34,7 @@ pub enum Exit {
     Throw,
 }
 
-/// The value that is returned or thrown, and the position of the `throw`.
+/// The value that is returned or thrown, and the trace of the throw.
 type Payload = [Operand; 2];
 
 impl Lowering<'_> {

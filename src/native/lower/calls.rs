@@ -123,7 +123,7 @@ impl Lowering<'_, '_, '_> {
     ) -> Val {
         let origin = self.origin(inst, None);
         let overflow = self.failure(helper!(stack_overflow), origin);
-        let depth = self.function.frames_at(inst.site).count() as i64;
+        let depth = i64::from(self.function.depth_at(inst.site));
         let depth_left = self.b.ins().iadd_imm_s(self.depth_left, -depth);
         let is_shallow = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, depth_left, 0);
         self.go_on_if(is_shallow, overflow, &[]);

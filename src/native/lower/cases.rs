@@ -213,7 +213,7 @@ impl Lowering<'_, '_, '_> {
             op: inst.op,
             site: inst.site,
             catches: inst.catches,
-            depth: self.function.frames_at(inst.site).count() as i32,
+            depth: self.function.depth_at(inst.site),
             root_count,
             operand_count: inst.args.len(),
         })

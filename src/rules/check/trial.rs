@@ -1,6 +1,6 @@
 //! Runs an example before and after its rewrite, on the reference evaluator, and compares all that can be seen.
 
-use std::{ops::AddAssign, rc::Rc, sync::Arc};
+use std::{ops::AddAssign, sync::Arc};
 
 use super::{
     example::{Example, function_called, function_maker},
@@ -134,7 +134,7 @@ fn difference(
 /// The example's program, with or without the rewrite.
 struct Side {
     program: Program,
-    declarations: Rc<Declarations>,
+    declarations: Arc<Declarations>,
     example: FunctionId,
     show: FunctionId,
 }
@@ -153,7 +153,7 @@ impl Side {
             let found = apply::with_rules(&[rule], function, &mut cx, &mut mark);
             dead.extend(found.into_iter().filter(|_| function.id == example.function));
         }
-        let declarations = Rc::new(example.program.declarations.clone());
+        let declarations = Arc::new(example.program.declarations.clone());
         let show = function_called("__show", &example.program);
         programs.map(|mut program| {
             show_final_values(&mut program.functions[example.function], &dead, show);

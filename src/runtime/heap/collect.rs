@@ -1,9 +1,10 @@
 //! Marking and sweeping.
 
-use super::{BLOCK_SIZE, Block, Heap, MAX_SMALL_SIZE, POISON, SizeClass, Window, large};
+use super::{Block, Heap, MAX_SMALL_SIZE, POISON, SizeClass, Window, large};
 use crate::runtime::{
-    Runtime, Value,
+    Outcome, Runtime, Value,
     array::ArrayData,
+    errors,
     map::{Map, MapData},
     object::{self, Closure, HostData, HostKind, Instance},
     string::Str,
@@ -12,12 +13,16 @@ use crate::runtime::{
 
 /// A large buffer is kept if copying out its slices would take more than one part in this many.
 const SLICE_SHARE: usize = 4;
+/// A longer array is marked in pieces of this length, so that its elements are never all pending at once.
+const PIECE: usize = 256;
 
 struct Marker<'a> {
     heap: &'a Heap,
     slot_counts: &'a [u32],
     /// Marked objects whose content is not marked yet.
     pending: Vec<Value>,
+    /// What is left to mark of long arrays.
+    long_rests: Vec<(*mut Value, usize)>,
     /// Slots that hold a short slice, each with its large buffer, which was unmarked at the time.
     short_slices: Vec<(*mut Value, usize)>,
 }
@@ -79,7 +84,7 @@ impl Marker<'_> {
 
     fn mark_string(&mut self, string: Value, slot: Option<*mut Value>) {
         let address = string.bits as usize;
-        if self.heap.block_numbers.contains(&(address / BLOCK_SIZE)) {
+        if self.heap.chunks.contain(address) {
             // SAFETY: a reachable string in a block is inside one of its cells.
             let block = unsafe { Block::containing(address) };
             block.mark(block.cell_containing(address));
@@ -112,12 +117,32 @@ impl Marker<'_> {
             // SAFETY: the storage was allocated with this capacity, and is initialised up to the length.
             unsafe {
                 mark_allocation(array.elements as usize, array.capacity * size_of::<Value>());
-                self.mark_slots(array.elements, array.length);
+                self.mark_piece(array.elements, array.length);
             }
         }
     }
 
+    /// # Safety
+    /// As for [`Self::mark_slots`].
+    #[inline]
+    unsafe fn mark_piece(&mut self, first: *mut Value, count: usize) {
+        if count > PIECE {
+            self.long_rests.push((first.wrapping_add(PIECE), count - PIECE));
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.mark_slots(first, count.min(PIECE)) };
+    }
+
     fn drain(&mut self) {
+        self.drain_objects();
+        while let Some((first, count)) = self.long_rests.pop() {
+            // SAFETY: it is the end of what `mark_piece` was given.
+            unsafe { self.mark_piece(first, count) };
+            self.drain_objects();
+        }
+    }
+
+    fn drain_objects(&mut self) {
         while let Some(object) = self.pending.pop() {
             // SAFETY: the tag says which layout the live object has.
             unsafe {
@@ -156,6 +181,11 @@ impl Marker<'_> {
 }
 
 impl Runtime {
+    /// What an engine asks before the collection that [`Runtime::wants_collection`] calls for.
+    pub fn check_memory(&self) -> Outcome<()> {
+        if self.heap.is_exhausted() { Err(errors::out_of_memory()) } else { Ok(()) }
+    }
+
     /// Frees all that neither `roots` nor the runtime itself can reach. No root is changed.
     pub fn collect<'a>(&mut self, roots: impl IntoIterator<Item = &'a [Value]>) {
         self.heap.used_blocks.iter().for_each(|block| block.clear_marks());
@@ -166,13 +196,14 @@ impl Runtime {
             heap: &self.heap,
             slot_counts: &self.slot_counts,
             pending: Vec::new(),
+            long_rests: Vec::new(),
             short_slices: Vec::new(),
         };
         let own_roots = (self.shared.iter().chain(&self.held))
             .chain(self.function_values.values())
             .chain(self.predefined.values())
             .chain(self.streams.writer())
-            .chain([&self.thrown.value]);
+            .chain([&self.thrown.value, &self.thrown.trace.resumed]);
         let mut root_count = 0;
         for root in roots.into_iter().flatten().copied().chain(own_roots.copied()) {
             marker.mark(root, None);

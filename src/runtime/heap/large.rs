@@ -2,7 +2,10 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
-use super::POISON;
+use super::{
+    POISON,
+    pages::{HUGE_PAGES_FROM, prefer_huge_pages},
+};
 
 #[repr(C, align(16))]
 pub struct Header {
@@ -31,13 +34,9 @@ pub struct LargeSpace {
     objects: Vec<usize>,
 }
 
-/// By default glibc hands a swept array's pages back at once, and the next array faults them in again.
-pub fn keep_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: these two settings only change when the allocator talks to the kernel.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 32 << 20);
+fn advise(start: *mut u8, size: usize) {
+    if size >= HUGE_PAGES_FROM {
+        prefer_huge_pages(start, HEADER_SIZE + size);
     }
 }
 
@@ -84,6 +83,7 @@ impl LargeSpace {
             if start.is_null() {
                 return None;
             }
+            advise(start.cast(), size);
             start.write(Header::new(size, self.objects.len()));
             start.add(1).cast::<u8>()
         };
@@ -101,6 +101,7 @@ impl LargeSpace {
             if start.is_null() {
                 return None;
             }
+            advise(start, size);
             let object = start.add(HEADER_SIZE);
             let header = header(object as usize);
             header.size = size;

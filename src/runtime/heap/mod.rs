@@ -3,15 +3,15 @@
 //! Allocation never collects: it sets [`Heap::wants_collection`], which the engines poll.
 
 mod block;
+mod chunks;
 mod collect;
 mod large;
+mod pages;
 
-use std::alloc::{GlobalAlloc, Layout, System};
-
-use block::{BLOCK_SIZE, Block, GRANULE};
+use block::{Block, GRANULE};
+use chunks::Chunks;
 use large::LargeSpace;
 pub(super) use large::drop_front;
-use rustc_hash::FxHashSet;
 
 use super::out_of_memory;
 
@@ -35,10 +35,6 @@ const CLASS_BY_GRANULES: [u8; MAX_SMALL_SIZE / GRANULE + 1] = {
     table
 };
 
-const CHUNK: Layout = match Layout::from_size_align(32 * BLOCK_SIZE, BLOCK_SIZE) {
-    Ok(layout) => layout,
-    Err(_) => panic!("the block size is a power of two"),
-};
 /// The least that is allocated between two collections.
 const MIN_BUDGET: usize = 2 << 20;
 /// What stress mode fills freed memory with: as a value, it is a huge string at a wild address.
@@ -90,9 +86,7 @@ pub struct Heap {
     supplies: [Supply; CLASS_COUNT],
     used_blocks: Vec<Block>,
     empty_blocks: Vec<usize>,
-    /// Address / `BLOCK_SIZE` of every block, which tells a string in a block from any other.
-    block_numbers: FxHashSet<usize>,
-    chunks: Vec<*mut u8>,
+    chunks: Chunks,
     large: LargeSpace,
     /// In stress mode, every cell in use, so that the dead ones can be poisoned.
     stressed_cells: Vec<usize>,
@@ -100,9 +94,8 @@ pub struct Heap {
 
 impl Heap {
     pub fn new(is_stressed: bool) -> Heap {
-        large::keep_freed_memory();
-        let mut heap = Heap::default();
-        heap.is_stressed = is_stressed;
+        pages::keep_freed_memory();
+        let mut heap = Heap { is_stressed, ..Heap::default() };
         heap.set_budget(0);
         heap
     }
@@ -165,7 +158,7 @@ impl Heap {
     fn set_budget(&mut self, live_bytes: usize) {
         let budget = live_bytes.min((128 << 20) + live_bytes / 4).max(MIN_BUDGET);
         self.budget = if self.is_stressed { 0 } else { budget };
-        self.wants_collection = false;
+        self.wants_collection = self.is_exhausted();
     }
 
     #[cold]
@@ -193,33 +186,24 @@ impl Heap {
         let address = loop {
             match self.empty_blocks.pop() {
                 Some(address) => break address,
-                None => self.add_chunk(),
+                None => self.empty_blocks.extend(self.chunks.add().rev()),
             }
         };
+        self.wants_collection |= self.is_exhausted();
         // SAFETY: empty blocks are aligned, unused and owned by this heap.
         let block = unsafe { Block::format(address, cell_size) };
         self.used_blocks.push(block);
         block
     }
 
-    fn add_chunk(&mut self) {
-        // SAFETY: the layout is not empty.
-        let chunk = unsafe { System.alloc(CHUNK) };
-        if chunk.is_null() {
-            out_of_memory::exit();
-        }
-        self.chunks.push(chunk);
-        let blocks = (chunk as usize..chunk as usize + CHUNK.size()).step_by(BLOCK_SIZE);
-        self.block_numbers.extend(blocks.clone().map(|address| address / BLOCK_SIZE));
-        self.empty_blocks.extend(blocks.rev());
+    /// Leaves memory for reporting an error.
+    pub fn release_reserve(&mut self) {
+        self.chunks.release_reserve();
     }
-}
 
-impl Drop for Heap {
-    fn drop(&mut self) {
-        for &chunk in &self.chunks {
-            // SAFETY: `add_chunk` allocated it with this layout.
-            unsafe { System.dealloc(chunk, CHUNK) };
-        }
+    /// Whether the system has refused memory, so that the heap is living on its reserve.
+    #[inline]
+    pub fn is_exhausted(&self) -> bool {
+        self.chunks.is_exhausted()
     }
 }

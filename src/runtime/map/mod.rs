@@ -2,81 +2,16 @@
 //!
 //! A map needs no index while it has few entries, or while its keys are consecutive Integers in order.
 
+mod key;
+
+pub use key::Key;
+
 use super::{Outcome, Runtime, Value, array::ArrayData, errors, heap::Heap, string::Str, value::tag};
 
 /// Up to this many entries are searched without an index.
 const MAX_UNINDEXED: usize = 8;
-
-/// A text form. One that spells an Integer is held as that Integer, so `7` and `"7"` are one key and
-/// an Integer is looked up without being formatted.
-#[derive(Clone, Copy)]
-pub struct Key(Value);
-
-impl Key {
-    #[inline]
-    pub fn int(key: i64) -> Key {
-        Key(Value::int(key))
-    }
-
-    #[inline]
-    pub fn string(key: Str) -> Key {
-        match key.bytes().first() {
-            Some(b'-' | b'0'..=b'9') => Key::from_numeral(key),
-            _ => Key(key.0),
-        }
-    }
-
-    /// `None` unless the value is a String or an Integer.
-    #[inline]
-    pub fn of(value: Value) -> Option<Key> {
-        match value.as_str() {
-            Some(string) => Some(Key::string(string)),
-            None => value.as_int().map(Key::int),
-        }
-    }
-
-    fn from_numeral(key: Str) -> Key {
-        let has_needless_zero = matches!(key.bytes(), [b'0', _, ..] | [b'-', b'0', ..]);
-        match key.text().parse() {
-            Ok(integer) if !has_needless_zero => Key::int(integer),
-            _ => Key(key.0),
-        }
-    }
-
-    #[inline]
-    fn matches(self, stored: Value) -> bool {
-        self.0.meta == stored.meta
-            && (self.0.bits == stored.bits || stored.is_str() && Str(self.0).equals(Str(stored)))
-    }
-
-    #[inline]
-    fn hash(self) -> u32 {
-        let Some(string) = self.0.as_str() else { return mix(self.0.bits, 0) as u32 };
-        let bytes = string.bytes();
-        let length = bytes.len();
-        let word = |at: usize| bytes[at..].first_chunk().map_or(0, |&word| u64::from_le_bytes(word));
-        let half = |at: usize| bytes[at..].first_chunk().map_or(0, |&half| u32::from_le_bytes(half).into());
-        let (first, last) = match length {
-            0 => (0, 0),
-            1..4 => (u64::from(bytes[0]) << 8 | u64::from(bytes[length / 2]), bytes[length - 1].into()),
-            4..8 => (half(0), half(length - 4)),
-            8..=16 => (word(0), word(length - 8)),
-            _ => {
-                let pairs = (0..length - 16).step_by(16);
-                let state = pairs.fold(0, |state, at| mix(word(at) ^ state, word(at + 8)));
-                (word(length - 16) ^ state, word(length - 8))
-            }
-        };
-        mix(first, last ^ (length as u64).rotate_right(8)) as u32
-    }
-}
-
-#[inline]
-fn mix(first: u64, second: u64) -> u64 {
-    let product = u128::from(first ^ 0x243F_6A88_85A3_08D3) * u128::from(second ^ 0x9E37_79B9_7F4A_7C15);
-    let folded = product as u64 ^ (product >> 64) as u64;
-    folded ^ folded >> 32
-}
+/// An index with this many buckets no longer fits the processor's cache.
+const UNCACHED_BUCKETS: usize = 1 << 18;
 
 #[repr(C)]
 pub struct MapData {
@@ -192,7 +127,17 @@ impl MapData {
         if self.bucket_count > 0 {
             self.index_entry(key, number);
         }
+        if self.bucket_count >= UNCACHED_BUCKETS && number > 0 {
+            self.fetch_buckets(&key.likely_successors(Key(self.entries()[number - 1][0]), number));
+        }
         Ok(())
+    }
+
+    /// Reads the buckets together, so that their cache misses overlap.
+    #[inline]
+    fn fetch_buckets(&self, hashes: &[u32]) {
+        let (mask, buckets) = (self.mask(), self.buckets());
+        std::hint::black_box(hashes.iter().fold(0, |all, hash| all | buckets[(hash & mask) as usize]));
     }
 
     fn rebuild_index(&mut self, heap: &mut Heap) -> Outcome<()> {
@@ -206,10 +151,28 @@ impl MapData {
             self.buckets.write_bytes(0, count);
         }
         self.bucket_count = count;
-        for (number, entry) in self.entries().iter().enumerate() {
-            self.index_entry(Key(entry[0]), number);
-        }
+        self.index_all();
         Ok(())
+    }
+
+    /// Fills an empty index.
+    fn index_all(&mut self) {
+        const BATCH: usize = 32;
+        let (mask, buckets) = (self.mask(), self.buckets());
+        let (mut hashes, mut number) = ([0; BATCH], 0);
+        for batch in self.entries().chunks(BATCH) {
+            let hashes = &mut hashes[..batch.len()];
+            hashes.iter_mut().zip(batch).for_each(|(hash, entry)| *hash = Key(entry[0]).hash());
+            self.fetch_buckets(hashes);
+            for &hash in &*hashes {
+                let mut at = hash & mask;
+                while buckets[at as usize] != 0 {
+                    at = (at + 1) & mask;
+                }
+                number += 1;
+                buckets[at as usize] = hash & !mask | number;
+            }
+        }
     }
 
     /// Empties a bucket, and moves back those after it that a probe would no longer reach.

@@ -1,4 +1,4 @@
-use std::{collections::BTreeSet, rc::Rc};
+use std::{collections::BTreeSet, sync::Arc};
 
 use proptest::{collection::vec, prelude::*};
 
@@ -44,7 +44,7 @@ proptest! {
         gc_stress: bool,
         actions in vec((0..10, any::<usize>(), any::<usize>()), 1..300),
     ) {
-        let mut runtime = Runtime::new(Rc::default(), Options { gc_stress, ..Options::default() });
+        let mut runtime = Runtime::new(Arc::default(), Options { gc_stress, ..Options::default() });
         let root = runtime.new_array(&[]).unwrap();
         let (mut weaks, mut edges) = (vec![runtime.make_weak(root.0).unwrap()], vec![Vec::new()]);
         let mut alive = vec![0];
@@ -86,7 +86,7 @@ proptest! {
 
 #[test]
 fn garbage_of_one_size_makes_room_for_another() {
-    let mut runtime = Runtime::new(Rc::default(), Options::default());
+    let mut runtime = Runtime::new(Arc::default(), Options::default());
     let mut pages = BTreeSet::new();
     for cells in 0..40 {
         while !runtime.wants_collection() {

@@ -1,4 +1,4 @@
-use std::rc::Rc;
+use std::sync::Arc;
 
 use strum::IntoEnumIterator;
 
@@ -14,7 +14,7 @@ use crate::{
 fn error_of(source: &str) -> Option<String> {
     let program = load_text("test.hako", source, &mut SourceMap::default()).expect(source);
     let options = Options { captures_output: true, ..Options::default() };
-    let mut runtime = Runtime::new(Rc::new(program.declarations.clone()), options);
+    let mut runtime = Runtime::new(Arc::new(program.declarations.clone()), options);
     let mut evaluator = Evaluator::new(&program, &mut runtime);
     let outcome = evaluator.run();
     finish(&mut evaluator, outcome).err().map(|error| error.message)

@@ -6,7 +6,7 @@ mod maps;
 mod messages;
 mod strings;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use proptest::test_runner::Config;
 
@@ -14,7 +14,7 @@ use super::{Options, Runtime};
 
 /// With freed memory poisoned, so that a wrong free shows.
 fn stressed_runtime() -> Runtime {
-    Runtime::new(Rc::default(), Options { gc_stress: true, captures_output: true, ..Options::default() })
+    Runtime::new(Arc::default(), Options { gc_stress: true, captures_output: true, ..Options::default() })
 }
 
 fn cases(cases: u32) -> Config {

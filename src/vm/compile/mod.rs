@@ -209,7 +209,14 @@ impl Emitter<'_> {
             self.code.operands.push(src);
         }
         let args = start..self.code.operands.len() as u32;
-        Origin { op: inst.op, args, dst, site: inst.site, catches: inst.catches }
+        Origin {
+            op: inst.op,
+            args,
+            dst,
+            site: inst.site,
+            depth: self.function.depth_at(inst.site),
+            catches: inst.catches,
+        }
     }
 
     /// Adds an instruction that has no slow path.
@@ -217,7 +224,10 @@ impl Emitter<'_> {
         let start = self.code.operands.len() as u32;
         self.code.operands.extend(reads);
         let args = start..self.code.operands.len() as u32;
-        self.push_with(instr, Origin { op: Op::KeepAlive, args, dst, site: Site::default(), catches: false });
+        self.push_with(
+            instr,
+            Origin { op: Op::KeepAlive, args, dst, site: Site::default(), depth: 1, catches: false },
+        );
     }
 
     fn push_with(&mut self, instr: Instr, origin: Origin) {

@@ -54,7 +54,7 @@ impl Emitter<'_> {
 
     fn fast_path(&mut self, inst: &Inst, dst: Reg, args: &[Src], list: List) -> Option<Instr> {
         let count = u8::try_from(args.len()).ok();
-        let depth = || u8::try_from(self.function.frames_at(inst.site).count()).ok();
+        let depth = || u8::try_from(self.function.depth_at(inst.site)).ok();
         Some(match (inst.op, args) {
             (Op::Binary(op), &[a, b]) => self
                 .typed_binary(op, dst, inst.args[0], inst.args[1], [a, b])
