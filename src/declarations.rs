@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use crate::{index::index_type, source::Pos, symbol::Symbol};
+use crate::{diagnostic::closest, index::index_type, source::Pos, symbol::Symbol};
 
 index_type!(FunctionId);
 index_type!(BoxId);
@@ -92,7 +92,13 @@ impl BoxType {
 
     pub fn no_constructor_message(&self, argument_count: usize) -> String {
         let plural = if argument_count == 1 { "" } else { "s" };
-        format!("box `{}` has no constructor that takes {argument_count} argument{plural}", self.name)
+        let message =
+            format!("box `{}` has no constructor that takes {argument_count} argument{plural}", self.name);
+        let mut names = self.methods.keys().map(|(name, _)| name.as_str());
+        match names.find(|name| !closest(name, ["birth"]).is_empty()) {
+            Some(name) => format!("{message}; did you mean `birth` for its method `{name}`?"),
+            None => message,
+        }
     }
 
     /// The method that gives an instance's text form.

@@ -8,7 +8,7 @@ use crate::{
     declarations::{BoxId, BoxType, Declarations, FunctionKind},
     diagnostic::{Diagnostic, limited, wrong_argument_count},
     limits::MAX_ERRORS,
-    op::{Literal, Method, Op, SystemBox},
+    op::{BinaryOp, Literal, Method, Op, SystemBox, UnaryOp},
     runtime::methods::Receiver,
     source::Pos,
     steptree::{Expr, ExprKind, Function, Node, Program},
@@ -22,6 +22,8 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
         function.root().walk(&mut |node| {
             if let Node::Expr(Expr { kind: ExprKind::Op(op, operands), pos }) = node {
                 survey.visit(*op, operands, *pos, function);
+            } else if let Node::Expr(Expr { kind: ExprKind::Coalesce(sides), .. }) = node {
+                survey.note_probe(&sides[0]);
             }
         });
     }
@@ -34,7 +36,14 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
         sound.extend(warning.is_none().then_some(identity));
         warning
     });
-    limited(warnings.take(MAX_ERRORS).collect())
+    let mut all: Vec<Diagnostic> = warnings.take(MAX_ERRORS).collect();
+    all.extend(survey.decrements.iter().take(MAX_ERRORS).map(|&pos| {
+        Diagnostic::warning(pos, "`--` is two minus signs here, and changes no variable")
+            .with_help("write `i -= 1`")
+    }));
+    all.extend(program.suspicions.iter().cloned());
+    all.sort_by_key(|warning| warning.pos);
+    limited(all)
 }
 
 /// What the form of a receiver says about it.
@@ -63,6 +72,9 @@ struct Survey<'a> {
     assigned_fields: FxHashSet<Symbol>,
     /// A map's entry reads like a field.
     keys: FxHashSet<Symbol>,
+    /// Tested as in `o.name != null`, so the program allows for their absence.
+    probed: FxHashSet<Symbol>,
+    decrements: Vec<Pos>,
     sets_computed_fields: bool,
     sets_computed_keys: bool,
 }
@@ -81,6 +93,8 @@ impl<'a> Survey<'a> {
             owners,
             assigned_fields: FxHashSet::default(),
             keys: FxHashSet::default(),
+            probed: FxHashSet::default(),
+            decrements: Vec::new(),
             sets_computed_fields: false,
             sets_computed_keys: false,
         }
@@ -98,6 +112,17 @@ impl<'a> Survey<'a> {
                 self.keys.extend(string(key));
                 self.sets_computed_keys |= !matches!(key.kind, ExprKind::Literal(_));
             }
+            (Op::Binary(BinaryOp::Eq | BinaryOp::Ne), [read, null] | [null, read])
+                if matches!(null.kind, ExprKind::Literal(Literal::Null)) =>
+            {
+                self.note_probe(read);
+            }
+            (Op::Binary(BinaryOp::Sub) | Op::Unary(UnaryOp::Neg), [.., last])
+                if matches!(last.kind, ExprKind::Op(Op::Unary(UnaryOp::Neg), _))
+                    && last.pos == pos.offset_by(1) =>
+            {
+                self.decrements.push(pos);
+            }
             _ => {}
         }
         let (target, argument_count) = match op {
@@ -114,6 +139,12 @@ impl<'a> Survey<'a> {
         self.uses.push(Use { op, target, argument_count, pos });
     }
 
+    fn note_probe(&mut self, tested: &Expr) {
+        if let ExprKind::Op(Op::GetField(name), _) = tested.kind {
+            self.probed.insert(name);
+        }
+    }
+
     fn target(&self, receiver: &Expr, function: &Function) -> Target {
         match (&receiver.kind, self.declarations.functions[function.id].kind) {
             (&ExprKind::Op(Op::Shared(id) | Op::New(id), _), _) => Target::Exactly(id),
@@ -127,6 +158,10 @@ impl<'a> Survey<'a> {
 
     fn judge(&self, used: &Use) -> Option<Diagnostic> {
         match used.op {
+            Op::CallMethod(name, _) if self.probed.contains(&name) && !self.owners.contains_key(&name) => {
+                None
+            }
+            Op::GetField(name) if self.probed.contains(&name) => None,
             Op::CallMethod(name, method) => self.judge_call(used, name, method),
             Op::GetField(name) => self.judge_read(used, name),
             Op::New(id) => {
@@ -173,10 +208,17 @@ impl<'a> Survey<'a> {
         if may_be_key
             || is_of_env
             || self.may_be_assigned(target, name)
-            || self.owners(target, name).next().is_some()
-            || receivers(target).any(|receiver| receiver.arity(method).is_some())
+            || self
+                .owners(target, name)
+                .any(|owner| owner.fields.contains_key(&name) || owner.properties.contains_key(&name))
         {
             return None;
+        }
+        if self.owners(target, name).next().is_some()
+            || receivers(target).any(|it| it.arity(method).is_some())
+        {
+            let message = format!("`{name}` is a method, and without a call it gives only `true`");
+            return Some(Diagnostic::warning(pos, message).with_help(format!("write `{name}()`")));
         }
         let known = self.boxes(target).flat_map(value_names).map(Symbol::as_str);
         let message = format!("{} field `{name}`, and nothing assigns one", self.has_no(target));

@@ -130,6 +130,11 @@ fn suggest_command(mut error: clap::Error) -> clap::Error {
         && names().all(|name| name != first)
     {
         error.insert(ContextKind::SuggestedSubcommand, ContextValue::String(close.into()));
+    } else if matches!(error.kind(), ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand)
+        && std::path::Path::new(&first).is_file()
+    {
+        let tip = format!("a program's own arguments follow `--`: hakorune {} -- ARGS", first.display());
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
     }
     error
 }

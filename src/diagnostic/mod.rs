@@ -1,11 +1,13 @@
 //! Errors and warnings.
 
 mod render;
+pub mod spelling;
 mod stack;
 
 use std::collections::BTreeSet;
 
 pub use render::{Format, render};
+pub use spelling::closest;
 
 use crate::{limits::MAX_ERRORS, source::Pos, symbol::Symbol};
 
@@ -52,6 +54,17 @@ impl Diagnostic {
         self
     }
 
+    /// For a variable or function that does not exist: what other languages mean by it, or a close name.
+    pub fn with_advice_on<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match spelling::foreign_word(name) {
+            Some(advice) => {
+                let names = candidates.into_iter().filter(|it| !spelling::KEYWORDS.contains(it));
+                self.with_suggestions(name, names).with_help(advice)
+            }
+            None => self.with_suggestions(name, candidates),
+        }
+    }
+
     /// Adds "did you mean" if some of `candidates` are close to `name`.
     pub fn with_suggestions<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match closest(name, candidates).as_slice() {
@@ -76,24 +89,6 @@ pub fn wrong_argument_count(callee: &str, expected: impl IntoIterator<Item = usi
     let noun = if counts == ["1"] { "argument" } else { "arguments" };
     let verb = if given == 1 { "was" } else { "were" };
     format!("{callee} takes {} {noun}, but {given} {verb} given", counts.join(" or "))
-}
-
-/// Up to three of `candidates` that `name` may be a misspelling of, the closest first.
-pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let lowercase = name.to_lowercase();
-    // Names are not alike for sharing a module prefix, or the customary suffix of a box.
-    let own_part = name.rsplit(['.', '/']).next().unwrap_or(name).trim_end_matches("Box");
-    let tolerance = (own_part.chars().count() / 3).clamp(1, 8);
-    let mut scored: Vec<(usize, &str)> = candidates
-        .into_iter()
-        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance * 4)
-        .filter(|candidate| candidate.len() <= 200)
-        .map(|candidate| (strsim::osa_distance(&lowercase, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= tolerance && distance < name.len())
-        .collect();
-    scored.sort_unstable();
-    scored.dedup();
-    scored.into_iter().take(3).map(|(_, candidate)| candidate).collect()
 }
 
 /// The word, number, short string or symbol that `text` starts with: what a message quotes and marks.

@@ -9,6 +9,7 @@ use crate::{
     diagnostic::Diagnostic,
     load::read_text,
     source::{Pos, SourceMap},
+    syntax::data_files::toml_error,
 };
 
 /// Its paths are relative to the working directory, or absolute.
@@ -152,10 +153,7 @@ impl Setting {
 fn read_settings(path: &Path, tables: &[&str], sources: &mut SourceMap) -> Result<Vec<Setting>, Diagnostic> {
     let text = read_text(path, sources)?;
     let file = sources.add(path.display().to_string(), text);
-    let document = DeTable::parse(&file.text).map_err(|error| {
-        let pos = file.start.offset_by(error.span().map_or(0, |span| span.start));
-        Diagnostic::error(pos, format!("this is not valid TOML: {}", error.message()))
-    })?;
+    let document = DeTable::parse(&file.text).map_err(|error| toml_error(&file.text, file.start, &error))?;
     let mut settings = Vec::new();
     for (key, value) in document.get_ref() {
         if key.get_ref().split('.').next().is_some_and(|table| tables.contains(&table)) {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Forms, Necessity, Pass, Pipeline};
-use crate::{diagnostic::Diagnostic, passes, source::Pos};
+use crate::{diagnostic::Diagnostic, passes, source::Pos, syntax::data_files::ron_error};
 
 const STANDARD: &str = include_str!("../../passes/pipeline.ron");
 /// The newest format, and that of a file without a `version`.
@@ -43,7 +43,8 @@ impl Pipeline {
     /// `start` is the position of `text`, if it has one.
     pub fn parse(text: &str, start: Pos, omissions: Omissions) -> Result<Pipeline, Diagnostic> {
         let reader = Reader { text, start, omissions };
-        let file: File = ron::from_str(text).map_err(|error| reader.syntax_error(&error))?;
+        let file: File = ron::from_str(text)
+            .map_err(|error| ron_error(text, &error, "bad pipeline file", |at| reader.position(at)))?;
         for name in omissions.disabled {
             if !all_names().any(|(_, known)| known == name) {
                 return Err(unknown_pass(name, Pos::NONE));
@@ -122,15 +123,6 @@ impl Reader<'_> {
 
     fn position(&self, offset: usize) -> Pos {
         if self.start == Pos::NONE { Pos::NONE } else { self.start.offset_by(offset) }
-    }
-
-    fn syntax_error(&self, error: &ron::error::SpannedError) -> Diagnostic {
-        let ron::error::Position { line, col } = error.span.start;
-        let line_start: usize =
-            self.text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-        let column: usize =
-            self.text[line_start..].chars().take(col.saturating_sub(1)).map(char::len_utf8).sum();
-        Diagnostic::error(self.position(line_start + column), format!("bad pipeline file: {}", error.code))
     }
 }
 

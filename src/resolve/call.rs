@@ -61,6 +61,10 @@ const BUILTIN_BOXES: [(&str, Construction); 13] = [
     ("VoidBox", Construction::Value(|| Literal::Null, None)),
 ];
 
+pub fn is_builtin_function(name: &str) -> bool {
+    BUILTIN_FUNCTIONS.iter().any(|(builtin, ..)| *builtin == name)
+}
+
 impl<'a> Resolver<'a, '_> {
     pub fn method_call(&mut self, name: &'a str) -> Op {
         *self.method_calls.entry(name).or_insert_with(|| Op::call_method(Symbol::new(name)))
@@ -118,8 +122,9 @@ impl<'a> Resolver<'a, '_> {
             let known = (this.own_methods().map(|(method, _)| method))
                 .chain(this.scopes.names().map(|name| -> &str { name }))
                 .chain(this.outline.functions_named.keys().copied())
-                .chain(BUILTIN_FUNCTIONS.map(|(builtin, ..)| builtin));
-            error.with_suggestions(name, known)
+                .chain(BUILTIN_FUNCTIONS.map(|(builtin, ..)| builtin))
+                .chain(["if", "loop", "while", "match", "return"]);
+            error.with_advice_on(name, known)
         })
     }
 

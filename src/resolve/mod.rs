@@ -11,6 +11,7 @@ mod primary;
 mod property;
 mod scope;
 mod statement;
+mod suspicions;
 #[cfg(test)]
 mod tests;
 mod variable;
@@ -46,6 +47,7 @@ pub fn program(modules: &[Module], name_errors: NameErrors) -> Result<Program, V
     let assigned_fields = resolver.assigned_fields;
     inherit::lay_out_fields(&outline, &assigned_fields, &mut output.program.declarations);
     output.program.declarations.entry = entry::define(&outline, &mut output);
+    output.program.suspicions = suspicions::find(&outline);
     output.errors.sort_by_key(|error| error.pos);
     if output.errors.is_empty() { Ok(output.program) } else { Err(output.errors) }
 }

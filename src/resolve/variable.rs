@@ -2,13 +2,14 @@
 
 use super::{
     body::{Resolver, Undeclared},
+    call::is_builtin_function,
     declare::TopLevelFunction,
     signature,
     statement::bad_target,
 };
 use crate::{
     declarations::{FunctionId, FunctionKind, Signature},
-    diagnostic::Diagnostic,
+    diagnostic::{Diagnostic, spelling::KEYWORDS},
     op::{BinaryOp, Op, SystemBox},
     source::Pos,
     steptree::{Expr, StepKind, VarId, add_temporary},
@@ -87,27 +88,38 @@ impl<'a> Resolver<'a, '_> {
         if let Some(&(_, system)) = PREDEFINED.iter().find(|(predefined, _)| *predefined == name) {
             return Expr::op(Op::Predefined(system), [], pos);
         }
-        let message = unsupported::word(name).map_or_else(|| format!("unknown name `{name}`"), String::from);
+        let message = match unsupported::word(name) {
+            Some(message) => message.into(),
+            None if is_builtin_function(name) => format!("`{name}` must be called: write `{name}(…)`"),
+            None => format!("unknown name `{name}`"),
+        };
         self.name_error(message, Vec::new(), pos, |this, error| {
             let globals =
                 this.outline.box_names(this.file).chain(this.outline.functions_named.keys().copied());
-            let predefined =
-                ["env", "console", "null", "true", "false", "me", "return", "local", "break", "continue"];
-            this.advise_field(name, error).with_suggestions(
-                name,
-                this.scopes.names().map(|name| -> &str { name }).chain(globals).chain(predefined),
-            )
+            let predefined = ["env", "console", "null", "true", "false", "me"].into_iter().chain(KEYWORDS);
+            let known = this.scopes.names().map(|name| -> &str { name }).chain(globals).chain(predefined);
+            this.advise_scope(name, error).with_advice_on(name, known)
         })
     }
 
-    fn advise_field(&self, name: &str, error: Diagnostic) -> Diagnostic {
-        let Some(owner) = self.owner else { return error };
-        let field = Symbol::new(name);
-        let mut order = self.output.program.declarations.boxes[owner].lookup_order.iter();
-        if name == "self" {
+    /// For a name that exists, but cannot be seen from here.
+    fn advise_scope(&self, name: &str, error: Diagnostic) -> Diagnostic {
+        let boxes = &self.output.program.declarations.boxes;
+        let mut order = self.owner.iter().flat_map(|&owner| &boxes[owner].lookup_order);
+        let mut top_level =
+            self.outline.files.get(self.file.index()).into_iter().flat_map(|it| it.module.tree.items());
+        let declares = |item: Node| {
+            item.rule == Rule::local && item.children().any(|it| it.rule == Rule::name && it.text() == name)
+        };
+        if name == "self" && self.owner.is_some() {
             error.with_help("the receiver is called `me`")
-        } else if order.any(|&ancestor| self.outline.boxes[ancestor].members.contains_key(&field)) {
+        } else if order.any(|&ancestor| self.outline.boxes[ancestor].members.contains_key(&Symbol::new(name)))
+        {
             error.with_help(format!("a field is reached through its receiver: write `me.{name}`"))
+        } else if matches!(self.undeclared, Undeclared::Error) && top_level.any(declares) {
+            error.with_help(
+                "a function cannot see a top-level variable; pass it, or use a field of a static box",
+            )
         } else {
             error
         }
@@ -194,7 +206,7 @@ impl<'a> Resolver<'a, '_> {
         }
         let message = format!("cannot assign to `{name}`, which is not declared");
         StepKind::Eval(self.name_error(message, vec![value], pos, |this, error| {
-            let error = this.advise_field(name, error).with_suggestions(name, this.scopes.names());
+            let error = this.advise_scope(name, error).with_suggestions(name, this.scopes.names());
             error.with_help(format!("to declare it, write `local {name} = …`"))
         }))
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use ron::extensions::Extensions;
 use serde::{Deserialize, Deserializer, de};
 
-use crate::{diagnostic::Diagnostic, loops::Exit, op::Kind, source::Pos};
+use crate::{diagnostic::Diagnostic, loops::Exit, op::Kind, source::Pos, syntax::data_files::ron_error};
 
 /// The version of the format that this compiler reads. A file with no mark has this one.
 const FORMAT: u32 = 1;
@@ -251,26 +251,9 @@ impl RuleFile {
 
     fn deserialize<T: de::DeserializeOwned>(&self) -> Result<T, Diagnostic> {
         let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
-        options.from_str(&self.text).map_err(|error| {
-            let ron::error::Position { line, col } = error.span.start;
-            let line_start: usize =
-                self.text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-            let within: usize =
-                self.text[line_start..].chars().take(col.saturating_sub(1)).map(char::len_utf8).sum();
-            let pos = self.pos(self.text.len() - self.text[line_start + within..].trim_start().len());
-            let unknown = |what: &str, found: &str, known: &[&'static str]| {
-                Diagnostic::error(pos, format!("unknown {what} `{found}`"))
-                    .with_suggestions(found, known.iter().copied())
-                    .with_help(format!("the choices are {}", known.join(", ")))
-            };
-            match &error.code {
-                ron::Error::NoSuchEnumVariant { expected, found, outer } => {
-                    unknown(&outer.as_deref().unwrap_or("name").to_lowercase(), found, expected)
-                }
-                ron::Error::NoSuchStructField { expected, found, .. } => unknown("field", found, expected),
-                other => Diagnostic::error(pos, format!("bad RON: {other}")),
-            }
-        })
+        options
+            .from_str(&self.text)
+            .map_err(|error| ron_error(&self.text, &error, "bad RON", |at| self.pos(at)))
     }
 
     pub fn pos(&self, offset: usize) -> Pos {

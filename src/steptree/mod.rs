@@ -14,6 +14,7 @@ pub use visit::{Node, NodeMut};
 
 use crate::{
     declarations::{Declarations, FunctionId},
+    diagnostic::Diagnostic,
     index::index_type,
     op::{BinaryOp, Literal, Op},
     source::Pos,
@@ -30,6 +31,8 @@ pub struct Program {
     pub declarations: Declarations,
     /// One for each of `declarations.functions`.
     pub functions: Vec<Function>,
+    /// The warnings that only the syntax shows.
+    pub suspicions: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use super::{
     Rule, Tree,
     delimiters::{Imbalance, first_imbalance},
-    unsupported, words,
+    habits, unsupported, words,
 };
 use crate::{
     diagnostic::{Diagnostic, token_at},
@@ -66,20 +66,33 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
     let token = token_at(&text[at..]);
     let fatal = |diagnostic| Report { diagnostic, can_resume: false };
     if let Some(diagnostic) = foreign_character(token, pos) {
-        return Report { diagnostic, can_resume: !token.starts_with('\0') };
+        return Report { diagnostic, can_resume: true };
     }
     let feature = unsupported::feature(tree, open, item, at);
     match first_imbalance(text, item, at) {
         Some(Imbalance::TooDeep(bracket)) => return fatal(too_deep(tree.start.offset_by(bracket))),
         Some(Imbalance::Unclosed(opening)) if opening <= at + 1 && feature.is_none() => {
-            return fatal(unclosed(&text[opening..], tree.start.offset_by(opening)));
+            let error = unclosed(&text[opening..], tree.start.offset_by(opening));
+            let is_commented_out = text[opening..].starts_with("(#");
+            return fatal(
+                habits::advice(text, opening + 1)
+                    .filter(|_| is_commented_out)
+                    .into_iter()
+                    .fold(error, Diagnostic::with_help),
+            );
         }
         _ => {}
+    }
+    if let Some(opening) = runaway_string(tree, at) {
+        return fatal(unclosed(&text[opening..], tree.start.offset_by(opening)));
     }
     let diagnostic = match (fault, feature) {
         (Fault::TooDeep, _) => return fatal(too_deep(pos)),
         (Fault::TooLarge, _) => return fatal(too_large(pos)),
-        (Fault::ReservedName, _) => words::reserved_name(token, pos),
+        (Fault::ReservedName, _) => {
+            let help = habits::advice(text, at);
+            help.into_iter().fold(words::reserved_name(token, pos), Diagnostic::with_help)
+        }
         (Fault::Hole, _) => Diagnostic::error(pos, "`$` marks a hole, which is legal only in a rule file"),
         (Fault::Intrinsic, _) => {
             Diagnostic::error(pos, "`@` marks an intrinsic, which is legal only in a rule file")
@@ -88,10 +101,19 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
         (Fault::Expected(rule, expected), None) => {
             let (expected, help) = advice(rule, text[..at].trim_end(), token).unwrap_or((expected, None));
             let error = Diagnostic::error(pos, format!("expected {expected}, found {}", describe(token)));
+            let help = habits::advice(text, at).or(help.map(String::from));
             help.into_iter().fold(error, Diagnostic::with_help)
         }
     };
     Report { diagnostic, can_resume: true }
+}
+
+/// A string that spans lines and ends right at a word has taken the next string's opening quote for its end.
+fn runaway_string(tree: &Tree, at: usize) -> Option<usize> {
+    let last = tree.entries.last().filter(|last| last.rule == Rule::string && last.end as usize == at)?;
+    let start = last.start as usize;
+    (tree.text[start..at].contains('\n') && tree.text[at..].starts_with(char::is_alphanumeric))
+        .then_some(start)
 }
 
 fn too_deep(pos: Pos) -> Diagnostic {
@@ -103,7 +125,7 @@ fn too_large(pos: Pos) -> Diagnostic {
     Diagnostic::error(pos, format!("this declaration or statement is too large: the limit is {limit} MiB"))
 }
 
-fn unclosed(opening: &str, pos: Pos) -> Diagnostic {
+pub(super) fn unclosed(opening: &str, pos: Pos) -> Diagnostic {
     let (what, closing) = match opening.as_bytes()[0] {
         b'(' => ("`(`", "`)`"),
         b'[' => ("`[`", "`]`"),
@@ -116,7 +138,7 @@ fn unclosed(opening: &str, pos: Pos) -> Diagnostic {
 }
 
 /// The error for a character that no token starts with.
-fn foreign_character(token: &str, pos: Pos) -> Option<Diagnostic> {
+pub(super) fn foreign_character(token: &str, pos: Pos) -> Option<Diagnostic> {
     let character = token.chars().next()?;
     if character.is_ascii_graphic() || character.is_alphabetic() || character == '\n' {
         return None;

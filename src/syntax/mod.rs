@@ -1,9 +1,11 @@
 //! Source text to a syntax tree, through `grammar/hakorune.pest`.
 
+pub mod data_files;
 mod delimiters;
 mod error;
 #[cfg(test)]
 mod fuzz;
+mod habits;
 pub mod literal;
 mod parse;
 mod recovery;

@@ -16,5 +16,10 @@ pub fn is_reserved(word: &str) -> bool {
 }
 
 pub fn reserved_name(word: &str, pos: Pos) -> Diagnostic {
-    Diagnostic::error(pos, format!("`{word}` is a reserved word and cannot be a name"))
+    let error = Diagnostic::error(pos, format!("`{word}` is a reserved word and cannot be a name"));
+    if word == "local" {
+        error.with_help("a field or a parameter is declared by its name alone")
+    } else {
+        error
+    }
 }

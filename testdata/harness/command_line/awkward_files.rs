@@ -137,3 +137,21 @@ fn one_statement_past_its_size_limit_is_refused() {
         &["a.hako:2:1: this declaration or statement is too large: the limit is 16 MiB"],
     );
 }
+
+#[test]
+fn project_rule_and_pipeline_files_get_plain_syntax_errors_too() {
+    let deep_toml = format!("a = {}", "[".repeat(100_000));
+    let deep_ron = format!("[Rule(when: [{}", "Not(".repeat(100_000));
+    for (name, text, option, message) in [
+        ("hako.toml", "[using]\npaths = [\"a\"\n\n[modules]\n", "", "2:9: this `[` is never closed"),
+        ("hako.toml", "[modules]\na = “b”\n", "", "2:5: unexpected curly quote"),
+        ("hako.toml", &deep_toml, "", "nested too deeply: the limit is 80 levels"),
+        ("mine/a.ron", "[\nRule(name: \"a\"\n]", "--rules mine", "2:5: this `(` is never closed"),
+        ("mine/a.ron", "[Rule(name: “a”)]", "--rules mine", "1:13: unexpected curly quote"),
+        ("mine/a.ron", &deep_ron, "--rules mine", "nested too deeply: the limit is 128 levels"),
+        ("order.ron", "(mir: [“a”])", "--pipeline order.ron", "1:8: unexpected curly quote"),
+    ] {
+        let sandbox = Sandbox::with(&[(name, text), ("a.hako", "using \"b.hako\""), ("b.hako", "")]);
+        sandbox.run(&format!("a.hako {option}")).fails_with(1, &[name, message]);
+    }
+}

@@ -3,6 +3,7 @@
 mod awkward_files;
 mod commands;
 mod diagnostics;
+mod habits;
 mod large_programs;
 mod modules;
 mod pipelines;

@@ -117,7 +117,7 @@ fn faults_of_aliases_and_project_files_have_their_place() {
         (
             "modules.workspace.members = [\"member.toml\"]",
             "using l",
-            "member.toml:1:8: this is not valid TOML",
+            "member.toml:1:1: this `[` is never closed",
         ),
         ("", "using nyashstd", "a.hako:1:7: the module `nyashstd` is not supported"),
         (

@@ -1,0 +1,41 @@
+//! Declarations that are legal, but unlikely to be what was meant. `check` shows these warnings.
+
+use super::declare::Outline;
+use crate::{
+    diagnostic::{
+        Diagnostic,
+        spelling::{closest, foreign_keyword},
+    },
+    limits::MAX_ERRORS,
+    syntax::{Node, Rule},
+};
+
+pub fn find(outline: &Outline) -> Vec<Diagnostic> {
+    let items = outline.files.iter().flat_map(|file| file.module.tree.items());
+    let statements = items.filter(|item| item.rule == Rule::bare_function).filter_map(misspelt_statement);
+    let parents = outline.boxes.iter().flat_map(|child| child.parents.iter().map(|&it| (child.file, it)));
+    let unknown = parents.filter(|&(file, parent)| outline.box_of_type(file, parent).is_none());
+    // A parent that is not a user's box is allowed, so only a near miss is reported.
+    let misspelt = unknown.take(MAX_ERRORS).filter_map(|(file, parent)| {
+        let message = format!("no box is called `{}`, so this parent adds nothing", parent.text());
+        let warning = Diagnostic::warning(parent.pos(), message);
+        Some(warning.with_suggestions(parent.text(), outline.box_names(file)))
+            .filter(|it| !it.help.is_empty())
+    });
+    statements.take(MAX_ERRORS).chain(misspelt).collect()
+}
+
+/// At the top level, `elif (x) { … }` declares a function.
+fn misspelt_statement(function: Node) -> Option<Diagnostic> {
+    let name = function.children().required();
+    let is_spaced = function.text()[name.text().len()..].starts_with(' ');
+    let misspelt = || {
+        let keyword = *closest(name.text(), ["if", "loop", "while"]).first().filter(|_| is_spaced)?;
+        Some(format!("did you mean `{keyword}`?"))
+    };
+    let is_branch = matches!(name.text(), "elif" | "elsif" | "elseif" | "switch" | "unless" | "until");
+    let help = foreign_keyword(name.text()).filter(|_| is_branch).map(String::from).or_else(misspelt)?;
+    let message =
+        format!("this declares a function called `{}`, so the block does not run here", name.text());
+    Some(Diagnostic::warning(name.pos(), message).with_help(help))
+}

@@ -1,0 +1,64 @@
+//! Syntax errors in RON and TOML files, whose brackets and quotes pair as those of a program do.
+
+use super::{
+    delimiters::{Imbalance, first_imbalance},
+    error::{foreign_character, unclosed},
+};
+use crate::{
+    diagnostic::{Diagnostic, token_at},
+    source::Pos,
+};
+
+/// The limit of the `ron` crate.
+const MAX_RON_NESTING: usize = 128;
+/// The limit of the `toml` crate.
+const MAX_TOML_NESTING: usize = 80;
+
+/// `pos` gives the position of an offset in `text`, and `kind` starts a message that is the library's own.
+pub fn ron_error(
+    text: &str,
+    error: &ron::error::SpannedError,
+    kind: &str,
+    pos: impl Fn(usize) -> Pos,
+) -> Diagnostic {
+    let ron::error::Position { line, col } = error.span.start;
+    let line_start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    let within: usize = text[line_start..].chars().take(col.saturating_sub(1)).map(char::len_utf8).sum();
+    let at = text.len() - text[line_start + within..].trim_start_matches([' ', '\t', '\n']).len();
+    let unknown = |what: &str, found: &str, known: &[&'static str]| {
+        Diagnostic::error(pos(at), format!("unknown {what} `{found}`"))
+            .with_suggestions(found, known.iter().copied())
+            .with_help(format!("the choices are {}", known.join(", ")))
+    };
+    match &error.code {
+        ron::Error::NoSuchEnumVariant { expected, found, outer } => {
+            unknown(&outer.as_deref().unwrap_or("name").to_lowercase(), found, expected)
+        }
+        ron::Error::NoSuchStructField { expected, found, .. } => unknown("field", found, expected),
+        ron::Error::ExceededRecursionLimit => too_deep(pos(at), MAX_RON_NESTING),
+        other => plain_cause(text, at, &pos)
+            .unwrap_or_else(|| Diagnostic::error(pos(at), format!("{kind}: {other}"))),
+    }
+}
+
+pub fn toml_error(text: &str, start: Pos, error: &toml::de::Error) -> Diagnostic {
+    let (at, pos) = (error.span().map_or(0, |span| span.start), |offset| start.offset_by(offset));
+    if error.message().contains("recursion") {
+        return too_deep(pos(at), MAX_TOML_NESTING);
+    }
+    plain_cause(text, at, pos)
+        .unwrap_or_else(|| Diagnostic::error(pos(at), format!("this is not valid TOML: {}", error.message())))
+}
+
+fn too_deep(pos: Pos, limit: usize) -> Diagnostic {
+    Diagnostic::error(pos, format!("this is nested too deeply: the limit is {limit} levels"))
+}
+
+fn plain_cause(text: &str, at: usize, pos: impl Fn(usize) -> Pos) -> Option<Diagnostic> {
+    let foreign = foreign_character(token_at(text.get(at..)?), pos(at))
+        .filter(|_| !text[at..].starts_with([' ', '\t']));
+    foreign.or_else(|| match first_imbalance(text, 0, at)? {
+        Imbalance::Unclosed(opening) if opening <= at => Some(unclosed(&text[opening..], pos(opening))),
+        _ => None,
+    })
+}
