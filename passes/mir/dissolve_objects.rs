@@ -112,16 +112,33 @@ fn dissolvable_slots(function: &Function) -> FxHashMap<ValueId, Vec<(u32, ValueI
         }
     }
     let (use_counts, last_reads) = (function.use_counts(), function.last_reads(&cfg));
+    let latches = |header| {
+        cfg.predecessors(header)
+            .filter(|&from| cfg.is_back_edge(from, header))
+            .map(|from| cfg.rank(from))
+            .max()
+    };
+    let back_edges: Vec<(u32, u32)> =
+        cfg.order().iter().filter_map(|&header| Some((cfg.rank(header), latches(header)?))).collect();
     let mut span = FREE_SPAN + 8 * function.blocks.len();
     candidates.retain(|&object, found| {
         let fits = |&(slot, ty): &(u32, Type)| {
             found.slots.iter().all(|&(number, load)| number != slot || function.values[load].ty.covers(ty))
         };
-        let cost = last_reads[object].saturating_sub(found.first_rank) as usize * found.slots.len();
         let is_private = found.accesses == use_counts[object];
-        let is_chosen = is_private && !found.has_mixed_loads && found.stores.iter().all(fits) && cost <= span;
-        span -= if is_chosen { cost } else { 0 };
-        is_chosen
+        if !is_private || found.has_mixed_loads || !found.stores.iter().all(fits) {
+            return false;
+        }
+        let cost = life(found.first_rank, last_reads[object], &back_edges) * found.slots.len();
+        span.checked_sub(cost).inspect(|&left| span = left).is_some()
     });
     candidates.into_iter().map(|(object, found)| (object, found.slots)).collect()
+}
+
+/// The blocks from rank `first` to rank `last`, and on to the end of each loop that starts between them.
+/// `back_edges` are the ranks of each header and its last latch, in order.
+fn life(first: u32, last: u32, back_edges: &[(u32, u32)]) -> usize {
+    let later = &back_edges[back_edges.partition_point(|&(header, _)| header <= first)..];
+    let entered = later.iter().take_while(|&&(header, _)| header <= last);
+    entered.fold(last, |end, &(_, latch)| end.max(latch)).saturating_sub(first) as usize
 }

@@ -1,6 +1,8 @@
 //! The collector's roots. Which registers are live is worked out from the bytecode, and only for the
 //! functions that a collection finds on the stack.
 
+use std::ops::Range;
+
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
@@ -9,7 +11,7 @@ use super::{
     code::Code,
     instr::{Instr, Reg},
 };
-use crate::{declarations::FunctionId, runtime::Value};
+use crate::{declarations::FunctionId, index::Lists, runtime::Value};
 
 impl Machine<'_> {
     pub(super) fn roots(&mut self) -> Vec<Value> {
@@ -69,17 +71,32 @@ impl Flow {
         }
         starts.sort_unstable();
         starts.dedup();
-        let mut flow =
-            Flow { live_in: vec![FixedBitSet::with_capacity(code.frame_size); starts.len()], starts };
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for run in (0..flow.starts.len() - 1).rev() {
-                let live = flow.live_before(code, flow.starts[run], run);
-                changed |= live != flow.live_in[run];
-                flow.live_in[run] = live;
+        let mut live_in = vec![FixedBitSet::with_capacity(code.frame_size); starts.len()];
+        let mut written = live_in.clone();
+        let mut predecessors = Lists::new(starts.len());
+        for (run, &[start, end]) in starts.array_windows().enumerate() {
+            step_back(code, start..end, &mut live_in[run]);
+            written[run].extend(code.origins[start..end].iter().filter_map(|it| it.dst).map(Reg::number));
+            for successor in successors(code, end - 1).into_iter().flatten() {
+                predecessors.push(starts.partition_point(|&start| start < successor), run);
             }
         }
-        flow
+        // One word of registers at a time: whole sweeps would be as many as the loops are deep.
+        for word in 0..live_in[0].as_slice().len() {
+            let mut pending =
+                Vec::from_iter((0..starts.len()).filter(|&run| live_in[run].as_slice()[word] != 0));
+            while let Some(run) = pending.pop() {
+                for earlier in predecessors.get(run) {
+                    let arriving = live_in[run].as_slice()[word] & !written[earlier].as_slice()[word];
+                    let known = &mut live_in[earlier].as_mut_slice()[word];
+                    if arriving & !*known != 0 {
+                        *known |= arriving;
+                        pending.push(earlier);
+                    }
+                }
+            }
+        }
+        Flow { starts, live_in }
     }
 
     fn live_before(&self, code: &Code, index: usize, run: usize) -> FixedBitSet {
@@ -88,13 +105,18 @@ impl Flow {
         for successor in successors(code, end - 1).into_iter().flatten() {
             live.union_with(&self.live_in[self.starts.partition_point(|&start| start < successor)]);
         }
-        for origin in code.origins[index..end].iter().rev() {
-            if let Some(dst) = origin.dst {
-                live.remove(dst.number());
-            }
-            live.extend(code.args(origin).iter().filter_map(|src| src.as_reg()).map(Reg::number));
-        }
+        step_back(code, index..end, &mut live);
         live
+    }
+}
+
+/// Turns what is live after the instructions into what is live before them.
+fn step_back(code: &Code, instrs: Range<usize>, live: &mut FixedBitSet) {
+    for origin in code.origins[instrs].iter().rev() {
+        if let Some(dst) = origin.dst {
+            live.remove(dst.number());
+        }
+        live.extend(code.args(origin).iter().filter_map(|src| src.as_reg()).map(Reg::number));
     }
 }
 
