@@ -19,5 +19,9 @@ pub const MAX_LOOKUP_ORDER: usize = 1_000;
 /// The calls in progress.
 pub const MAX_CALL_DEPTH: usize = 100_000;
 
+/// An inlined call tests no depth, so engines differ by a few calls in where they stop a recursion. They
+/// therefore stop it only this much later, and refuse all input and output in between, which hides that.
+pub const SILENT_CALLS: usize = 100;
+
 /// The errors that one run reports.
 pub const MAX_ERRORS: usize = 20;

@@ -28,6 +28,11 @@ impl Symbol {
         symbol
     }
 
+    /// For text that a program computes, which must not be kept for the whole run.
+    pub fn existing(text: &str) -> Option<Self> {
+        SYMBOLS.lock().unwrap_or_else(PoisonError::into_inner).get(text).copied()
+    }
+
     #[inline]
     pub fn as_str(self) -> &'static str {
         self.0

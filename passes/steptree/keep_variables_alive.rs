@@ -4,7 +4,7 @@
 //! tell, so other programs stay as they are.
 
 use crate::{
-    op::Op,
+    op::{Builtin, Op},
     pipeline::Context,
     steptree::{Block, Expr, ExprKind, Function, NodeMut, Step, StepKind, VarId, Variable, add_temporary},
 };
@@ -36,6 +36,14 @@ impl Keeper<'_> {
                     .for_each(|catch| self.scoped(catch.binding, &mut catch.body, None));
                 return guarded.cleanup.iter_mut().for_each(|cleanup| self.scoped(None, cleanup, None));
             }
+            // Nothing follows a `panic`, so the text of its message is taken in a step of its own.
+            NodeMut::Expr(Expr { kind: ExprKind::Op(Op::Builtin(Builtin::Panic), operands), pos }) => {
+                operands[0] = Expr::op(Op::Builtin(Builtin::Text), [operands[0].take()], *pos);
+                return self.visit(NodeMut::Expr(&mut operands[0]));
+            }
+            NodeMut::Expr(expr) if matches!(&expr.kind, ExprKind::Op(_, operands) if operands.len() > 1) => {
+                return self.keep_operands(expr);
+            }
             _ => node.for_each_child(|child| self.visit(child)),
         }
         match node {
@@ -56,6 +64,30 @@ impl Keeper<'_> {
         self.scope.extend(binding);
         steps.iter_mut().map(NodeMut::Step).chain(value.map(NodeMut::Expr)).for_each(|node| self.visit(node));
         self.scope.truncate(outer);
+    }
+
+    /// An operand is held while the later ones are computed, even if the operation is optimised away.
+    fn keep_operands(&mut self, expr: &mut Expr) {
+        let ExprKind::Op(op, operands) = &mut expr.kind else { return };
+        let (op, outer, pos) = (*op, self.scope.len(), expr.pos);
+        let is_leaf = |it: &Expr| matches!(it.kind, ExprKind::Literal(_) | ExprKind::Var(_));
+        let last_computed = operands.iter().rposition(|it| !is_leaf(it)).unwrap_or(0);
+        let mut steps = Vec::new();
+        for (index, operand) in operands.iter_mut().enumerate() {
+            self.visit(NodeMut::Expr(operand));
+            if index < last_computed && !matches!(operand.kind, ExprKind::Literal(_)) {
+                let held = add_temporary(self.variables);
+                steps.push(StepKind::Local(held, std::mem::replace(operand, Expr::var(held, pos))).at(pos));
+                self.scope.push(held);
+            }
+        }
+        self.scope.truncate(outer);
+        if op.may_run_user_code() {
+            self.keep_across(expr);
+        }
+        if !steps.is_empty() {
+            *expr = Expr::block(steps, expr.take(), pos);
+        }
     }
 
     fn keep_across(&mut self, call: &mut Expr) {

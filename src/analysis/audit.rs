@@ -131,6 +131,10 @@ impl Engine for Audit<'_> {
         outcome
     }
 
+    fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
     fn collect(&mut self) {
         self.collections += 1;
         self.runtime.collect(self.frames.iter().map(Vec::as_slice));

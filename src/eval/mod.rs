@@ -8,9 +8,9 @@ mod steps;
 use smallvec::SmallVec;
 
 use crate::{
-    declarations::FunctionId,
-    limits::MAX_CALL_DEPTH,
-    op::Op,
+    declarations::{BoxId, FunctionId},
+    limits::{MAX_CALL_DEPTH, SILENT_CALLS},
+    op::{Method, Op},
     runtime::{self, Cell, Closure, Engine, Outcome, Runtime, Unwind, Value},
     source::Pos,
     steptree::{Function, Program, VarId},
@@ -74,7 +74,7 @@ impl<'a> Evaluator<'a> {
         let arguments: SmallVec<[Value; 4]> = self.stack.drain(base..).collect();
         // Stricter than the test in expressions, so that recursion is reported at its call.
         let is_stack_low = stacker::remaining_stack().is_some_and(|left| left < 2 * runtime::STACK_RESERVE);
-        if self.depth >= MAX_CALL_DEPTH || is_stack_low {
+        if self.depth >= MAX_CALL_DEPTH + SILENT_CALLS || is_stack_low {
             return Err(Unwind::stack_overflow());
         }
         let function = &self.program.functions[function];
@@ -103,6 +103,7 @@ impl<'a> Evaluator<'a> {
         // A callee owns its arguments: one that it lets go of is no longer reachable from here.
         let outcome = match self.callee(op, &self.stack[base..]) {
             Some(function) => self.enter(function, base),
+            None if let Op::New(of) = op => self.construct(of, base),
             None => self.apply(op, base),
         };
         outcome.map_err(|unwind| frame.fail(unwind, pos))
@@ -112,6 +113,9 @@ impl<'a> Evaluator<'a> {
         match op {
             Op::Call(function) => Some(function),
             Op::CallValue => self.runtime.function_target(operands[0], operands.len() - 1).ok(),
+            Op::CallMethod(_, Method::Call) if operands[0].as_closure().is_some() => {
+                self.callee(Op::CallValue, operands)
+            }
             Op::CallMethod(name, method) => {
                 self.runtime.method_target(operands[0], name, method, operands.len() - 1)
             }
@@ -119,17 +123,33 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// As [`Op::New`], except that the constructor owns its arguments too.
+    fn construct(&mut self, of: BoxId, base: usize) -> Outcome<Value> {
+        let (declared, count) = (&self.program.declarations.boxes[of], self.stack.len() - base);
+        let Some(constructor) = declared.constructor(count) else { return self.apply(Op::New(of), base) };
+        let instance = self.runtime.allocate_instance(of);
+        self.stack.splice(base..base, [instance; 2]);
+        let outcome = (declared.initializers.iter())
+            .try_for_each(|&initializer| self.call(initializer, &[instance]).map(drop))
+            .and_then(|()| self.enter(constructor, base + 1));
+        self.stack.truncate(base);
+        outcome.and_then(|_| self.polled(instance))
+    }
+
     fn apply(&mut self, op: Op, base: usize) -> Outcome<Value> {
         let operands = SmallVec::<[Value; 4]>::from_slice(&self.stack[base..]);
         let outcome = runtime::apply(self, op, &operands);
         self.stack.truncate(base);
-        if let Ok(result) = outcome
-            && self.runtime.wants_collection()
-        {
+        outcome.and_then(|result| self.polled(result))
+    }
+
+    /// Collects if it is time.
+    fn polled(&mut self, result: Value) -> Outcome<Value> {
+        if self.runtime.wants_collection() {
             self.runtime.check_memory()?;
             self.runtime.collect([&self.stack[..], &[result]]);
         }
-        outcome
+        Ok(result)
     }
 
     fn operate_on(&mut self, frame: Frame, op: Op, operands: &[Value], pos: Pos) -> Flow<Value> {
@@ -182,6 +202,10 @@ impl Engine for Evaluator<'_> {
         let base = self.stack.len();
         self.stack.extend_from_slice(arguments);
         self.enter(function, base)
+    }
+
+    fn depth(&self) -> usize {
+        self.depth
     }
 
     fn collect(&mut self) {

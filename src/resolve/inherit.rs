@@ -76,10 +76,8 @@ pub fn lay_out_fields(
         for ancestor in linked.lookup_order.iter().rev() {
             for (&name, &member) in &outline.boxes[*ancestor].members {
                 if let (Member::Field(field), false) = (member, linked.properties.contains_key(&name)) {
-                    // A slot that was only assigned so far moves to the place of its declaration.
-                    if linked.fields.get(&name).is_some_and(|earlier| !earlier.is_declared) {
-                        linked.fields.shift_remove(&name);
-                    }
+                    // A slot moves to the place of its latest declaration, which orders the `fini` cascade.
+                    linked.fields.shift_remove(&name);
                     linked.fields.insert(name, field);
                 }
             }

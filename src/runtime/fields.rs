@@ -88,9 +88,14 @@ impl Runtime {
                 declared.name
             )));
         }
+        self.set_extra_field(instance, key(name), value)
+    }
+
+    /// For a name that the instance's box does not know.
+    pub(super) fn set_extra_field(&mut self, instance: Instance, name: Key, value: Value) -> Outcome<()> {
         let extra_fields = instance.extra_fields().unwrap_or_else(|| self.new_map());
         instance.set_extra_fields(extra_fields);
-        extra_fields.set(self, key(name), value)
+        extra_fields.set(self, name, value)
     }
 
     /// The field in a slot of a live instance.

@@ -48,11 +48,20 @@ fn conclude(engine: &mut impl Engine, unwind: Unwind) -> Result<u8, Diagnostic> 
             let frames = trace.all_frames();
             let pos = frames.iter().map(|&(_, pos)| pos).find(|&pos| pos != Pos::NONE).unwrap_or(Pos::NONE);
             let stack = engine.runtime().visible_frames(&frames);
-            let text = match holding(engine, &[value], |engine| text_of(engine, value)) {
-                Ok(text) => errors::shortened(text.text()),
-                Err(_) => format!("<{} instance>", engine.runtime().type_name(value)),
-            };
-            Err(Diagnostic { stack, ..Diagnostic::error(pos, format!("uncaught throw: {text}")) })
+            let (text, help) =
+                match holding(engine, &[value], |engine| text_of(engine, value)).map_err(|it| *it) {
+                    Ok(text) => (errors::shortened(text.text()), Vec::new()),
+                    Err(failure) => {
+                        let cause = if let Unwind::Error(error) = failure {
+                            error.message
+                        } else {
+                            "it did not return".into()
+                        };
+                        let help = format!("a text method of the thrown value failed: {cause}");
+                        (format!("<{} instance>", engine.runtime().type_name(value)), vec![help])
+                    }
+                };
+            Err(Diagnostic { help, stack, ..Diagnostic::error(pos, format!("uncaught throw: {text}")) })
         }
     }
 }

@@ -44,6 +44,7 @@ pub use self::{
 use self::{heap::Heap, streams::Streams, string::Cursors, trace::Trace};
 use crate::{
     declarations::{BoxId, Declarations, FunctionId},
+    limits::MAX_CALL_DEPTH,
     op::SystemBox,
 };
 
@@ -56,6 +57,8 @@ pub trait Engine {
     /// `arguments` are exactly the function's parameters. The engine checks the depth, and records the
     /// callee's frames in an [`Unwind`].
     fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Outcome<Value>;
+    /// The calls in progress, inlined ones included.
+    fn depth(&self) -> usize;
     /// Calls [`Runtime::collect`] with the engine's roots.
     fn collect(&mut self);
 }
@@ -69,6 +72,12 @@ fn holding<E: Engine, T>(engine: &mut E, values: &[Value], body: impl FnOnce(&mu
     let result = body(engine);
     engine.runtime().held.truncate(height);
     result
+}
+
+/// Comes before any input or output: see [`crate::limits::SILENT_CALLS`].
+#[inline]
+fn check_depth(engine: &impl Engine) -> Outcome<()> {
+    if engine.depth() > MAX_CALL_DEPTH { Err(Unwind::stack_overflow()) } else { Ok(()) }
 }
 
 /// Whether an engine that recurses must report [`Unwind::stack_overflow`] now.

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Array, Engine, Map, Outcome, Runtime, Str, Unwind, Value, errors, holding, string::MAX_STRING_BYTES,
+    Array, Engine, Map, Outcome, Runtime, Str, Unwind, Value, check_depth, errors, holding,
+    string::MAX_STRING_BYTES,
 };
 use crate::{declarations::FunctionId, limits::MAX_CALL_DEPTH, op::Kind};
 
@@ -141,6 +142,7 @@ pub fn concat_values(engine: &mut impl Engine, left: Value, right: Value) -> Out
 }
 
 pub fn print(engine: &mut impl Engine, value: Value) -> Outcome<Value> {
+    check_depth(engine)?;
     match value.as_int() {
         Some(integer) => {
             engine.runtime().streams.print_line(itoa::Buffer::new().format(integer).as_bytes())?
@@ -154,6 +156,7 @@ pub fn print(engine: &mut impl Engine, value: Value) -> Outcome<Value> {
 }
 
 pub(super) fn print_error(engine: &mut impl Engine, prefix: &str, value: Value) -> Outcome<Value> {
+    check_depth(engine)?;
     let line = text_of(engine, value)?;
     engine.runtime().streams.print_error_line(prefix, line.text())?;
     Ok(Value::NULL)

@@ -9,10 +9,11 @@ use super::{
 };
 use crate::{
     declarations::FunctionId,
-    op::{BinaryOp, Method, Op, UnaryOp},
+    op::{BinaryOp, Method, Op, SystemBox, UnaryOp},
     runtime::{
         self, Cell, Closure, Instance, Outcome, Str, Value,
         arithmetic::{equals, pure_unary, truth},
+        methods::Receiver,
         value::tag,
     },
 };
@@ -433,7 +434,9 @@ impl Machine<'_> {
         let is_plain = match receiver.tag() {
             tag::ARRAY => matches!(method, Method::Pop | Method::IsEmpty | Method::Remove | Method::Insert),
             tag::INSTANCE | tag::FUNCTION => false,
-            _ => method != Method::WeakToStrong,
+            // Input and output need the exact depth of calls, which only the general path works out.
+            tag::HOST => Receiver::of(receiver) == Receiver::System(SystemBox::Math),
+            _ => true,
         };
         let Op::CallMethod(name, _) = frame.origin().op else { return None };
         (is_plain && !arguments.iter().any(|argument| argument.is_object()))

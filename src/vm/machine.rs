@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     declarations::FunctionId,
-    limits::MAX_CALL_DEPTH,
+    limits::{MAX_CALL_DEPTH, SILENT_CALLS},
     mir::{Function, Module},
     native::Jit,
     runtime::{self, Engine, Outcome, Runtime, Unwind, Value},
@@ -19,6 +19,7 @@ use crate::{
 
 /// Address space only: pages are touched as calls reach them.
 const MOST_STACK_VALUES: usize = 16 << 20;
+const MOST_CALLS: usize = MAX_CALL_DEPTH + SILENT_CALLS;
 
 /// Everything on the stack below `top` is a root, except in VM frames, where only live registers are.
 pub struct Machine<'a> {
@@ -47,7 +48,7 @@ impl<'a> Machine<'a> {
             function.values.len() + function.insts().map(|inst| inst.args.len()).max().unwrap_or(0) + 2
         };
         let largest = module.functions.iter().flatten().map(values_in_use).max().unwrap_or(0);
-        let size = (largest * MAX_CALL_DEPTH).min(MOST_STACK_VALUES);
+        let size = (largest * MOST_CALLS).min(MOST_STACK_VALUES);
         let mut stack = Box::new_uninit_slice(size + 2 * largest);
         let top: *mut Value = stack.as_mut_ptr().cast();
         Machine {
@@ -55,7 +56,7 @@ impl<'a> Machine<'a> {
             module,
             top,
             limit: top.wrapping_add(size),
-            depth_left: MAX_CALL_DEPTH as i32,
+            depth_left: MOST_CALLS as i32,
             can_collect: true,
             jit: Jit::new(module.functions.len()),
             tiering,
@@ -128,6 +129,10 @@ impl Engine for Machine<'_> {
         // SAFETY: there is room for the arguments, and `copy_from` allows them to be on the stack already.
         unsafe { self.top.copy_from(arguments.as_ptr(), arguments.len()) };
         self.call_in_place(function)
+    }
+
+    fn depth(&self) -> usize {
+        (MOST_CALLS as i32 - self.depth_left) as usize
     }
 
     fn collect(&mut self) {

@@ -92,3 +92,29 @@ fn a_failed_write_is_reported() {
         }
     }
 }
+
+#[test]
+fn computed_field_names_are_freed() {
+    let source = "box Bag { }\nlocal bag = new Bag()\nlocal long = 'x' * 100000\nlocal i = 0\n\
+                  loop(i < 5000) { bag.getField(long + i)  i += 1 }\nprint(i)";
+    let (mut command, _folder) = limited(source, "vm", 600);
+    assert_eq!(run(&mut command), (Some(0), "5000\n".into(), String::new()));
+}
+
+#[test]
+fn endless_recursion_prints_the_same_whatever_is_inlined() {
+    for (helper, output) in [("print(n)", ""), ("return n", "console.log(n)")] {
+        let source = format!(
+            "function help(n) {{ {helper} }}\nfunction f(n) {{ help(n)  {output}\nreturn g(n + 1) + 1 }}\n\
+             function g(n) {{ help(n)  {output}\nreturn f(n + 1) + 1 }}\nf(0)"
+        );
+        // Two calls stand below `f(0)`: the entry and the top-level statements.
+        let last = 100_000 - 3 - usize::from(output.is_empty());
+        for backend in ["vm", "vm -O0", "native"] {
+            let (mut command, _folder) = limited(&source, backend, 2048);
+            let (code, stdout, stderr) = run(&mut command);
+            assert!(code == Some(1) && stderr.contains("stack overflow"), "{backend}: {stderr}");
+            assert_eq!(stdout.lines().last(), Some(last.to_string().as_str()), "{backend}: {helper}");
+        }
+    }
+}

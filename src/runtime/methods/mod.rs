@@ -13,7 +13,7 @@ pub(super) use numbers::math;
 pub use table::Receiver;
 
 use super::{
-    Array, Engine, Host, Instance, Map, Outcome, Runtime, Str, Unwind, Value, arithmetic, calls, errors,
+    Array, Engine, Host, Instance, Key, Map, Outcome, Runtime, Str, Unwind, Value, arithmetic, calls, errors,
     fields, lifecycle, text::text_of,
 };
 use crate::{
@@ -86,12 +86,19 @@ fn instance(engine: &mut impl Engine, instance: Instance, call: &Call) -> Outcom
     }
     match (call.method, call.arguments) {
         (Method::GetField, &[name]) => {
-            let name = Symbol::new(call.string(runtime, name)?.text());
-            fields::get_field(engine, instance.0, name)
+            let name = call.string(runtime, name)?;
+            match Symbol::existing(name.text()) {
+                Some(name) => fields::get_field(engine, instance.0, name),
+                None => Ok(instance.extra_fields().map_or(Value::NULL, |extra| extra.get(Key::string(name)))),
+            }
         }
         (Method::SetField, &[name, value]) => {
-            let name = Symbol::new(call.string(runtime, name)?.text());
-            runtime.set_field(instance.0, name, value).map(|()| Value::NULL)
+            let name = call.string(runtime, name)?;
+            let stored = match Symbol::existing(name.text()) {
+                Some(name) => runtime.set_field(instance.0, name, value),
+                None => runtime.set_extra_field(instance, Key::string(name), value),
+            };
+            stored.map(|()| Value::NULL)
         }
         _ => common(engine, call),
     }

@@ -6,7 +6,7 @@ use super::{Call, Receiver, common, math, path};
 use crate::{
     op::{Method::*, SystemBox},
     runtime::{
-        Engine, Host, Outcome, Runtime, Value, errors,
+        Engine, Host, Outcome, Runtime, Value, check_depth, errors,
         text::{self, text_of},
     },
 };
@@ -15,6 +15,9 @@ use crate::{
 const OPEN_FILE_COST: usize = 32 << 10;
 
 pub(super) fn call(engine: &mut impl Engine, system: SystemBox, call: &Call) -> Outcome<Value> {
+    if matches!(system, SystemBox::File | SystemBox::Console) {
+        check_depth(engine)?;
+    }
     let (runtime, arguments) = (engine.runtime(), call.arguments);
     let fits =
         Receiver::System(system).own_arity(call.method).is_some_and(|arity| arity.contains(&arguments.len()));

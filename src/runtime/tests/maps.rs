@@ -1,9 +1,9 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use proptest::{collection::vec, prelude::*};
 
 use super::{cases, stressed_runtime};
-use crate::runtime::{Key, Value};
+use crate::runtime::{Key, Options, Runtime, Value};
 
 /// Numerals, near-numerals, and words of every length that the hash treats differently.
 fn key() -> impl Strategy<Value = String> {
@@ -39,4 +39,18 @@ proptest! {
         let entries: Vec<_> = entries.map(|(key, value)| (key.text().to_owned(), value.bits as i64)).collect();
         prop_assert_eq!(entries, Vec::from_iter(model));
     }
+}
+
+#[test]
+fn a_map_too_large_for_the_cache_finds_every_key() {
+    let mut runtime = Runtime::new(Arc::default(), Options { captures_output: true, ..Options::default() });
+    let map = runtime.new_map();
+    let keys = (0..150_000).map(|number| match number / 1000 % 2 {
+        0 => Key::int(number * 7),
+        _ => Key::string(runtime.new_string(&format!("row{number}")).unwrap()),
+    });
+    let keys: Vec<Key> = keys.collect();
+    (0..).zip(&keys).for_each(|(number, &key)| map.set(&mut runtime, key, Value::int(number)).unwrap());
+    assert_eq!(map.size(), keys.len());
+    assert!((0..).zip(&keys).all(|(number, &key)| map.get(key).as_int() == Some(number)));
 }
