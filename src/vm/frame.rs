@@ -35,6 +35,13 @@ impl Frame {
         Frame { pc: code.instrs.as_ptr(), registers, code }
     }
 
+    /// A copy at another address. The interpreter's frame stays in the processor's registers only if every call
+    /// that is not inlined is given such a copy; in memory it is about a third slower.
+    #[inline(always)]
+    pub fn detached(self) -> Frame {
+        std::hint::black_box(self)
+    }
+
     #[inline(always)]
     pub fn code<'a>(self) -> &'a Code {
         // SAFETY: promised to `start`.
@@ -47,10 +54,12 @@ impl Frame {
         unsafe { &*self.pc }
     }
 
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.code().index_of(self.pc)
     }
 
+    #[inline(always)]
     pub fn origin<'a>(self) -> &'a Origin {
         &self.code().origins[self.index()]
     }

@@ -50,9 +50,7 @@ impl Machine<'_> {
             }
             (Ok(result), None) => origin.dst.into_iter().for_each(|dst| frame.set(dst, result)),
         }
-        if self.runtime.wants_collection() {
-            return self.collect_and_advance(frame, floor);
-        }
+        self.poll(frame, floor)?;
         frame.advance();
         Ok(frame)
     }
@@ -92,19 +90,24 @@ impl Machine<'_> {
         self.top = frame.end();
     }
 
-    /// The current instruction has written its result, and the heap wants a collection.
+    /// Collects if the heap asks for it. The current instruction has written its result.
+    #[inline(always)]
+    pub(super) fn poll(&mut self, frame: Frame, floor: usize) -> Outcome<()> {
+        if self.runtime.wants_collection() { self.collect_after(frame.detached(), floor) } else { Ok(()) }
+    }
+
     #[cold]
     #[inline(never)]
-    pub(super) fn collect_and_advance(&mut self, mut frame: Frame, floor: usize) -> Outcome<Frame> {
+    fn collect_after(&mut self, frame: Frame, floor: usize) -> Outcome<()> {
         if let Err(unwind) = self.runtime.check_memory() {
-            return self.unwind(frame, unwind, floor);
+            // Nothing catches an error.
+            return self.unwind(frame, unwind, floor).map(drop);
         }
         self.suspend(frame);
         self.hold(frame.origin().dst.into_iter().map(|dst| frame.reg(dst)));
         self.collect();
         self.waiting.pop();
-        frame.advance();
-        Ok(frame)
+        Ok(())
     }
 
     /// Leaves frames, starting with `frame`, up to one whose current instruction catches the unwind.

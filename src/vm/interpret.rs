@@ -20,22 +20,16 @@ use crate::{
 
 impl Machine<'_> {
     /// Runs until the function of `frame` returns. Calls to other bytecode stay inside this loop.
-    pub(super) fn interpret(&mut self, mut frame: Frame) -> Outcome<Value> {
+    #[inline(always)]
+    pub(super) fn interpret(&mut self, start: Frame) -> Outcome<Value> {
+        // A local, since an argument that is passed by address cannot move into registers.
+        let mut frame = start;
         let floor = self.waiting.len();
         loop {
             macro_rules! next {
                 () => {{
                     frame.advance();
                     continue;
-                }};
-            }
-            macro_rules! poll_and_next {
-                () => {{
-                    if self.runtime.wants_collection() {
-                        frame = self.collect_and_advance(frame, floor)?;
-                        continue;
-                    }
-                    next!()
                 }};
             }
             macro_rules! give {
@@ -56,7 +50,8 @@ impl Machine<'_> {
                 ($dst:expr, $value:expr) => {{
                     let value = $value;
                     frame.set($dst, value);
-                    poll_and_next!()
+                    self.poll(frame, floor)?;
+                    next!()
                 }};
             }
             macro_rules! binary {
@@ -198,7 +193,8 @@ impl Machine<'_> {
                         next!()
                     }
                     if set_or_append(self.runtime, receiver, key, value) {
-                        poll_and_next!()
+                        self.poll(frame, floor)?;
+                        next!()
                     }
                 }
                 Instr::GetAt { dst, a, index } => {
@@ -217,7 +213,8 @@ impl Machine<'_> {
                         Value::int(frame.int(index)),
                         frame.get(value),
                     ) {
-                        poll_and_next!()
+                        self.poll(frame, floor)?;
+                        next!()
                     }
                 }
                 Instr::Push { a, value } => {
@@ -226,7 +223,8 @@ impl Machine<'_> {
                         .as_array()
                         .is_some_and(|array| array.push(self.runtime, frame.get(value)).is_ok())
                     {
-                        poll_and_next!()
+                        self.poll(frame, floor)?;
+                        next!()
                     }
                 }
                 Instr::Has { dst, a, key } => give_some!(dst, map_has(frame.reg(a), frame.get(key))),
@@ -259,11 +257,11 @@ impl Machine<'_> {
                     }
                 }
                 Instr::Builtin { method, count, dst, args } => {
-                    match self.plain_method(frame, method, args, count) {
+                    match self.plain_method(frame.detached(), method, args, count) {
                         None => {}
                         Some(Ok(value)) => give_new!(dst, value),
                         Some(Err(unwind)) => {
-                            frame = self.unwind(frame, unwind, floor)?;
+                            frame = self.unwind(frame.detached(), unwind, floor)?;
                             continue;
                         }
                     }
@@ -284,7 +282,7 @@ impl Machine<'_> {
                 Instr::GetField { dst, a, cache } => {
                     let receiver = frame.reg(a);
                     give_some!(dst, cached(frame, receiver, cache).map(|slot| Instance(receiver).slot(slot)));
-                    give_some!(dst, receiver.as_map().and_then(|map| map_field(frame, map)));
+                    give_some!(dst, receiver.as_map().and_then(|map| map_field(frame.detached(), map)));
                 }
                 Instr::SetField { a, cache, value } => {
                     if let Some(slot) = cached(frame, frame.reg(a), cache) {
@@ -319,7 +317,7 @@ impl Machine<'_> {
                     code.calls.update(|calls| calls + 1);
                     code.patience.update(|patience| patience - i64::from(work));
                     if code.patience.get() < 0 || self.jit.has_function(code.id) {
-                        finish_natively!(self.leave_at_entry(frame));
+                        finish_natively!(self.leave_at_entry(frame.detached()));
                     }
                     next!()
                 }
@@ -327,7 +325,7 @@ impl Machine<'_> {
                     let patience = &frame.code().patience;
                     patience.update(|patience| patience - i64::from(work));
                     if patience.get() < 0 {
-                        finish_natively!(self.leave_at_loop(frame, block));
+                        finish_natively!(self.leave_at_loop(frame.detached(), block));
                     }
                     next!()
                 }
@@ -393,7 +391,7 @@ impl Machine<'_> {
                     )
                 }
             }
-            frame = self.general(frame, floor)?;
+            frame = self.general(frame.detached(), floor)?;
         }
     }
 

@@ -48,7 +48,10 @@ impl Key {
 
     #[inline]
     pub(super) fn hash(self) -> u32 {
-        self.0.as_str().map_or_else(|| hash_int(self.0.bits), |string| hash_bytes(string.bytes()))
+        match self.0.as_str() {
+            Some(string) => hash_bytes(string.bytes()),
+            None => hash_int(self.0.bits),
+        }
     }
 
     /// The hashes of the keys that come next if a map is being filled from a counter, as with `7 * i` or
@@ -57,11 +60,11 @@ impl Key {
         match self.0.as_str().map(Str::bytes) {
             Some(bytes @ [.., b'0']) if bytes.len() <= 64 => {
                 let mut next = SmallVec::<[u8; 64]>::from_slice(bytes);
-                let hashes = (b'1'..=b'9').map(|digit| {
-                    next[bytes.len() - 1] = digit;
+                let hash_next = |_| {
+                    count_up(&mut next);
                     hash_bytes(&next)
-                });
-                hashes.collect()
+                };
+                (0..10).map(hash_next).collect()
             }
             None if number.is_multiple_of(16) => {
                 let stride = self.0.bits.wrapping_sub(previous.0.bits);
@@ -69,6 +72,17 @@ impl Key {
             }
             _ => SmallVec::new(),
         }
+    }
+}
+
+/// Adds 1 to the number at the end of the text, without making it longer.
+fn count_up(text: &mut [u8]) {
+    for digit in text.iter_mut().rev().take_while(|byte| byte.is_ascii_digit()) {
+        if *digit < b'9' {
+            *digit += 1;
+            return;
+        }
+        *digit = b'0';
     }
 }
 
