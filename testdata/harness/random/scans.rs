@@ -150,7 +150,11 @@ impl Generator {
             .collect();
         let needle = if self.one_in(2) { format!("\"{}\"", self.pick(&CHARACTERS)) } else { self.text(2) };
         let favoured = [&tested[..], &[&needle[1..needle.len() - 1]]].concat();
-        let text = self.text_favouring(9, &favoured);
+        // A scan reaches its bound only in a text that is all of one kind.
+        let text = match self.one_in(4) {
+            true => format!("\"{}\"", self.pick(&favoured).repeat(1 + self.below(6))),
+            false => self.text_favouring(9, &favoured),
+        };
         let subject = match self.below(20) {
             0 => format!("new Probe({text})"),
             1 => format!("(#b ? new Probe(#t) : {text})"),
@@ -158,7 +162,7 @@ impl Generator {
             4 => format!("[{text}, 0].get(0)"),
             _ => text,
         };
-        let low = self.pick(&["0", "0", "0", "0", "1", "#i % 4", "-2"]);
+        let low = self.pick(&["0", "0", "0", "1", "2", "#i % 4", "-1", "-3"]);
         let high = self.pick(&["$s.length()", "$s.length() - 1", "$s.length() + 2", "#i % 9", "5"]);
         let high = if self.one_in(2) { "$s.length()" } else { high };
         let (first, bound) = if scan.is_forward { (low, high) } else { (high, low) };
