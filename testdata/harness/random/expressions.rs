@@ -73,6 +73,34 @@ impl Generator {
         }
     }
 
+    /// Formulas over Integers that are not constants, and calls with negative and extreme ones.
+    pub fn arithmetic_function(&mut self) -> (String, String) {
+        let name = self.fresh("formulas");
+        let formula = |_| {
+            let (first, second) =
+                (self.pick(&["a", "b", "(a #+ b)", "(a #+ #i)"]), self.pick(&["b", "#d", "#d", "#i"]));
+            let formula = match self.pick(&["/", "/", "%", "%", "*", "&", "<<", ">>", "#<"]) {
+                division @ ("/" | "%") => {
+                    format!("{first} {division} {}", self.pick(&["#d", "#d", "(b | 1)"]))
+                }
+                operator => format!("{first} {operator} {second}"),
+            };
+            let test = self.pick(&["", "", " == 0", " == 1", " < 0"]);
+            let printed = if formula.contains("#<") { formula } else { format!("({formula}){test}") };
+            part("", &self.fill(&format!("print({printed})\n"), 0))
+        };
+        let body: String = (0..5).map(formula).collect();
+        let mut integer = || match self.one_in(3) {
+            true => self.pick(&EDGE_INTEGERS).into(),
+            false => format!("({})", self.below(41) as i32 - 20),
+        };
+        let pairs: String = (0..5).map(|_| part("", &format!("{}, {}, ", integer(), integer()))).collect();
+        let calls = format!(
+            "{{\nlocal inputs = [{pairs}]\nloop(inputs.length() > 1) {{ {name}(inputs.pop() | 0, inputs.pop() | 0) }}\n}}\n"
+        );
+        (part("", &format!("function {name}(a, b) {{\n{body}}}\n")), part("", &calls))
+    }
+
     pub fn variable(&mut self, of: Type, is_assigned: bool) -> Option<String> {
         let fitting = self.scope.variables.iter().filter(|v| v.of == of && (v.is_free || !is_assigned));
         let names: Vec<String> = fitting.map(|variable| variable.name.clone()).collect();

@@ -276,6 +276,10 @@ impl Generator {
         }
 
         let mut calls = String::new();
+        if self.one_in(3) {
+            let (function, its_calls) = self.arithmetic_function();
+            (text, calls) = (text + &function, its_calls);
+        }
         for _ in 0..if self.features.scans { 1 + self.below(5) } else { 0 } {
             let (function, its_calls) =
                 if self.one_in(8) { self.guarded_function() } else { self.scanning_function() };

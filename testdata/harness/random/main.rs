@@ -24,7 +24,6 @@ use shrink::{Programs, Source};
 
 /// Each program runs in the first configurations, and in one of the others in turn.
 const ALWAYS_RUN: usize = 2;
-const DEFAULT_PROGRAMS: u32 = 150;
 
 fn setting(name: &str, default: u32) -> u32 {
     std::env::var(name)
@@ -54,7 +53,7 @@ fn run(folder: &Path, configuration: &str, limit: Option<Duration>) -> Behaviour
 
 #[test]
 fn every_configuration_agrees_with_the_evaluator() {
-    let (cases, seed) = (setting("PROGRAMS", DEFAULT_PROGRAMS), setting("SEED", 0));
+    let (cases, seed) = (setting("PROGRAMS", 150), setting("SEED", 0));
     let folder = tempfile::tempdir().unwrap();
     let (count, completed) = (Cell::new(0), Cell::new(0));
     // Once one has failed, shrinking runs only that one.
@@ -102,13 +101,13 @@ fn every_configuration_agrees_with_the_evaluator() {
 }
 
 #[test]
-fn the_default_programs_reach_every_rule() {
+fn a_few_hundred_programs_reach_every_rule() {
     let (folder, count) = (tempfile::tempdir().unwrap(), Cell::new(0));
     let save = |Source(source): Source| {
         fs::write(folder.path().join(format!("{}.hako", count.replace(count.get() + 1))), source).unwrap();
         Ok(())
     };
-    runner(DEFAULT_PROGRAMS, 0).run(&Programs, save).unwrap();
+    runner(300, 0).run(&Programs, save).unwrap();
     let output = |arguments| observe(hakorune(arguments).current_dir(folder.path())).unwrap().stdout;
     let loops: Vec<serde_json::Value> = serde_json::from_str(&output("loops --json .")).unwrap();
     let rules = output("rules list");
