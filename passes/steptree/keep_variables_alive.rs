@@ -1,7 +1,7 @@
 //! `f(x)` becomes `{ local t = f(x); keep_alive(every variable in scope); t }`.
 //!
-//! For `weak_to_strong`, a variable holds its value whether or not it is used again. Nothing else can
-//! tell, so other programs stay as they are.
+//! For `weak_to_strong`, a variable holds its value whether or not it is used again, and so does an
+//! operand that waits for the next. Nothing else can tell, so other programs stay as they are.
 
 use crate::{
     op::{Builtin, Op},

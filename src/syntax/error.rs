@@ -73,13 +73,9 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
         Some(Imbalance::TooDeep(bracket)) => return fatal(too_deep(tree.start.offset_by(bracket))),
         Some(Imbalance::Unclosed(opening)) if opening <= at + 1 && feature.is_none() => {
             let error = unclosed(&text[opening..], tree.start.offset_by(opening));
-            let is_commented_out = text[opening..].starts_with("(#");
-            return fatal(
-                habits::advice(text, opening + 1)
-                    .filter(|_| is_commented_out)
-                    .into_iter()
-                    .fold(error, Diagnostic::with_help),
-            );
+            // In `print(#a)` a comment has swallowed the closing bracket.
+            let help = text[opening..].starts_with("(#").then(|| habits::advice(text, opening + 1)).flatten();
+            return fatal(help.into_iter().fold(error, Diagnostic::with_help));
         }
         _ => {}
     }
