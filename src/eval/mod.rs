@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::{
     declarations::{BoxId, FunctionId},
     limits::{MAX_CALL_DEPTH, SILENT_CALLS},
-    op::{Method, Op},
+    op::Op,
     runtime::{self, Cell, Closure, Engine, Outcome, Runtime, Unwind, Value},
     source::Pos,
     steptree::{Function, Program, VarId},
@@ -101,26 +101,12 @@ impl<'a> Evaluator<'a> {
     /// Applies `op` to the values on the stack from `base` up, and removes them.
     fn operate(&mut self, frame: Frame, op: Op, base: usize, pos: Pos) -> Flow<Value> {
         // A callee owns its arguments: one that it lets go of is no longer reachable from here.
-        let outcome = match self.callee(op, &self.stack[base..]) {
+        let outcome = match self.runtime.callee(op, &self.stack[base..]) {
             Some(function) => self.enter(function, base),
             None if let Op::New(of) = op => self.construct(of, base),
             None => self.apply(op, base),
         };
         outcome.map_err(|unwind| frame.fail(unwind, pos))
-    }
-
-    fn callee(&self, op: Op, operands: &[Value]) -> Option<FunctionId> {
-        match op {
-            Op::Call(function) => Some(function),
-            Op::CallValue => self.runtime.function_target(operands[0], operands.len() - 1).ok(),
-            Op::CallMethod(_, Method::Call) if operands[0].as_closure().is_some() => {
-                self.callee(Op::CallValue, operands)
-            }
-            Op::CallMethod(name, method) => {
-                self.runtime.method_target(operands[0], name, method, operands.len() - 1)
-            }
-            _ => None,
-        }
     }
 
     /// As [`Op::New`], except that the constructor owns its arguments too.

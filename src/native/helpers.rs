@@ -42,7 +42,7 @@ pub extern "C" fn general(machine: &mut Machine, origin: &Origin, depth_left: i6
     let operands = unsafe { std::slice::from_raw_parts(first_operand, origin.operand_count) };
     machine.depth_left = depth_left as i32 - (origin.depth - 1);
     machine.can_collect &= origin.root_count.is_some();
-    let outcome = match machine.callee(origin.op, operands) {
+    let outcome = match machine.runtime.callee(origin.op, operands) {
         // The operands become the callee's registers, and are roots no longer than it needs them.
         Some(callee) => {
             machine.top = first_operand;

@@ -3,7 +3,11 @@
 use smallvec::SmallVec;
 
 use super::{Engine, Outcome, Runtime, Unwind, Value, builtin_method, errors};
-use crate::{declarations::FunctionId, op::Method, symbol::Symbol};
+use crate::{
+    declarations::FunctionId,
+    op::{Method, Op},
+    symbol::Symbol,
+};
 
 /// `me` or a function value, then the arguments.
 pub(super) fn with_first(first: Value, rest: &[Value]) -> SmallVec<[Value; 8]> {
@@ -11,6 +15,22 @@ pub(super) fn with_first(first: Value, rest: &[Value]) -> SmallVec<[Value; 8]> {
 }
 
 impl Runtime {
+    /// The user's function that the operation calls with just these operands, if it is one.
+    #[inline]
+    pub fn callee(&self, op: Op, operands: &[Value]) -> Option<FunctionId> {
+        let count = operands.len().saturating_sub(1);
+        match op {
+            Op::Call(callee) => Some(callee),
+            Op::CallMethod(name, method) if operands[0].as_instance().is_some() => {
+                self.method_target(operands[0], name, method, count)
+            }
+            Op::CallValue | Op::CallMethod(_, Method::Call) if operands[0].as_closure().is_some() => {
+                self.function_target(operands[0], count).ok()
+            }
+            _ => None,
+        }
+    }
+
     /// The user's method that `receiver.name(…)` runs, if that is all that the call does.
     #[inline]
     pub fn method_target(

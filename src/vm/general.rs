@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     declarations::FunctionId,
-    op::{Method, Op, Site},
+    op::{Op, Site},
     runtime::{self, Engine, Outcome, Unwind, Value},
 };
 
@@ -21,7 +21,7 @@ impl Machine<'_> {
         let depth_left = self.depth_left;
         self.suspend(frame);
         let operands = self.hold(frame.code().args(origin).iter().map(|&src| frame.get(src)));
-        let outcome = match self.callee(origin.op, operands) {
+        let outcome = match self.runtime.callee(origin.op, operands) {
             // The operands are already where the callee's first registers will be.
             Some(callee) => {
                 if let Instr::CallMethod { cache, .. } = *frame.instr()
@@ -53,22 +53,6 @@ impl Machine<'_> {
         self.poll(frame, floor)?;
         frame.advance();
         Ok(frame)
-    }
-
-    /// The user's function that the operation calls with just these operands, if it is one.
-    #[inline]
-    pub fn callee(&mut self, op: Op, operands: &[Value]) -> Option<FunctionId> {
-        let count = operands.len().saturating_sub(1);
-        match op {
-            Op::Call(callee) => Some(callee),
-            Op::CallMethod(name, method) if operands[0].as_instance().is_some() => {
-                self.runtime.method_target(operands[0], name, method, count)
-            }
-            Op::CallValue | Op::CallMethod(_, Method::Call) if operands[0].as_closure().is_some() => {
-                self.runtime.function_target(operands[0], count).ok()
-            }
-            _ => None,
-        }
     }
 
     fn remember_slot(&self, frame: Frame, operands: &[Value]) {
