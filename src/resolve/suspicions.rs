@@ -29,12 +29,11 @@ pub fn find(outline: &Outline) -> Vec<Diagnostic> {
 fn misspelt_statement(function: Node) -> Option<Diagnostic> {
     let name = function.children().required();
     let is_spaced = function.text()[name.text().len()..].starts_with(' ');
-    let misspelt = || {
-        let keyword = *closest(name.text(), ["if", "loop", "while"]).first().filter(|_| is_spaced)?;
-        Some(format!("did you mean `{keyword}`?"))
+    let help = match name.text() {
+        word @ ("elif" | "elsif" | "elseif" | "switch" | "unless" | "until") => foreign_keyword(word)?.into(),
+        word if is_spaced => format!("did you mean `{}`?", closest(word, ["if", "loop", "while"]).first()?),
+        _ => return None,
     };
-    let is_branch = matches!(name.text(), "elif" | "elsif" | "elseif" | "switch" | "unless" | "until");
-    let help = foreign_keyword(name.text()).filter(|_| is_branch).map(String::from).or_else(misspelt)?;
     let message =
         format!("this declares a function called `{}`, so the block does not run here", name.text());
     Some(Diagnostic::warning(name.pos(), message).with_help(help))

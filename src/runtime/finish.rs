@@ -48,22 +48,21 @@ fn conclude(engine: &mut impl Engine, unwind: Unwind) -> Result<u8, Diagnostic> 
             let frames = trace.all_frames();
             let pos = frames.iter().map(|&(_, pos)| pos).find(|&pos| pos != Pos::NONE).unwrap_or(Pos::NONE);
             let stack = engine.runtime().visible_frames(&frames);
-            let (text, help) =
-                match holding(engine, &[value], |engine| text_of(engine, value)).map_err(|it| *it) {
-                    Ok(text) => (errors::shortened(text.text()), Vec::new()),
-                    Err(failure) => {
-                        let cause = if let Unwind::Error(error) = failure {
-                            error.message
-                        } else {
-                            "it did not return".into()
-                        };
-                        let help = format!("a text method of the thrown value failed: {cause}");
-                        (format!("<{} instance>", engine.runtime().type_name(value)), vec![help])
-                    }
-                };
+            let (text, help) = thrown_text(engine, value);
             Err(Diagnostic { help, stack, ..Diagnostic::error(pos, format!("uncaught throw: {text}")) })
         }
     }
+}
+
+/// The value's text form, or else a stand-in and help that says why.
+fn thrown_text(engine: &mut impl Engine, value: Value) -> (String, Vec<String>) {
+    let cause = match holding(engine, &[value], |engine| text_of(engine, value)).map_err(|unwind| *unwind) {
+        Ok(text) => return (errors::shortened(text.text()), Vec::new()),
+        Err(Unwind::Error(error)) => error.message,
+        Err(_) => "it did not return".into(),
+    };
+    let help = format!("a text method of the thrown value failed: {cause}");
+    (format!("<{} instance>", engine.runtime().type_name(value)), vec![help])
 }
 
 /// The outermost repeat of a call that is still being made where the stack ran out.

@@ -19,7 +19,7 @@ use crate::{
 };
 
 impl Machine<'_> {
-    /// Runs until the function of `frame` returns. Calls to other bytecode stay inside this loop.
+    /// Runs until the function of `start` returns. Calls to other bytecode stay inside this loop.
     #[inline(always)]
     pub(super) fn interpret(&mut self, start: Frame) -> Outcome<Value> {
         // A local, since an argument that is passed by address cannot move into registers.
