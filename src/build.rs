@@ -5,7 +5,6 @@ use std::{collections::BTreeSet, env, fs, io, path::Path};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=rules");
-    link_for_quick_start();
     let mut entries = BTreeSet::new();
     for entry in fs::read_dir("rules")? {
         let name = entry?.file_name().to_string_lossy().into_owned();
@@ -18,13 +17,6 @@ fn main() -> io::Result<()> {
     }
     let out_dir = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("Cargo did not set OUT_DIR"))?;
     fs::write(Path::new(&out_dir).join("shipped_rules.rs"), format!("&[{}]", String::from_iter(entries)))
-}
-
-/// Relocating Cranelift's tables takes a sixth of a short run, whether or not the run uses them.
-fn link_for_quick_start() {
-    if env::var("TARGET").is_ok_and(|target| target == "x86_64-unknown-linux-gnu") {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
 }
 
 /// The method names, and `break`, that every rule with a rewrite looks for; `None` if no rule has one.

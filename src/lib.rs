@@ -1,6 +1,9 @@
 //! A compiler and runtime for the Hakorune language. `docs/architecture.md` is the code map.
 #![deny(unsafe_code)]
 
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("hakorune needs a 64-bit target: its values and its heap assume that an address is 8 bytes");
+
 mod analysis;
 mod cli;
 mod declarations;
@@ -30,6 +33,7 @@ mod standalone;
 mod steptree;
 mod symbol;
 mod syntax;
+mod terminal;
 mod views;
 #[allow(unsafe_code)]
 mod vm;

@@ -42,6 +42,7 @@ fn resolve_modules(
 /// The text of a file, without a byte-order mark and with LF line endings.
 /// The file is added to `sources` only if an error has to point into it.
 pub fn read_text(path: &Path, sources: &mut SourceMap) -> Result<String, Diagnostic> {
+    sources.note_read(path);
     let name = path.display();
     let bytes = read_bytes(path).map_err(|error| {
         let reason = match error.kind() {

@@ -1,8 +1,14 @@
 //! Loaded files, and positions in them.
 
-use std::{fmt, sync::OnceLock};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
 use serde::{Deserialize, Serialize};
+
+use crate::terminal::Visible;
 
 /// A byte offset into all the files of a [`SourceMap`], laid end to end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -54,13 +60,16 @@ impl Location<'_> {
 
 impl fmt::Display for Location<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file.name, self.line, self.column())
+        write!(f, "{}:{}:{}", Visible(&self.file.name), self.line, self.column())
     }
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
+    /// Every file that was read, whether or not its text was added.
+    #[serde(skip)]
+    paths_read: Vec<PathBuf>,
 }
 
 impl SourceMap {
@@ -73,6 +82,14 @@ impl SourceMap {
 
     pub fn files(&self) -> &[SourceFile] {
         &self.files
+    }
+
+    pub fn note_read(&mut self, path: &Path) {
+        self.paths_read.push(path.to_owned());
+    }
+
+    pub fn paths_read(&self) -> &[PathBuf] {
+        &self.paths_read
     }
 
     pub fn locate(&self, pos: Pos) -> Option<Location<'_>> {

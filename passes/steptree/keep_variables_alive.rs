@@ -4,7 +4,7 @@
 //! operand that waits for the next. Nothing else can tell, so other programs stay as they are.
 
 use crate::{
-    op::{Builtin, Op},
+    op::{Builtin, Literal, Op},
     pipeline::Context,
     steptree::{Block, Expr, ExprKind, Function, NodeMut, Step, StepKind, VarId, Variable, add_temporary},
 };
@@ -14,6 +14,11 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         let scope = [function.parameters.as_slice(), &function.captures].concat();
         Keeper { variables: &mut function.variables, scope }.visit(NodeMut::Block(&mut function.body));
     }
+}
+
+/// A temporary that starts as null will take a block's value, and holds it while the block's cleanups run.
+fn awaits_result(first_value: &Expr) -> bool {
+    matches!(first_value.kind, ExprKind::Literal(Literal::Null))
 }
 
 struct Keeper<'a> {
@@ -47,8 +52,8 @@ impl Keeper<'_> {
             _ => node.for_each_child(|child| self.visit(child)),
         }
         match node {
-            NodeMut::Step(&mut Step { kind: StepKind::Local(variable, _), .. })
-                if !self.variables[variable].name.as_str().is_empty() =>
+            NodeMut::Step(&mut Step { kind: StepKind::Local(variable, ref first), .. })
+                if !self.variables[variable].name.as_str().is_empty() || awaits_result(first) =>
             {
                 self.scope.push(variable);
             }

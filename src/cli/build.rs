@@ -4,7 +4,11 @@ use std::{ffi::OsString, io, mem::ManuallyDrop, path::PathBuf, process::ExitCode
 
 use clap::Args;
 
-use super::{Failure, Outcome, Session, output::write_executable, run::start_runtime};
+use super::{
+    Failure, Outcome, Session,
+    output::{self, Output},
+    run::start_runtime,
+};
 use crate::{
     diagnostic::{Diagnostic, Format},
     driver::Roots,
@@ -29,7 +33,7 @@ impl Build {
         let module = session.compiler.compile(program, Roots::Entry, None)?;
         let executable = standalone::executable(&module, &session.compiler.sources)
             .map_err(|error| Diagnostic::error(Pos::NONE, format!("cannot copy the runtime: {error}")))?;
-        write_executable(&self.output, &executable, &self.file)?;
+        output::write(&self.output, &executable, Output::Executable, &session.compiler.sources)?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -45,8 +49,7 @@ pub fn run_attached(attached: io::Result<(Module, SourceMap)>) -> ExitCode {
         }
     };
     let args: Vec<OsString> = std::env::args_os().skip(1).collect();
-    match vm::run(&module, &mut start_runtime(module.declarations.clone(), &args, false), Tiering::Auto) {
-        Ok(code) => ExitCode::from(code),
-        Err(error) => Failure::from(error).report(&sources, Format::Human),
-    }
+    let outcome = start_runtime(module.declarations.clone(), &args, false)
+        .and_then(|mut runtime| Ok(vm::run(&module, &mut runtime, Tiering::Auto)?));
+    outcome.map_or_else(|failure| failure.report(&sources, Format::Human), ExitCode::from)
 }

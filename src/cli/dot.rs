@@ -10,7 +10,7 @@ use clap::Args;
 
 use super::{
     Failure, Outcome, Session,
-    output::write_file,
+    output::{self, Output},
     print,
     subject::{Subject, runs_in},
 };
@@ -54,7 +54,7 @@ impl Dot {
             Some(format) => graphviz::render(&text, &format)?,
             None => text.into_bytes(),
         };
-        write_file(path, &contents, &self.subject.file)?;
+        output::write(path, &contents, Output::Document, &session.compiler.sources)?;
         Ok(ExitCode::SUCCESS)
     }
 

@@ -1,5 +1,6 @@
 //! The command line. Each command has a file with its arguments and a `run`.
 
+mod arguments;
 mod build;
 mod check;
 mod completions;
@@ -19,19 +20,18 @@ mod subject;
 
 use std::process::ExitCode;
 
-use clap::{
-    CommandFactory, Parser, Subcommand,
-    error::{ContextKind, ContextValue, ErrorKind},
-};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
 
 use self::{
     options::Options,
     session::{Failure, Outcome, Session, print},
 };
-use crate::{diagnostic::closest, pipeline, standalone};
-
-/// Stages recurse on the source's nesting, and engines on some calls. Only what is used gets memory.
-const STACK_BYTES: usize = 256 << 20;
+use crate::{
+    diagnostic::{Diagnostic, Format},
+    pipeline, runtime,
+    source::{Pos, SourceMap},
+    standalone,
+};
 
 /// Compiles and runs Hakorune programs.
 #[derive(Parser)]
@@ -40,8 +40,8 @@ const STACK_BYTES: usize = 256 << 20;
     version,
     arg_required_else_help = true,
     subcommand_negates_reqs = true,
-    override_usage = "hakorune [OPTIONS] <FILE> [-- <ARGS>...]\n       hakorune [OPTIONS] <COMMAND>",
-    after_help = "Examples:\n  hakorune hello.hako\n  hakorune count.hako -- notes.txt\n  hakorune --dump-mir trim.hako"
+    override_usage = "hakorune [OPTIONS] <FILE> [--] [ARGS]...\n       hakorune [OPTIONS] <COMMAND>",
+    after_help = "Examples:\n  hakorune hello.hako\n  hakorune count.hako notes.txt\n  hakorune --dump-mir trim.hako"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -55,7 +55,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run a program (the default command)
-    #[command(after_help = "Example:\n  hakorune run --backend vm count.hako -- notes.txt")]
+    #[command(after_help = "Example:\n  hakorune run --backend vm count.hako notes.txt")]
     Run(run::Run),
     /// Compile every function, reachable or not, and run nothing
     #[command(after_help = "Example:\n  hakorune check main.hako lib/text.hako")]
@@ -94,47 +94,40 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    if let Some(attached) = standalone::attached_program() {
-        return stacker::grow(STACK_BYTES, || build::run_attached(attached));
-    }
+    // Stages recurse on the source's nesting, deeper than the stack that a process starts with.
+    let work = || standalone::attached_program().map_or_else(run_command, build::run_attached);
+    runtime::stack::on_new_segment(work).unwrap_or_else(|| {
+        let error = Diagnostic::error(Pos::NONE, "out of memory: there is no room for a stack");
+        Failure::from(error).report(&SourceMap::default(), Format::Human)
+    })
+}
+
+fn parse_command_line() -> Result<Cli, clap::Error> {
+    let mut command = Cli::command();
+    let words = arguments::separate(&command, std::env::args_os().collect());
+    let matches = command.try_get_matches_from_mut(&words);
+    Cli::from_arg_matches(&matches.map_err(|error| arguments::explain(error, &command, &words))?)
+}
+
+fn run_command() -> ExitCode {
     pipeline::name_in_crashes();
-    let Cli { command, run, options } =
-        Cli::try_parse().unwrap_or_else(|error| suggest_command(error).exit());
+    let Cli { command, run, options } = parse_command_line().unwrap_or_else(|error| error.exit());
     let command = match (command, run) {
         (Some(command), None) => command,
         (None, Some(run)) => Command::Run(run),
         _ => Cli::command().error(ErrorKind::ArgumentConflict, "give either a file or a command").exit(),
     };
-    stacker::grow(STACK_BYTES, || {
-        Session::run(options, |session| match command {
-            Command::Run(run) => run.run(session),
-            Command::Check(check) => check.run(session),
-            Command::Build(build) => build.run(session),
-            Command::Dump(dump) => dump.run(session),
-            Command::Dot(dot) => dot.run(session),
-            Command::Report(report) => report.run(session),
-            Command::Opt(opt) => opt.run(session),
-            Command::Loops(loops) => loops.run(session),
-            Command::Rules(rules) => rules.run(session),
-            Command::Passes => passes::run(session),
-            Command::Completions(completions) => completions.run(),
-        })
+    Session::run(options, |session| match command {
+        Command::Run(run) => run.run(session),
+        Command::Check(check) => check.run(session),
+        Command::Build(build) => build.run(session),
+        Command::Dump(dump) => dump.run(session),
+        Command::Dot(dot) => dot.run(session),
+        Command::Report(report) => report.run(session),
+        Command::Opt(opt) => opt.run(session),
+        Command::Loops(loops) => loops.run(session),
+        Command::Rules(rules) => rules.run(session),
+        Command::Passes => passes::run(session),
+        Command::Completions(completions) => completions.run(),
     })
-}
-
-/// A misspelt command is taken for the file to run, and what follows it for the mistake.
-fn suggest_command(mut error: clap::Error) -> clap::Error {
-    let (cli, first) = (Cli::command(), std::env::args_os().nth(1).unwrap_or_default());
-    let names = || cli.get_subcommands().map(clap::Command::get_name);
-    if let [close, ..] = closest(&first.to_string_lossy(), names())[..]
-        && names().all(|name| name != first)
-    {
-        error.insert(ContextKind::SuggestedSubcommand, ContextValue::String(close.into()));
-    } else if matches!(error.kind(), ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand)
-        && std::path::Path::new(&first).is_file()
-    {
-        let tip = format!("a program's own arguments follow `--`: hakorune {} -- ARGS", first.display());
-        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-    }
-    error
 }

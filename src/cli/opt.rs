@@ -4,17 +4,18 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::Args;
 
-use super::{Failure, Outcome, Session, dump::Changes, options::Backend, print, run::start_runtime};
+use super::{Failure, Outcome, Session, dump::Changes, print, run::start_runtime};
 use crate::{
     diagnostic::Diagnostic,
+    eval::mir::MirInterpreter,
     listing::LineNumbers,
     load,
     mir::{self, parse::ParsedModule},
     passes::mir::PASSES,
     pipeline::Pass,
+    runtime::{self, Engine},
     source::Pos,
     views::diff,
-    vm,
 };
 
 #[derive(Args)]
@@ -26,7 +27,7 @@ pub struct Opt {
     pass: Vec<String>,
     #[command(flatten)]
     changes: Changes,
-    /// Run the result instead of printing it. The back ends trust its types: a false one can crash them
+    /// Run the result instead of printing it, and check each value against its type
     #[arg(long, conflicts_with = "diff")]
     run: bool,
 }
@@ -65,12 +66,11 @@ fn find_pass(name: &str) -> Outcome<&'static Pass<mir::Function>> {
 }
 
 fn execute(module: &mir::Module, session: &Session) -> Outcome {
-    if session.options.backend == Backend::Eval {
-        return Err(Failure::Usage(Diagnostic::error(Pos::NONE, "the evaluator runs source, not MIR")));
-    }
-    if module.declarations.entry.is_none() {
+    let Some(entry) = module.declarations.entry else {
         return Err(Diagnostic::error(Pos::NONE, "`--run` needs an `entry function`").into());
-    }
-    let mut runtime = start_runtime(module.declarations.clone(), &[], session.options.gc_stress);
-    Ok(ExitCode::from(vm::run(module, &mut runtime, session.options.tiering())?))
+    };
+    let mut runtime = start_runtime(module.declarations.clone(), &[], session.options.gc_stress)?;
+    let mut interpreter = MirInterpreter::new(module, &mut runtime);
+    let outcome = interpreter.call(entry, &[]);
+    Ok(ExitCode::from(runtime::finish(&mut interpreter, outcome)?))
 }

@@ -4,7 +4,12 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::Args;
 
-use super::{Outcome, Session, output::write_file, print, subject::Subject};
+use super::{
+    Outcome, Session,
+    output::{self, Output},
+    print,
+    subject::Subject,
+};
 use crate::{
     pipeline::{Context, Ir, Necessity},
     views::{self, selection::Points},
@@ -45,7 +50,7 @@ impl Report {
         self.subject.require_found(!report.is_empty())?;
         let page = report.page(&title, &session.compiler.sources).to_string();
         match &self.output {
-            Some(path) => write_file(path, page.as_bytes(), &self.subject.file)?,
+            Some(path) => output::write(path, page.as_bytes(), Output::Document, &session.compiler.sources)?,
             None => print(&page)?,
         }
         Ok(ExitCode::SUCCESS)

@@ -1,17 +1,19 @@
-//! `hakorune [run] FILE [-- ARGS]`
+//! `hakorune [run] FILE [ARGS]`
 
 use std::{ffi::OsString, mem::ManuallyDrop, path::PathBuf, process::ExitCode, sync::Arc};
 
 use clap::Args;
 
-use super::{Outcome, Session, options::Backend, print};
+use super::{Failure, Outcome, Session, options::Backend, print};
 use crate::{
     declarations::Declarations,
+    diagnostic::Diagnostic,
     driver::Roots,
     eval::Evaluator,
     listing::LineNumbers,
     mir,
     runtime::{self, Runtime},
+    source::Pos,
     vm,
 };
 
@@ -19,7 +21,7 @@ use crate::{
 pub struct Run {
     /// The program's entry file
     file: PathBuf,
-    /// What `main` receives
+    /// What `main` receives. The `--` is needed only before an option, and not even then after a `#!` script
     #[arg(last = true)]
     args: Vec<OsString>,
 }
@@ -34,7 +36,7 @@ impl Run {
         }
         let code = if session.options.backend == Backend::Eval {
             let mut runtime =
-                start_runtime(Arc::new(program.declarations.clone()), &self.args, session.options.gc_stress);
+                start_runtime(Arc::new(program.declarations.clone()), &self.args, session.options.gc_stress)?;
             let mut evaluator = Evaluator::new(&program, &mut runtime);
             let outcome = evaluator.run();
             runtime::finish(&mut evaluator, outcome)
@@ -43,7 +45,7 @@ impl Run {
             session.show_warnings();
             vm::run(
                 &module,
-                &mut start_runtime(module.declarations.clone(), &self.args, session.options.gc_stress),
+                &mut *start_runtime(module.declarations.clone(), &self.args, session.options.gc_stress)?,
                 session.options.tiering(),
             )
         };
@@ -56,8 +58,14 @@ pub fn start_runtime(
     declarations: Arc<Declarations>,
     args: &[OsString],
     gc_stress: bool,
-) -> ManuallyDrop<Runtime> {
-    let arguments = args.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+) -> Outcome<ManuallyDrop<Runtime>> {
+    let text_of = |(index, argument): (usize, &OsString)| {
+        argument.to_str().map(str::to_owned).ok_or_else(|| {
+            let message = format!("the program's argument {} is not valid UTF-8: {argument:?}", index + 1);
+            Failure::Usage(Diagnostic::error(Pos::NONE, message))
+        })
+    };
+    let arguments = args.iter().enumerate().map(text_of).collect::<Outcome<_>>()?;
     let options = runtime::Options { arguments, captures_output: false, gc_stress };
-    ManuallyDrop::new(Runtime::new(declarations, options))
+    Ok(ManuallyDrop::new(Runtime::new(declarations, options)))
 }

@@ -106,8 +106,12 @@ fn choose_pipeline(options: &Options, sources: &mut SourceMap) -> Outcome<Pipeli
 
 /// Writes to stdout.
 pub fn print(text: &str) -> Outcome<()> {
+    print_bytes(text.as_bytes())
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Outcome<()> {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => Failure::StdoutClosed,
         _ => Diagnostic::error(Pos::NONE, format!("cannot write to stdout: {error}")).into(),
     })

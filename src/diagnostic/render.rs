@@ -6,7 +6,10 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::json;
 
 use super::{Diagnostic, Severity, StackFrame, stack, token_at};
-use crate::source::{Location, SourceMap};
+use crate::{
+    source::{Location, SourceMap},
+    terminal::visible_lines,
+};
 
 /// Characters of a source line that are shown on each side of the mark.
 const CONTEXT: usize = 70;
@@ -66,8 +69,8 @@ fn shorten(message: &str) -> String {
     let by_length = message.char_indices().nth(MESSAGE_LENGTH).map(|(at, _)| at);
     let by_lines = message.match_indices('\n').nth(MESSAGE_LINES).map(|(at, _)| at);
     match by_length.into_iter().chain(by_lines).min() {
-        Some(cut) => format!("{}…", &message[..cut]),
-        None => message.to_owned(),
+        Some(cut) => visible_lines(&message[..cut]) + "…",
+        None => visible_lines(message),
     }
 }
 
@@ -78,14 +81,15 @@ fn excerpt(location: Location) -> (String, std::ops::Range<usize>) {
     let rest = rest.lines().next().unwrap_or("");
     let (token, after) = rest.split_at(token_at(rest).len());
     let mut line = match before.char_indices().nth_back(CONTEXT) {
-        Some((cut, _)) if cut > 0 => format!("…{}", &before[cut..]),
-        _ => before.to_owned(),
+        Some((cut, _)) if cut > 0 => format!("…{}", visible_lines(&before[cut..])),
+        _ => visible_lines(before),
     };
-    let mark = line.len()..line.len() + token.len();
-    line += token;
+    let start = line.len();
+    line += &visible_lines(token);
+    let mark = start..line.len();
     match after.char_indices().nth(CONTEXT) {
-        Some((cut, _)) => line.extend([&after[..cut], "…"]),
-        None => line += after,
+        Some((cut, _)) => line.extend([&visible_lines(&after[..cut]), "…"]),
+        None => line += &visible_lines(after),
     }
     (line, mark)
 }

@@ -4,15 +4,15 @@ use super::{Evaluator, Flow, Frame};
 use crate::{
     declarations::FunctionId,
     op::{Builtin, Op},
-    runtime::{self, Unwind, Value, arithmetic::equals},
+    runtime::{self, Value, arithmetic::equals},
     source::Pos,
     steptree::{Arm, Expr, ExprKind, Match, Pattern, VarId},
 };
 
 impl Evaluator<'_> {
     pub(super) fn expr(&mut self, frame: Frame, expr: &Expr) -> Flow<Value> {
-        if runtime::is_native_stack_low() {
-            return Err(frame.fail(Unwind::stack_overflow(), expr.pos));
+        if runtime::stack::is_low() {
+            return self.on_more_stack(frame, expr.pos, |this| this.expr(frame, expr));
         }
         match &expr.kind {
             ExprKind::Literal(literal) => Ok(Value::from(*literal)),

@@ -3,6 +3,7 @@
 //! Everything else is tested against it, so it is plain rather than fast.
 
 mod expressions;
+pub mod mir;
 mod steps;
 
 use smallvec::SmallVec;
@@ -72,9 +73,7 @@ impl<'a> Evaluator<'a> {
     /// Calls a function whose arguments are on the stack from `base` up, and removes them.
     fn enter(&mut self, function: FunctionId, base: usize) -> Outcome<Value> {
         let arguments: SmallVec<[Value; 4]> = self.stack.drain(base..).collect();
-        // Stricter than the test in expressions, so that recursion is reported at its call.
-        let is_stack_low = stacker::remaining_stack().is_some_and(|left| left < 2 * runtime::STACK_RESERVE);
-        if self.depth >= MAX_CALL_DEPTH + SILENT_CALLS || is_stack_low {
+        if self.depth >= MAX_CALL_DEPTH + SILENT_CALLS {
             return Err(Unwind::stack_overflow());
         }
         let function = &self.program.functions[function];
@@ -127,6 +126,17 @@ impl<'a> Evaluator<'a> {
         let outcome = runtime::apply(self, op, &operands);
         self.stack.truncate(base);
         outcome.and_then(|result| self.polled(result))
+    }
+
+    /// Goes on with `work` where the native stack is low.
+    fn on_more_stack(
+        &mut self,
+        frame: Frame,
+        pos: Pos,
+        work: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
+        runtime::stack::on_new_segment(|| work(self))
+            .unwrap_or_else(|| Err(frame.fail(Unwind::stack_overflow(), pos)))
     }
 
     /// Collects if it is time.

@@ -21,9 +21,9 @@ impl Evaluator<'_> {
             return Err(Jump::Unwind(Unwind::error("out of fuel")));
         }
         if let Some(first) = steps.first()
-            && runtime::is_native_stack_low()
+            && runtime::stack::is_low()
         {
-            return Err(frame.fail(Unwind::stack_overflow(), first.pos));
+            return self.on_more_stack(frame, first.pos, |this| this.scope(frame, steps, value));
         }
         let mut reached = 0;
         let mut flow = Ok(Value::NULL);

@@ -9,6 +9,7 @@ use crate::{
     declarations::{Declarations, OrderedMap},
     source::SourceMap,
     symbol::Symbol,
+    terminal::Visible,
 };
 
 /// How many carriers a row of the table shows.
@@ -116,7 +117,7 @@ pub fn table(entries: &[Entry]) -> String {
         text.extend(lines.next());
         for (entry, line) in file.iter().zip(lines) {
             text += &line;
-            text.extend(entry.missing_caps.first().map(|miss| format!("    missed {miss}\n")));
+            text.extend(entry.missing_caps.first().map(|miss| format!("    missed {}\n", Visible(miss))));
         }
         text.push('\n');
     }
@@ -151,6 +152,7 @@ fn totals(heading: &str, entries: &[Entry], key: impl Fn(&Entry) -> &str, by_cou
 
 /// The rows as lines, with their cells aligned.
 pub fn columns<const N: usize>(rows: Vec<[String; N]>) -> Vec<String> {
+    let rows = Vec::from_iter(rows.into_iter().map(|row| row.map(|cell| Visible(cell).to_string())));
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     let line = |row: [String; N]| {

@@ -10,7 +10,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 
-use crate::{runtime::STACK_RESERVE, vm::Machine};
+use crate::vm::Machine;
 
 /// The words that a helper takes after the machine's address, at most.
 pub const HELPER_WORDS: usize = 5;
@@ -28,8 +28,6 @@ pub struct Addresses {
     /// Takes a helper and its words, calls it with every register preserved, and stores its result in
     /// `Jit::result`. A rare call made through it costs the code around it no registers.
     pub preserving_call: usize,
-    /// No call is made with the native stack pointer below this.
-    pub stack_limit: usize,
     pub convention: CallConv,
 }
 
@@ -53,13 +51,8 @@ impl Backend {
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
         let convention = isa.default_call_conv();
         let module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
-        let stack_end = (&raw const module).addr() - stacker::remaining_stack()?;
-        let addresses = Addresses {
-            machine: (&raw mut *machine).expose_provenance(),
-            preserving_call: 0,
-            stack_limit: stack_end + 2 * STACK_RESERVE,
-            convention,
-        };
+        let addresses =
+            Addresses { machine: (&raw mut *machine).expose_provenance(), preserving_call: 0, convention };
         let (context, builder_context) = (module.make_context(), FunctionBuilderContext::new());
         let mut backend = Box::new(Backend { module, context, builder_context, addresses });
         let result = (&raw mut machine.jit.result).expose_provenance();

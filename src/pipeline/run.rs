@@ -107,7 +107,7 @@ impl Runner<'_, '_, '_> {
 
         let expectations = self.cx.loops.strict.then(|| Expectations::of(&tree, &self.cx.loops));
         let pos = self.cx.declarations.functions[tree.id].pos;
-        let mut joined = self.timed(Some(tree.id), move |cx| joinir::lower(&tree, pos, cx.facts.throws));
+        let mut joined = self.timed(Some(tree.id), move |cx| joinir::lower(&tree, pos, cx.facts));
         self.arrive(&joined, Forms::NONE)?;
         self.run_passes(&pipeline.joinir, &mut joined)?;
 

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     declarations::{BoxId, FunctionId, FunctionKind},
     diagnostic::Diagnostic,
-    limits::{MAX_CHAIN, MAX_ERRORS},
+    limits::{MAX_CHAIN, MAX_ERRORS, longest_chain},
     modules::FileId,
     op::Op,
     source::Pos,
@@ -233,12 +233,15 @@ impl<'a, 'r> Resolver<'a, 'r> {
     #[inline]
     pub fn link(&mut self, pos: Pos) -> bool {
         self.height += 1;
-        if self.height == MAX_CHAIN + 1 {
-            let message =
-                format!("this chain of operators, calls or branches is too long: the limit is {MAX_CHAIN}");
+        let limit = longest_chain();
+        if self.height == limit + 1 {
+            let cause = if limit < MAX_CHAIN { " with the stack that `ulimit` leaves" } else { "" };
+            let message = format!(
+                "this chain of operators, calls or branches is too long: the limit is {limit}{cause}"
+            );
             self.error(Diagnostic::error(pos, message).with_help("split it into several statements"));
         }
-        self.height <= MAX_CHAIN
+        self.height <= limit
     }
 
     /// [`Self::link`] for an expression. Past the limit it is dropped, which keeps the tree shallow.

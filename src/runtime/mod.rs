@@ -16,6 +16,7 @@ pub mod map;
 pub mod methods;
 pub mod object;
 mod out_of_memory;
+pub mod stack;
 mod streams;
 pub mod string;
 #[cfg(test)]
@@ -48,9 +49,6 @@ use crate::{
     op::SystemBox,
 };
 
-/// The native stack that an engine leaves for the runtime, and for compiling a hot function.
-pub const STACK_RESERVE: usize = 256 << 10;
-
 /// Whatever runs the program's functions.
 pub trait Engine {
     fn runtime(&mut self) -> &mut Runtime;
@@ -78,12 +76,6 @@ fn holding<E: Engine, T>(engine: &mut E, values: &[Value], body: impl FnOnce(&mu
 #[inline]
 fn check_depth(engine: &impl Engine) -> Outcome<()> {
     if engine.depth() > MAX_CALL_DEPTH { Err(Unwind::stack_overflow()) } else { Ok(()) }
-}
-
-/// Whether an engine that recurses must report [`Unwind::stack_overflow`] now.
-#[inline]
-pub fn is_native_stack_low() -> bool {
-    stacker::remaining_stack().is_some_and(|remaining| remaining < STACK_RESERVE)
 }
 
 #[derive(Clone, Debug, Default)]

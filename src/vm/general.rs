@@ -29,10 +29,12 @@ impl Machine<'_> {
                 {
                     frame.cache(cache).set(operands[0], callee.0);
                 }
-                match self.new_frame(self.code(callee), frame.end(), depth) {
-                    Some(callee_frame) => return Ok(callee_frame),
-                    None => Err(Unwind::stack_overflow()),
+                if let Some(callee_frame) = self.new_frame(self.code(callee), frame.end(), depth) {
+                    return Ok(callee_frame);
                 }
+                self.top = frame.end();
+                self.depth_left -= depth - 1;
+                self.call_in_next_segment(callee, operands)
             }
             None => {
                 self.remember_slot(frame, operands);

@@ -1,12 +1,13 @@
 //! The state of a run: the value stack, the waiting frames and the compiled functions.
 
-use std::{cell::OnceCell, mem::MaybeUninit};
+use std::cell::OnceCell;
 
 use super::{
     code::Code,
     compile::compile,
     frame::{Frame, Waiting},
     roots::LiveRegisters,
+    segments::ValueStack,
     tiering::Tiering,
 };
 use crate::{
@@ -14,11 +15,9 @@ use crate::{
     limits::{MAX_CALL_DEPTH, SILENT_CALLS},
     mir::{Function, Module},
     native::Jit,
-    runtime::{self, Engine, Outcome, Runtime, Unwind, Value},
+    runtime::{Engine, Outcome, Runtime, Value, stack},
 };
 
-/// Address space only: pages are touched as calls reach them.
-const MOST_STACK_VALUES: usize = 16 << 20;
 const MOST_CALLS: usize = MAX_CALL_DEPTH + SILENT_CALLS;
 
 /// Everything on the stack below `top` is a root, except in VM frames, where only live registers are.
@@ -29,13 +28,15 @@ pub struct Machine<'a> {
     pub top: *mut Value,
     /// No frame starts or ends past here. Beyond it is room for one function's values and operands.
     pub limit: *mut Value,
+    /// Native code makes no call with the stack pointer below this.
+    pub native_floor: usize,
     /// How many more calls may be nested.
     pub depth_left: i32,
     /// False while native code is running that has not put its references on the stack.
     pub can_collect: bool,
     pub jit: Jit,
     pub(super) tiering: Tiering,
-    pub(super) stack: Box<[MaybeUninit<Value>]>,
+    pub(super) stack: ValueStack,
     pub(super) waiting: Vec<Waiting>,
     /// By function. Never resized, so frames may point into it.
     pub(super) codes: Box<[OnceCell<Box<Code>>]>,
@@ -48,14 +49,14 @@ impl<'a> Machine<'a> {
             function.values.len() + function.insts().map(|inst| inst.args.len()).max().unwrap_or(0) + 2
         };
         let largest = module.functions.iter().flatten().map(values_in_use).max().unwrap_or(0);
-        let size = (largest * MOST_CALLS).min(MOST_STACK_VALUES);
-        let mut stack = Box::new_uninit_slice(size + 2 * largest);
-        let top: *mut Value = stack.as_mut_ptr().cast();
+        let mut stack = ValueStack::new(largest, MOST_CALLS);
+        let (top, limit) = stack.bounds();
         Machine {
             runtime,
             module,
             top,
-            limit: top.wrapping_add(size),
+            limit,
+            native_floor: stack::floor(),
             depth_left: MOST_CALLS as i32,
             can_collect: true,
             jit: Jit::new(module.functions.len()),
@@ -94,10 +95,17 @@ impl<'a> Machine<'a> {
 
     /// Calls a function whose arguments lie just above the top of the stack.
     pub fn call_in_place(&mut self, function: FunctionId) -> Outcome<Value> {
+        if stack::is_low() {
+            return self.call_on_more_native_stack(function);
+        }
         let (top, depth_left) = (self.top, self.depth_left);
-        let frame =
-            if runtime::is_native_stack_low() { None } else { self.new_frame(self.code(function), top, 1) };
-        let result = self.interpret(frame.ok_or_else(Unwind::stack_overflow)?);
+        let Some(frame) = self.new_frame(self.code(function), top, 1) else {
+            // SAFETY: the caller wrote the arguments there, and the call uses another segment.
+            let arguments =
+                unsafe { std::slice::from_raw_parts(top, self.function(function).parameters.len()) };
+            return self.call_in_next_segment(function, arguments);
+        };
+        let result = self.interpret(frame);
         (self.top, self.depth_left) = (top, depth_left);
         result
     }
@@ -124,7 +132,7 @@ impl Engine for Machine<'_> {
 
     fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Outcome<Value> {
         if self.top.wrapping_add(arguments.len()) > self.limit {
-            return Err(Unwind::stack_overflow());
+            return self.call_in_next_segment(function, arguments);
         }
         // SAFETY: there is room for the arguments, and `copy_from` allows them to be on the stack already.
         unsafe { self.top.copy_from(arguments.as_ptr(), arguments.len()) };

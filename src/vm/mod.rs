@@ -10,10 +10,12 @@ mod instr;
 mod interpret;
 mod machine;
 mod roots;
+mod segments;
 mod tiering;
 
 pub use disassemble::disassemble;
 pub use machine::Machine;
+pub use segments::stacks_are_segmented;
 pub use tiering::Tiering;
 
 use crate::{

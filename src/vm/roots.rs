@@ -16,18 +16,22 @@ use crate::{declarations::FunctionId, index::Lists, runtime::Value};
 impl Machine<'_> {
     pub(super) fn roots(&mut self) -> Vec<Value> {
         let mut roots = Vec::new();
-        let mut next: *const Value = self.stack.as_ptr().cast();
         // SAFETY: all that lies between frames and below `top` was written as a root.
         let between = |start: *const Value, end: *const Value| unsafe {
             std::slice::from_raw_parts(start, end.offset_from_unsigned(start))
         };
-        for frame in self.waiting.iter().map(|waiting| waiting.frame) {
-            roots.extend(between(next, frame.registers()));
-            let live = self.live_registers.across(frame.code(), frame.index());
-            roots.extend(live.iter().map(|&register| frame.reg(register)));
-            next = frame.end();
+        let mut visited = 0;
+        for extent in self.extents() {
+            let mut next = extent.start;
+            for frame in self.waiting[visited..extent.waiting].iter().map(|waiting| waiting.frame) {
+                roots.extend(between(next, frame.registers()));
+                let live = self.live_registers.across(frame.code(), frame.index());
+                roots.extend(live.iter().map(|&register| frame.reg(register)));
+                next = frame.end();
+            }
+            roots.extend(between(next, extent.top));
+            visited = extent.waiting;
         }
-        roots.extend(between(next, self.top));
         roots
     }
 }

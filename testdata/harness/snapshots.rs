@@ -74,11 +74,11 @@ impl<'a> Case<'a> {
             .map_err(|_| "the case needs a .stdout file, worked out by reading it")?;
         let exit_code =
             fs::read_to_string(self.file.with_extension("exit")).map_or(Ok(0), |it| it.trim().parse())?;
-        let reference = run(if self.is_mir { "opt --run --backend vm" } else { REFERENCE }, self.file)?;
+        let reference = run(if self.is_mir { "opt --run" } else { REFERENCE }, self.file)?;
         if (&reference.stdout, reference.exit_code) != (&stdout, Some(exit_code)) {
             return fail(format!("expected exit code {exit_code} and\n{stdout}\nbut got\n{reference}"));
         }
-        let after_passes = ["vm", "native"].map(|name| format!("opt --run --backend {name} {mir_passes}"));
+        let after_passes = ["", "--gc-stress"].map(|option| format!("opt --run {mir_passes} {option}"));
         let after_passes = after_passes.each_ref().map(String::as_str);
         for configuration in if self.is_mir { &after_passes } else { CONFIGURATIONS } {
             disagreement(&reference, configuration, &run(configuration, self.file)?).map_or(Ok(()), fail)?;

@@ -45,7 +45,9 @@ impl Lowering<'_> {
         match op {
             Op::Throw => self.leave(Exit::Throw, [args[0], Operand::int(pos.0.into())], pos),
             Op::Rethrow => self.leave(Exit::Throw, [args[0], args[1]], pos),
-            _ if self.throws && may_pass_on_a_throw(op, &args) => return self.apply_catching(op, args, pos),
+            _ if self.facts.throws && may_pass_on_a_throw(op, &args) => {
+                return self.apply_catching(op, args, pos);
+            }
             _ => return self.builder.emit(op, args, pos, false),
         }
         Operand::NULL
@@ -60,6 +62,13 @@ impl Lowering<'_> {
             lowering.leave(Exit::Throw, [value, thrown_at], pos);
         });
         result
+    }
+
+    /// For `weak_to_strong`, a value on its way out is reachable while a cleanup runs, even if it is never read.
+    pub(super) fn keep_carried_across(&mut self, op: Op, pos: Pos) {
+        if self.facts.observes_collection && op.may_run_user_code() && !self.carried.is_empty() {
+            self.builder.emit(Op::KeepAlive, self.carried.as_slice().into(), pos, false);
+        }
     }
 
     /// Goes to the first scope that takes this exit, or out of the function.
@@ -78,7 +87,7 @@ impl Lowering<'_> {
                         exits.push(exit);
                     }
                     let results = [Operand::int(exit as i64), payload[0], payload[1]];
-                    return self.builder.jump(*label, &results[..2 + usize::from(self.throws)]);
+                    return self.builder.jump(*label, &results[..2 + usize::from(self.facts.throws)]);
                 }
                 _ => {}
             }
@@ -98,7 +107,9 @@ impl Lowering<'_> {
             lowering.leave(Exit::End, [Operand::NULL; 2], step.pos);
         });
         let (Scope::Cleanup(_, exits), Some(results)) = (scope, self.builder.bind(label)) else { return };
+        self.carried.push(results[1]);
         self.clean_up(step, cleanup);
+        self.carried.pop();
         let payload = [results[1], results.get(2).copied().unwrap_or(Operand::NULL)];
         self.resume(results[0], &exits, payload, step.pos);
     }

@@ -10,14 +10,16 @@ use self::{
 use super::{Boundary, Function, JoinId, JoinKind, Loop};
 use crate::{
     op::{Literal, Op, Operand, Operands, UnaryOp},
+    pipeline::Facts,
     source::Pos,
     steptree::{self, Block, Expr, ExprKind, Node, Step, StepKind, layout::Layouts},
 };
 
-/// `function` has been through the required StepTree passes. Unless `throws`, no call can end in a throw.
-pub fn lower(function: &steptree::Function, pos: Pos, throws: bool) -> Function {
+/// `function` has been through the required StepTree passes.
+pub fn lower(function: &steptree::Function, pos: Pos, facts: Facts) -> Function {
     let (builder, layouts) = (Builder::new(function, pos), Layouts::of(function));
-    let mut lowering = Lowering { builder, layouts, scopes: Vec::new(), handler_count: 0, throws };
+    let mut lowering =
+        Lowering { builder, layouts, scopes: Vec::new(), handler_count: 0, carried: Vec::new(), facts };
     lowering.block(&function.body);
     lowering.leave(Exit::Return, [Operand::NULL; 2], pos);
     lowering.builder.function
@@ -30,7 +32,9 @@ struct Lowering<'a> {
     scopes: Vec<Scope>,
     /// How many of `scopes` stop a throw.
     handler_count: usize,
-    throws: bool,
+    /// What is being returned or thrown past each cleanup block that encloses the current step.
+    carried: Vec<Operand>,
+    facts: Facts,
 }
 
 impl Lowering<'_> {
@@ -147,7 +151,9 @@ impl Lowering<'_> {
             ExprKind::Op(op, operands) => {
                 let mut args = Operands::with_capacity(operands.len());
                 operands.iter().for_each(|operand| args.push(self.value(operand)));
-                self.apply(*op, args, expr.pos)
+                let result = self.apply(*op, args, expr.pos);
+                self.keep_carried_across(*op, expr.pos);
+                result
             }
             ExprKind::Block(steps, value) => {
                 self.block(steps);

@@ -23,6 +23,7 @@ use crate::{
     op::{Inst, Kind},
     runtime::Value,
     symbol::Symbol,
+    vm::stacks_are_segmented,
 };
 
 #[derive(Clone, Copy)]
@@ -128,23 +129,17 @@ impl Lowering<'_, '_, '_> {
         let is_shallow = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, depth_left, 0);
         self.go_on_if(is_shallow, overflow, &[]);
         let stack_pointer = self.b.ins().get_stack_pointer(I64);
-        let has_stack = self.b.ins().icmp_imm_s(
-            IntCC::UnsignedGreaterThan,
-            stack_pointer,
-            self.addresses.stack_limit as i64,
-        );
-        self.go_on_if(has_stack, overflow, &[]);
+        let floor = self.stack_bound(&raw const self.machine.native_floor, self.machine.native_floor);
+        let has_stack = self.b.ins().icmp(IntCC::UnsignedGreaterThan, stack_pointer, floor);
+        self.require_room(has_stack, overflow);
 
         let roots = if effects.has(Effects::ALLOCATES) { self.roots() } else { Vec::new() };
         let old_top = (!roots.is_empty()).then(|| {
             let top = self.put_on_stack(&roots);
             let raised = self.b.ins().iadd_imm_s(top, (roots.len() * size_of::<Value>()) as i64);
-            let has_room = self.b.ins().icmp_imm_s(
-                IntCC::UnsignedLessThanOrEqual,
-                raised,
-                self.machine.limit.addr() as i64,
-            );
-            self.go_on_if(has_room, overflow, &[]);
+            let limit = self.stack_bound(&raw const self.machine.limit, self.machine.limit.addr());
+            let has_room = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, raised, limit);
+            self.require_room(has_room, overflow);
             self.set_top(raised);
             top
         });
@@ -174,6 +169,20 @@ impl Lowering<'_, '_, '_> {
             self.go_on_if(succeeded, failure, &[]);
         }
         result
+    }
+
+    /// The end of a stack's segment: a constant, unless there can be other segments.
+    fn stack_bound<T>(&mut self, field: *const T, current: usize) -> ir::Value {
+        if !stacks_are_segmented() {
+            return self.int(current as i64);
+        }
+        let address = self.address(field.expose_provenance());
+        self.load_word(address, 0)
+    }
+
+    /// The general path makes the call in a new segment, if there can be one.
+    fn require_room(&mut self, has_room: ir::Value, overflow: ir::Block) {
+        if stacks_are_segmented() { self.require(has_room) } else { self.go_on_if(has_room, overflow, &[]) }
     }
 
     /// A block of its own keeps the origin's address out of the usual path.

@@ -20,7 +20,7 @@ fn options_stand_before_or_after_the_file() {
 #[test]
 fn a_wrong_command_line_exits_with_2() {
     let sandbox = Sandbox::with(&[SUM]);
-    for line in ["", "--verify", "run", "check", "sum.hako extra", "sum.hako passes", "-O3 sum.hako"] {
+    for line in ["", "--verify", "run", "check", "passes extra", "-O3 sum.hako"] {
         sandbox.run(line).fails_with(2, &["--help"]);
     }
     sandbox.run("--verfy sum.hako").fails_with(2, &["--verify"]);

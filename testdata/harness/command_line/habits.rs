@@ -52,8 +52,3 @@ fn check_is_silent_on_the_same_forms_where_they_are_meant() {
                    if a.hook != null { a.hook() }\nprint(a.name ?? [].push != null)";
     assert_eq!(Sandbox::with(&[("a.hako", program)]).run("check a.hako").success(), "");
 }
-
-#[test]
-fn arguments_for_the_program_are_told_to_follow_two_dashes() {
-    Sandbox::with(&[("a.hako", "")]).run("a.hako word").fails_with(2, &["hakorune a.hako -- ARGS"]);
-}

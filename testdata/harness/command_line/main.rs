@@ -1,15 +1,23 @@
 //! Tests that drive the binary as a user does.
 
+mod arguments;
 mod awkward_files;
 mod commands;
 mod diagnostics;
 mod habits;
 mod large_programs;
+mod mir_text;
 mod modules;
+#[cfg(target_os = "linux")]
+mod output_files;
 mod pipelines;
 mod readme;
 mod rules;
+#[cfg(target_os = "linux")]
+mod small_address_space;
 mod standalone;
+#[cfg(unix)]
+mod terminal;
 mod views;
 
 use std::process::{Command, Stdio};
@@ -45,6 +53,17 @@ impl Sandbox {
 
     fn run(&self, arguments: &str) -> Finished {
         Finished::of(&mut self.command(arguments))
+    }
+
+    /// Runs a shell script, in which `$HAKORUNE` is the binary.
+    fn shell(&self, script: &str) -> Finished {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).env("HAKORUNE", env!("CARGO_BIN_EXE_hakorune"));
+        Finished::of(command.current_dir(self.0.path()).stdin(Stdio::null()))
+    }
+
+    fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.0.path().join(name)).unwrap()).into_owned()
     }
 }
 

@@ -40,22 +40,38 @@ fn an_executable_runs_without_its_sources_and_reports_errors_in_them() {
     super::assert_has(&failed.stderr, &["main.hako:5:15: division by zero", "return 84 / args.length()"]);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn a_damaged_executable_says_so() {
+fn a_damaged_executable_says_so_and_never_runs_its_argument() {
     let sandbox = built();
-    // Another process changes the file: one that this process had open for writing could not be run safely.
-    let size = fs::metadata(sandbox.0.path().join("tool")).unwrap().len();
-    let damage = format!("printf XXXX | dd of=tool bs=1 seek={} conv=notrunc", size - 100);
-    assert!(
-        Command::new("sh")
-            .args(["-c", &damage])
-            .current_dir(sandbox.0.path())
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
-    run_tool(&sandbox, &[]).fails_with(1, &["damaged"]);
+    fs::write(sandbox.0.path().join("data.txt"), "print('this is data')").unwrap();
+    for damage in [
+        "printf XXXX | dd of=copy bs=1 seek=$(($(stat -c %s copy) - 100)) conv=notrunc status=none",
+        "truncate -s -1 copy",
+        "truncate -s $(stat -Lc %s \"$HAKORUNE\") copy",
+    ] {
+        let run = sandbox.shell(&format!("cp tool copy && {damage} && ./copy data.txt"));
+        run.fails_with(1, &["cannot read the program in this executable", "build it again"]);
+    }
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn an_executable_runs_when_it_is_unlinked_or_started_through_the_loader() {
+    let sandbox = built();
+    let loader = "$(ldd tool | grep -o '/[^ ]*/ld-[^ ]*' | head -1)";
+    for script in [format!("{loader} ./tool a b"), "exec 3< tool; rm tool; /dev/fd/3 a b".into()] {
+        let run = sandbox.shell(&script);
+        assert_eq!((run.code, run.stdout.as_str()), (42, "a+b 4499998500000\n"), "{script}: {}", run.stderr);
+    }
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn an_executable_is_loaded_at_a_random_address() {
+    const POSITION_INDEPENDENT: [u8; 2] = 3_u16.to_ne_bytes();
+    let elf_type = fs::read(built().0.path().join("tool")).unwrap()[16..18].to_vec();
+    assert_eq!(elf_type, POSITION_INDEPENDENT);
 }
 
 #[test]
