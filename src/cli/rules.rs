@@ -90,8 +90,7 @@ fn check(
     let chosen: Vec<&Rule> = set.rules().iter().filter(is_chosen).collect();
     if chosen.is_empty() {
         let place = directory.map_or(String::new(), |directory| format!(" in `{}`", directory.display()));
-        let error = Diagnostic::error(Pos::NONE, format!("there are no rules to check{place}"));
-        return Err(error.with_help("a rule file's name ends in `.ron`").into());
+        return Err(Diagnostic::error(Pos::NONE, format!("there are no rules to check{place}")).into());
     }
     if corpus.is_empty() && Path::new("testdata").is_dir() {
         corpus.push("testdata".into());

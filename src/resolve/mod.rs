@@ -6,6 +6,7 @@ mod declare;
 mod entry;
 mod expression;
 mod inherit;
+mod intrinsic;
 mod names;
 mod primary;
 mod property;
@@ -24,7 +25,7 @@ use crate::{
     source::Pos,
     steptree::{Function, Program, VarId},
     symbol::Symbol,
-    syntax,
+    syntax::{self, Rule},
 };
 
 /// When a name error counts.
@@ -58,6 +59,9 @@ pub type HoleKind = (VarId, Symbol, Pos);
 /// The statements of a rule. Their free variables become parameters, in the order of first use.
 pub fn snippet(text: &str, start: Pos) -> Result<(Function, Vec<HoleKind>), Diagnostic> {
     let tree = syntax::parse_snippet(text, start)?;
+    if let Some(attribute) = tree.find_all(Rule::attribute).next() {
+        return Err(intrinsic::used_as_statement(attribute));
+    }
     let mut output = Output::default();
     let id = output.declare(signature(Symbol::new("<snippet>"), FunctionKind::Function, 0, start));
     let kinds = Resolver::new(&Outline::default(), &mut output).resolve_snippet(id, tree.items());

@@ -3,7 +3,7 @@
 use super::{body::Resolver, expression::negated};
 use crate::{
     diagnostic::Diagnostic,
-    op::{Literal, Op, Scan},
+    op::{Literal, Op},
     source::Pos,
     steptree::{Arm, Expr, ExprKind, Match, Pattern, StepKind},
     symbol::Symbol,
@@ -115,24 +115,6 @@ impl<'a> Resolver<'a, '_> {
                     literals.push(minus.and_then(|_| negated(literal)).unwrap_or(literal));
                 }
                 Pattern::Literals(literals)
-            }
-        }
-    }
-
-    fn intrinsic(&mut self, name: Node<'a>, arguments: Node<'a>) -> Expr {
-        let arguments = self.list(None, arguments);
-        let error = |message: String| Diagnostic::error(name.pos(), message);
-        match name.text().parse() {
-            Ok(scan) if arguments.len() == 4 => Expr::op(Op::Scan(scan), arguments, name.pos()),
-            Ok(_) => {
-                self.error(error(format!("`@{}` takes a text, an index, a bound and a set", name.text())))
-            }
-            Err(_) => {
-                let known = <Scan as strum::IntoEnumIterator>::iter().map(<&str>::from);
-                self.error(
-                    error(format!("unknown intrinsic `@{}`", name.text()))
-                        .with_suggestions(name.text(), known),
-                )
             }
         }
     }

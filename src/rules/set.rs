@@ -69,7 +69,11 @@ impl RuleSet {
             add(read_rules(files.collect(), true)?);
         }
         for directory in &selection.directories {
-            add(read_rules(read_files(directory, sources)?, false)?);
+            let rules = read_rules(read_files(directory, sources)?, false)?;
+            if rules.is_empty() {
+                return Err(vec![no_rules(directory)]);
+            }
+            add(rules);
         }
         for name in &selection.disabled {
             let is_left_out = || {
@@ -121,6 +125,11 @@ impl RuleSet {
             .get()
             .is_some_and(|rules| rules.windows(2).any(|pair| pair[0].priority() == pair[1].priority()))
     }
+}
+
+fn no_rules(directory: &Path) -> Diagnostic {
+    Diagnostic::error(Pos::NONE, format!("there are no rules in `{}`", directory.display()))
+        .with_help("rules are read from the files directly in a folder whose names end in `.ron`")
 }
 
 fn unknown_rule<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Diagnostic {

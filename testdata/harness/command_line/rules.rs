@@ -243,6 +243,36 @@ fn a_broken_rule_file_gives_its_place_and_cause() {
 }
 
 #[test]
+fn an_intrinsic_as_a_statement_is_refused() {
+    let rewrite = "$i = $n\"";
+    for (good, bad, messages) in [
+        (rewrite, "@fill($i); $i = $n\"", ["4:14: unknown intrinsic `@fill`", "`@scan_while`"]),
+        (rewrite, "if true { @scan_whlie($i) }\"", ["4:24: unknown intrinsic", "did you mean `scan_while`?"]),
+        (
+            rewrite,
+            "@scan_until('', $i, $n, '')\"",
+            ["4:14: `@scan_until` does nothing", "`$i = @scan_until(…)`"],
+        ),
+        ("$i = $i + 1", "@fill($i); $i = $i + 1", ["2:38: unknown intrinsic `@fill`", "`@scan_while`"]),
+    ] {
+        with_rules(&COUNT.replace(good, bad), "print(1)")
+            .run("main.hako --rules mine")
+            .fails_with(1, &messages);
+    }
+}
+
+#[test]
+fn a_folder_without_a_rule_is_refused() {
+    for file in [("none/rule.txt", COUNT), ("none/deeper/rule.ron", COUNT), ("none/rule.ron", "[]")] {
+        let sandbox = with_rules(COUNT, "print(1)");
+        write(&sandbox, file.0, file.1);
+        for command in ["main.hako --rules none", "main.hako --rules mine --rules none", "rules check none"] {
+            sandbox.run(command).fails_with(1, &["there are no rules in `none`"]);
+        }
+    }
+}
+
+#[test]
 fn a_rule_file_may_have_a_version_a_byte_order_mark_crlf_and_tabs() {
     let text = format!("\u{feff}// Zählt.\nRules(format: 1, rules: {COUNT})")
         .replace('\n', "\r\n")
