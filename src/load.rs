@@ -6,6 +6,8 @@ use std::{
     path::Path,
 };
 
+use encoding_rs::{DecoderResult, UTF_8};
+
 use crate::{
     diagnostic::{Diagnostic, limited},
     limits::MAX_FILE_BYTES,
@@ -14,6 +16,8 @@ use crate::{
     source::{Pos, SourceMap},
     steptree::Program,
 };
+
+const HOW_TO_SAVE: &str = "save it as UTF-8, or as UTF-16 with a byte-order mark";
 
 pub fn load_program(entry: &Path, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
     let text = read_text(entry, sources).map_err(|error| vec![error])?;
@@ -39,7 +43,7 @@ fn resolve_modules(
     modules.and_then(|modules| resolve::program(&modules, name_errors)).map_err(limited)
 }
 
-/// The text of a file, without a byte-order mark and with LF line endings.
+/// The text of a file, with LF line endings. It is UTF-8 unless a byte-order mark says UTF-16.
 /// The file is added to `sources` only if an error has to point into it.
 pub fn read_text(path: &Path, sources: &mut SourceMap) -> Result<String, Diagnostic> {
     sources.note_read(path);
@@ -55,30 +59,32 @@ pub fn read_text(path: &Path, sources: &mut SourceMap) -> Result<String, Diagnos
         };
         Diagnostic::error(Pos::NONE, format!("cannot read `{name}`: {reason}"))
     })?;
-    if matches!(
-        bytes[..],
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]
-    ) {
-        let pos = sources.add(name.to_string(), String::new()).start;
-        return Err(Diagnostic::error(pos, "this file is UTF-16, not UTF-8").with_help("save it as UTF-8"));
-    }
-    let text = String::from_utf8(bytes).map(normalize).map_err(|error| {
-        let (valid, invalid) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
-        let before = normalize(String::from_utf8_lossy(valid).into_owned());
-        let rest_of_line = String::from_utf8_lossy(&invalid[..invalid.len().min(200)]);
-        let file = sources.add(name.to_string(), before.clone() + &rest_of_line);
-        let message = format!("this file is not valid UTF-8: found the byte 0x{:02X}", invalid[0]);
-        Diagnostic::error(file.start.offset_by(before.len()), message).with_help("save it as UTF-8")
-    })?;
+    let (text, malformed) = decode(&bytes);
+    let text = normalize(text);
     // Refused even in a comment, where the zeros of a half-written file would otherwise pass unseen.
-    match text.find('\0') {
-        None => Ok(text),
-        Some(offset) => {
-            let pos = sources.add(name.to_string(), text).start.offset_by(offset);
-            Err(Diagnostic::error(pos, "unexpected NUL character")
-                .with_help("this file may be damaged, or not text; in a string, write `\\0`"))
-        }
+    if let Some(offset) = text.find('\0') {
+        let pos = sources.add(name.to_string(), text).start.offset_by(offset);
+        return Err(Diagnostic::error(pos, "unexpected NUL character")
+            .with_help(format!("this file may be UTF-16 without a byte-order mark: {HOW_TO_SAVE}"))
+            .with_help("or it may be damaged, or not text; in a string, write `\\0`"));
     }
+    let Some(message) = malformed else { return Ok(text) };
+    let pos = sources.add(name.to_string(), format!("{text}\u{fffd}")).start.offset_by(text.len());
+    Err(Diagnostic::error(pos, message).with_help(HOW_TO_SAVE))
+}
+
+/// The text up to the first malformed sequence, and what to say of that.
+fn decode(bytes: &[u8]) -> (String, Option<String>) {
+    let mut decoder = UTF_8.new_decoder();
+    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut text = String::with_capacity(room.expect("a file is within the size limit"));
+    let (result, read) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
+    let DecoderResult::Malformed(length, read_after) = result else { return (text, None) };
+    let end = read.saturating_sub(read_after.into());
+    let found = &bytes[end.saturating_sub(length.into())..end];
+    let noun = if found.len() == 1 { "byte" } else { "bytes" };
+    let spelt: String = found.iter().map(|byte| format!(" 0x{byte:02X}")).collect();
+    (text, Some(format!("this file is not valid {}: found the {noun}{spelt}", decoder.encoding().name())))
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
@@ -97,10 +103,7 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-fn normalize(mut text: String) -> String {
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
+fn normalize(text: String) -> String {
     match (text.contains('\r'), text.contains('\n')) {
         (true, true) => text.replace("\r\n", "\n"),
         // With CR alone as the line ending, the first comment would swallow the file.

@@ -46,13 +46,63 @@ fn a_place_counts_code_points_and_ignores_the_line_ending_and_the_byte_order_mar
         .fails_with(1, &["a.hako:1:7: unknown name `nope`", "a.hako:2:15: unknown name `gone`"]);
 }
 
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
+
 #[test]
-fn text_that_is_not_utf8_source_is_refused_with_its_place() {
-    let utf16 = |text: &str, to_bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(to_bytes).collect();
-    let cases: [(Vec<u8>, &str); 10] = [
-        (utf16("\u{feff}print(1)", u16::to_le_bytes), "1:1: this file is UTF-16"),
-        (utf16("\u{feff}print(1)", u16::to_be_bytes), "1:1: this file is UTF-16"),
-        (utf16("print(1)", u16::to_le_bytes), "1:1: this file is UTF-16"),
+fn every_kind_of_input_may_be_utf16_with_a_byte_order_mark() {
+    let rule =
+        r#"Rule(name: "zähl", priority: 95, route: "r", pattern: "loop($_) {}", fires: ["loop(r) {}"])"#;
+    let program = format!("print(\"é🙂\")\n{PROGRAM}");
+    let plain = Sandbox::with(&[("a.hako", "print(\"é🙂\")")]).run("--dump-mir a.hako").success();
+    let files = [
+        ("a.hako", program.as_str()),
+        ("library.hako", LIBRARY),
+        ("hako.toml", PROJECT),
+        ("mine/a.ron", rule),
+        ("order.ron", include_str!("../../../passes/pipeline.ron")),
+        ("a.mir", &plain),
+        ("bad.hako", "// 🙂\nprint(\"🙂\" + gone)"),
+    ];
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let sandbox = Sandbox::with(&files);
+        for (name, text) in files {
+            let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+            fs::write(sandbox.0.path().join(name), utf16(&saved, to_bytes)).unwrap();
+        }
+        assert_eq!(sandbox.run("a.hako --pipeline order.ron").success(), "é🙂\n3\n");
+        assert_has(&sandbox.run("rules list --rules mine").success(), &["zähl"]);
+        assert_eq!(sandbox.run("opt a.mir --run").success(), "é🙂\n");
+        sandbox.run("bad.hako").fails_with(1, &["bad.hako:2:13: unknown name `gone`"]);
+    }
+}
+
+#[test]
+fn utf16_without_a_byte_order_mark_is_named_as_the_likely_cause() {
+    let sandbox = Sandbox::with(&[]);
+    for text in ["print(1)", "print(\"é\")", "é = 1"] {
+        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            fs::write(sandbox.0.path().join("a.hako"), utf16(text, to_bytes)).unwrap();
+            sandbox.run("a.hako").fails_with(1, &["a.hako:1:", "UTF-16 with a byte-order mark"]);
+        }
+    }
+}
+
+#[test]
+fn text_that_is_not_source_is_refused_with_its_place() {
+    let start = |to_bytes| utf16("\u{feff}print(1)\r\n// \u{fffd}", to_bytes);
+    let cases: [(Vec<u8>, &str); 11] = [
+        (
+            [start(u16::to_le_bytes), vec![0x00, 0xD8, b'a', 0]].concat(),
+            "2:5: this file is not valid UTF-16LE: found the bytes 0x00 0xD8",
+        ),
+        (
+            [start(u16::to_be_bytes), vec![0x41]].concat(),
+            "2:5: this file is not valid UTF-16BE: found the byte 0x41",
+        ),
+        (b"\xEF\xBB".into(), "1:1: this file is not valid UTF-8"),
+        (b"\xEF\xBB\xBF// \xEF\xBF\xBD\xFF".into(), "1:5: this file is not valid UTF-8: found the byte 0xFF"),
         (b"print(1)\r\nprint(\"caf\xe9\")".into(), "2:11: this file is not valid UTF-8: found the byte 0xE9"),
         ("print(1)\nprint(“a”)".into(), "2:7: unexpected curly quote `“`"),
         ("print(1)\nprint(\u{a0}1)".into(), "2:7: unexpected invisible character U+00A0"),
