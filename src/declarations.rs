@@ -78,6 +78,19 @@ pub struct BoxType {
 }
 
 impl BoxType {
+    /// With no members, and no lookup order yet.
+    pub fn empty(name: Symbol, pos: Pos) -> BoxType {
+        BoxType {
+            name,
+            pos,
+            lookup_order: Vec::new(),
+            fields: OrderedMap::default(),
+            methods: OrderedMap::default(),
+            properties: OrderedMap::default(),
+            initializers: Vec::new(),
+        }
+    }
+
     pub fn slot(&self, name: Symbol) -> Option<u32> {
         self.fields.get_index_of(&name).map(|slot| slot as u32)
     }

@@ -11,6 +11,7 @@ mod names;
 mod primary;
 mod property;
 mod scope;
+mod sequel;
 mod statement;
 mod suspicions;
 #[cfg(test)]

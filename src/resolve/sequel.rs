@@ -1,0 +1,105 @@
+//! Runs `main` after the top-level statements, unless they have called it or returned.
+//!
+//! Only the run can tell, so both facts are kept in the shared instance of a hidden box:
+//!
+//! ```text
+//! <top>()   { …; <start>.reached_end = true }
+//! main()    { <start>.entered_main = true; … }
+//! <entry>() {
+//!     local result = <top>()
+//!     if <start>.reached_end == true && <start>.entered_main == null { return main() }
+//!     return result
+//! }
+//! ```
+
+use super::{
+    Output,
+    declare::Outline,
+    entry::{Start, main_functions},
+};
+use crate::{
+    declarations::{BoxId, BoxType, Field, FunctionId, FunctionKind, Signature},
+    op::{BinaryOp, Literal, Op},
+    source::Pos,
+    steptree::{Expr, StepKind, add_temporary},
+    symbol::Symbol,
+};
+
+pub fn define(entry: FunctionId, statements: Start, main: Start, outline: &Outline, output: &mut Output) {
+    let pos = output.signature(entry).pos;
+    let [reached_end, entered_main] = ["reached_end", "entered_main"].map(Symbol::new);
+    let record = declare_record([reached_end, entered_main], pos, output);
+    let shared = |pos| Expr::op(Op::Shared(record), [], pos);
+    let set = |field, pos| {
+        let operands = [shared(pos), Expr::literal(Literal::Bool(true), pos)];
+        StepKind::Eval(Expr::op(Op::SetField(field), operands, pos)).at(pos)
+    };
+    let is = |field, value| {
+        let read = Expr::op(Op::GetField(field), [shared(pos)], pos);
+        Expr::binary(BinaryOp::Eq, read, Expr::literal(value, pos), pos)
+    };
+
+    output.program.functions[statements.function].body.push(set(reached_end, pos));
+    let mains = match main.receiver {
+        Some(owner) => main_methods(owner, output),
+        None => main_functions(outline).collect(),
+    };
+    for function in mains {
+        let mark = set(entered_main, output.signature(function).pos);
+        output.program.functions[function].body.insert(0, mark);
+    }
+
+    let (run_statements, run_main) = (statements.call(output), main.call(output));
+    let entry = &mut output.program.functions[entry];
+    let result = add_temporary(&mut entry.variables);
+    let condition = is(reached_end, Literal::Bool(true)).and(is(entered_main, Literal::Null));
+    entry.body = vec![
+        StepKind::Local(result, run_statements).at(pos),
+        StepKind::If { condition, then: vec![StepKind::Return(run_main).at(pos)], otherwise: Vec::new() }
+            .at(pos),
+        StepKind::Return(Expr::var(result, pos)).at(pos),
+    ];
+}
+
+fn declare_record(fields: [Symbol; 2], pos: Pos, output: &mut Output) -> BoxId {
+    let boxes = &mut output.program.declarations.boxes;
+    let id = BoxId::new(boxes.len());
+    let fields =
+        fields.into_iter().map(|name| (name, Field { is_weak: false, is_declared: false })).collect();
+    boxes.push(BoxType { lookup_order: vec![id], fields, ..BoxType::empty(Symbol::new("<start>"), pos) });
+    id
+}
+
+/// What a call of `main` runs on an instance of `owner` or of an heir, whatever its arguments.
+fn main_methods(owner: BoxId, output: &mut Output) -> Vec<FunctionId> {
+    let (name, boxes) = (Symbol::new("main"), &output.program.declarations.boxes);
+    let is_heir: Vec<bool> = boxes.iter().map(|declared| declared.lookup_order.contains(&owner)).collect();
+    let mut methods = Vec::new();
+    for heir in (0..boxes.len()).map(BoxId::new).filter(|&id| is_heir[id]) {
+        let named = boxes[heir].methods.iter().filter(|((method, _), _)| *method == name);
+        methods.extend(named.map(|(&identity, &method)| (heir, identity, method)));
+    }
+    for (heir, identity, method) in &mut methods {
+        // A method that comes from another box also runs for that box, where it must not count.
+        if !matches!(output.signature(*method).kind, FunctionKind::Method(home) if is_heir[home]) {
+            *method = forwarder(*method, *heir, output);
+            output.program.declarations.boxes[*heir].methods.insert(*identity, *method);
+        }
+    }
+    let mut distinct: Vec<FunctionId> = methods.into_iter().map(|(.., method)| method).collect();
+    distinct.sort_unstable();
+    distinct.dedup();
+    distinct
+}
+
+/// A method of `heir` that only calls the one that it inherits.
+fn forwarder(inherited: FunctionId, heir: BoxId, output: &mut Output) -> FunctionId {
+    let signature = output.signature(inherited).clone();
+    let Signature { pos, parameter_count, .. } = signature;
+    let id = output.declare(Signature { kind: FunctionKind::Method(heir), is_glue: true, ..signature });
+    let function = &mut output.program.functions[id];
+    function.parameters = (0..parameter_count).map(|_| add_temporary(&mut function.variables)).collect();
+    let arguments: Vec<Expr> = function.parameters.iter().map(|&argument| Expr::var(argument, pos)).collect();
+    function.body.push(StepKind::Return(Expr::op(Op::Call(inherited), arguments, pos)).at(pos));
+    id
+}
