@@ -1,5 +1,6 @@
 //! Loads a file and all that it imports.
 
+mod paths;
 mod project;
 mod search;
 
@@ -7,7 +8,10 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use self::project::Project;
+use self::{
+    paths::{identity, real_directory_of},
+    project::Project,
+};
 use crate::{
     declarations::OrderedMap,
     diagnostic::Diagnostic,
@@ -54,7 +58,7 @@ pub fn load(entry: &Path, text: String, sources: &mut SourceMap) -> Result<Vec<M
     let mut loader = Loader {
         sources,
         project,
-        files: vec![File { path: entry.to_owned(), module: Some(module) }],
+        files: vec![File { directory: real_directory_of(entry), module: Some(module) }],
         ids: FxHashMap::from_iter([(identity(entry), FileId::ENTRY)]),
         pending,
         errors: Vec::new(),
@@ -92,12 +96,9 @@ fn usings(module: &Module, file: FileId) -> Vec<Using> {
     usings
 }
 
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
 struct File {
-    path: PathBuf,
+    /// Where its imports are looked for.
+    directory: PathBuf,
     /// Absent if the file has errors.
     module: Option<Module>,
 }
@@ -115,7 +116,7 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn import(&mut self, using: Using) -> Result<(), Diagnostic> {
-        let directory = self.files[using.file].path.parent().unwrap_or(Path::new(""));
+        let directory = &self.files[using.file].directory;
         let target = self.project.expand_aliases(&using.target, using.pos)?;
         let candidates = search::candidates(&self.project, target, directory);
         let Some(path) = candidates.iter().find(|path| self.ids.contains_key(*path) || path.is_file()) else {
@@ -150,7 +151,7 @@ impl Loader<'_> {
                 .map_err(|errors| self.errors.extend(errors))
                 .ok();
             self.pending.extend(module.iter().flat_map(|module| usings(module, id)));
-            self.files.push(File { path: path.to_owned(), module });
+            self.files.push(File { directory: real_directory_of(path), module });
         }
         id
     }

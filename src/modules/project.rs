@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml::de::{DeTable, DeValue};
 
+use super::paths::{directory_of, shortened};
 use crate::{
     declarations::OrderedMap,
     diagnostic::Diagnostic,
@@ -26,15 +27,15 @@ pub struct Project {
 }
 
 impl Project {
+    /// The entry file's own project comes before the working directory's.
     pub fn find(entry: &Path, sources: &mut SourceMap) -> Result<Project, Diagnostic> {
         let entry = entry.canonicalize().unwrap_or_default();
-        let directories = || std::iter::once(Path::new("")).chain(entry.ancestors().skip(1));
+        let directories = || entry.ancestors().skip(1).chain([Path::new("")]);
         let mut places = ["hako.toml", "nyash.toml"]
             .into_iter()
             .flat_map(|name| directories().map(move |directory| directory.join(name)));
         let Some(path) = places.find(|path| path.is_file()) else { return Ok(Project::default()) };
-        let here = std::env::current_dir().unwrap_or_default();
-        Project::read(path.strip_prefix(here).unwrap_or(&path), sources)
+        Project::read(&shortened(&path), sources)
     }
 
     fn read(path: &Path, sources: &mut SourceMap) -> Result<Project, Diagnostic> {
@@ -110,10 +111,6 @@ impl Project {
         let packages = self.packages.keys().filter_map(|key| key.strip_suffix(".path"));
         self.modules.keys().chain(self.aliases.keys()).map(String::as_str).chain(packages)
     }
-}
-
-fn directory_of(file: &Path) -> PathBuf {
-    file.parent().map(Path::to_owned).unwrap_or_default()
 }
 
 /// A value, under the dotted path of the tables that hold it.
