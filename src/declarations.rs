@@ -75,6 +75,8 @@ pub struct BoxType {
     pub properties: OrderedMap<Symbol, FunctionId>,
     /// Methods without arguments that run field initialisers and `birth_once` properties, in order.
     pub initializers: Vec<FunctionId>,
+    /// Help for a method that it lacks, if one of its parents may be in an import that was not found.
+    pub lost_parent: Option<Symbol>,
 }
 
 impl BoxType {
@@ -88,6 +90,7 @@ impl BoxType {
             methods: OrderedMap::default(),
             properties: OrderedMap::default(),
             initializers: Vec::new(),
+            lost_parent: None,
         }
     }
 

@@ -8,11 +8,13 @@ use std::{
 
 use crate::{
     diagnostic::Diagnostic,
-    load, mir,
+    load::{self, Loaded},
+    mir,
     pipeline::{Context, Observer, Pipeline, Verification},
     rules,
     source::SourceMap,
     steptree::Program,
+    warnings::{self, Warnings},
 };
 
 /// What lasts from one stage, and one input file, to the next.
@@ -39,6 +41,14 @@ pub enum Roots {
 impl Compiler {
     pub fn load(&mut self, entry: &Path) -> Result<Program, Vec<Diagnostic>> {
         self.timed("load", |sources| load::load_program(entry, sources))
+    }
+
+    /// As [`Self::load`], and adds to the warnings that are to be shown.
+    pub fn load_and_warn(&mut self, entry: &Path, wanted: Warnings) -> Result<Program, Vec<Diagnostic>> {
+        let loaded = self.timed("load", |sources| Loaded::from_file(entry, sources))?;
+        let found = self.timed("warnings", |sources| warnings::find(&loaded, sources, wanted));
+        self.warnings.extend(found);
+        Ok(loaded.program)
     }
 
     pub fn compile(

@@ -19,28 +19,41 @@ use crate::{
 
 const HOW_TO_SAVE: &str = "save it as UTF-8, or as UTF-16 with a byte-order mark";
 
+/// A program, and the files that it was made from.
+pub struct Loaded {
+    pub program: Program,
+    pub modules: Vec<Module>,
+}
+
+impl Loaded {
+    pub fn from_file(entry: &Path, sources: &mut SourceMap) -> Result<Loaded, Vec<Diagnostic>> {
+        let text = read_text(entry, sources).map_err(|error| vec![error])?;
+        Loaded::from_text(entry, text, sources)
+    }
+
+    pub fn from_text(entry: &Path, text: String, sources: &mut SourceMap) -> Result<Loaded, Vec<Diagnostic>> {
+        Loaded::resolve(modules::load(entry, text, sources).map_err(limited)?, NameErrors::Reported)
+    }
+
+    fn resolve(modules: Vec<Module>, name_errors: NameErrors) -> Result<Loaded, Vec<Diagnostic>> {
+        Ok(Loaded { program: resolve::program(&modules, name_errors).map_err(limited)?, modules })
+    }
+}
+
 pub fn load_program(entry: &Path, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
-    let text = read_text(entry, sources).map_err(|error| vec![error])?;
-    resolve_modules(modules::load(entry, text, sources), NameErrors::Reported)
+    Ok(Loaded::from_file(entry, sources)?.program)
 }
 
 /// As [`load_program`], for an entry file that is in memory.
 pub fn load_text(name: &str, text: &str, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
-    resolve_modules(modules::load(Path::new(name), text.to_owned(), sources), NameErrors::Reported)
+    Ok(Loaded::from_text(Path::new(name), text.to_owned(), sources)?.program)
 }
 
 /// One file's own syntax: imports are not followed, and an unknown name is an error only when it runs.
 pub fn load_alone(path: &Path, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
     let text = read_text(path, sources).map_err(|error| vec![error])?;
-    let module = Module::parse(path.display().to_string(), text, sources);
-    resolve_modules(module.map(|module| vec![module]), NameErrors::Deferred)
-}
-
-fn resolve_modules(
-    modules: Result<Vec<Module>, Vec<Diagnostic>>,
-    name_errors: NameErrors,
-) -> Result<Program, Vec<Diagnostic>> {
-    modules.and_then(|modules| resolve::program(&modules, name_errors)).map_err(limited)
+    let module = Module::parse(path.display().to_string(), text, sources).map_err(limited)?;
+    Ok(Loaded::resolve(vec![module], NameErrors::Deferred)?.program)
 }
 
 /// The text of a file, with LF line endings. It is UTF-8 unless a byte-order mark says UTF-16.

@@ -16,6 +16,7 @@ use crate::{
     source::{Pos, SourceMap},
     standalone,
     vm::{self, Tiering},
+    warnings::Warnings,
 };
 
 #[derive(Args)]
@@ -29,7 +30,7 @@ pub struct Build {
 
 impl Build {
     pub fn run(self, session: &mut Session) -> Outcome {
-        let program = session.compiler.load(&self.file)?;
+        let program = session.compiler.load_and_warn(&self.file, Warnings::LostImports)?;
         let module = session.compiler.compile(program, Roots::Entry, None)?;
         let executable = standalone::executable(&module, &session.compiler.sources)
             .map_err(|error| Diagnostic::error(Pos::NONE, format!("cannot copy the runtime: {error}")))?;

@@ -8,7 +8,7 @@ use std::{
 use clap::Args;
 
 use super::{Outcome, Session};
-use crate::{driver::Roots, mir, pipeline::Verification, vm, warnings};
+use crate::{driver::Roots, mir, pipeline::Verification, vm, warnings::Warnings};
 
 #[derive(Args)]
 pub struct Check {
@@ -36,9 +36,7 @@ impl Check {
 }
 
 fn check(file: &Path, session: &mut Session) -> Outcome<mir::Module> {
-    let program = session.compiler.load(file)?;
-    let warnings = session.compiler.timed("warnings", |_| warnings::find(&program));
-    session.compiler.warnings.extend(warnings);
+    let program = session.compiler.load_and_warn(file, Warnings::All)?;
     let module = session.compiler.compile(program, Roots::All, None)?;
     session.compiler.timed("bytecode", |_| vm::compile_all(&module));
     Ok(module)

@@ -1,13 +1,18 @@
 //! Loads a file and all that it imports.
 
+mod lost;
 mod paths;
 mod project;
 mod search;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use rustc_hash::FxHashMap;
 
+pub use self::lost::LostImport;
 use self::{
     paths::{identity, real_directory_of},
     project::Project,
@@ -36,6 +41,9 @@ pub struct Module {
     /// In the order of the `using` lines.
     pub imports: Vec<FileId>,
     pub aliases: OrderedMap<String, FileId>,
+    /// Empty for the entry file, in which each would be an error.
+    pub lost_imports: Vec<Rc<LostImport>>,
+    pub lost_aliases: FxHashMap<String, Rc<LostImport>>,
 }
 
 impl Module {
@@ -43,7 +51,13 @@ impl Module {
     pub fn parse(name: String, text: String, sources: &mut SourceMap) -> Result<Module, Vec<Diagnostic>> {
         let file = sources.add(name, text);
         let tree = syntax::parse_file(&file.text, file.start)?;
-        Ok(Module { tree, imports: Vec::new(), aliases: OrderedMap::default() })
+        Ok(Module {
+            tree,
+            imports: Vec::new(),
+            aliases: OrderedMap::default(),
+            lost_imports: Vec::new(),
+            lost_aliases: FxHashMap::default(),
+        })
     }
 }
 
@@ -57,7 +71,7 @@ pub fn load(entry: &Path, text: String, sources: &mut SourceMap) -> Result<Vec<M
     let project = Project::find(entry, sources).map_err(|error| vec![error])?;
     let mut loader = Loader {
         sources,
-        project,
+        project: Rc::new(project),
         files: vec![File { directory: real_directory_of(entry), module: Some(module) }],
         ids: FxHashMap::from_iter([(identity(entry), FileId::ENTRY)]),
         pending,
@@ -105,7 +119,7 @@ struct File {
 
 struct Loader<'a> {
     sources: &'a mut SourceMap,
-    project: Project,
+    project: Rc<Project>,
     files: Vec<File>,
     /// By canonical path, and by each spelling seen so far.
     ids: FxHashMap<PathBuf, FileId>,
@@ -120,10 +134,11 @@ impl Loader<'_> {
         let target = self.project.expand_aliases(&using.target, using.pos)?;
         let candidates = search::candidates(&self.project, target, directory);
         let Some(path) = candidates.iter().find(|path| self.ids.contains_key(*path) || path.is_file()) else {
-            if using.file != FileId::ENTRY {
-                return Ok(());
+            if using.file == FileId::ENTRY {
+                return Err(search::not_found(&self.project, target, using.pos, &candidates));
             }
-            return Err(search::not_found(&self.project, target, using.pos, &candidates));
+            self.lose(target.to_owned(), candidates, using);
+            return Ok(());
         };
         let imported = self.file_id(path, using.pos);
         let Some(module) = &mut self.files[using.file].module else { return Ok(()) };
@@ -134,6 +149,14 @@ impl Loader<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn lose(&mut self, target: String, tried: Vec<PathBuf>, using: Using) {
+        let Some(module) = &mut self.files[using.file].module else { return };
+        let (project, has_alias) = (self.project.clone(), using.alias.is_some());
+        let lost = Rc::new(LostImport { project, target, tried, pos: using.pos, has_alias });
+        module.lost_aliases.extend(using.alias.map(|(alias, _)| (alias, lost.clone())));
+        module.lost_imports.push(lost);
     }
 
     /// Loads the file unless that has begun already.

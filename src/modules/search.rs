@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use super::project::Project;
 use crate::{diagnostic::Diagnostic, source::Pos};
 
@@ -21,7 +24,9 @@ pub fn candidates(project: &Project, target: &str, directory: &Path) -> Vec<Path
     paths.extend([directory, &project.root].map(|base| base.join(&relative)));
     paths.extend(project.search_paths.iter().map(|base| base.join(&relative)));
     // Collecting the components drops `.` parts, which would show in messages.
-    paths.iter().map(|path| path.components().collect()).collect()
+    let distinct: IndexSet<PathBuf, FxBuildHasher> =
+        paths.iter().map(|path| path.components().collect()).collect();
+    distinct.into_iter().collect()
 }
 
 fn dotted_path(name: &str) -> String {
@@ -53,17 +58,12 @@ pub fn not_found(project: &Project, target: &str, pos: Pos, tried: &[PathBuf]) -
     if project.package_setting(target, "kind") == Some("dylib") {
         return Diagnostic::error(pos, format!("`{target}` is a `dylib` package, which is not supported"));
     }
-    let mut places = String::from("these files do not exist:");
-    for (index, path) in tried.iter().enumerate() {
-        if !tried[..index].contains(path) {
-            places += &format!("\n{}", path.display());
-        }
-    }
+    let places: String = tried.iter().map(|path| format!("\n{}", path.display())).collect();
     let neighbours = neighbours(target, tried);
     let known = project.names().chain(neighbours.iter().map(String::as_str));
     Diagnostic::error(pos, format!("cannot find the module `{target}`"))
         .with_suggestions(target, known)
-        .with_help(places)
+        .with_help(format!("these files do not exist:{places}"))
 }
 
 /// The target with its last part replaced by each source file that stands where it was looked for.

@@ -113,8 +113,10 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn unknown_function(&mut self, name: &str, arguments: Vec<Expr>, pos: Pos) -> Expr {
-        let message =
-            unsupported::word(name).map_or_else(|| format!("unknown function `{name}`"), String::from);
+        let message = match unsupported::word(name) {
+            Some(message) => message.into(),
+            None => self.outline.blame_lost_imports(self.file, format!("unknown function `{name}`"), name),
+        };
         self.name_error(message, arguments, pos, |this, error| {
             if this.outline.find_box(this.file, name).is_some() || builtin_box(name).is_some() {
                 return error.with_help(format!("to make an instance, write `new {name}(…)`"));
@@ -170,7 +172,8 @@ impl<'a> Resolver<'a, '_> {
                 None => message,
             }
         });
-        message.clone()
+        let message = message.clone();
+        self.outline.blame_lost_imports(self.file, message, name)
     }
 
     fn parent_call(
@@ -188,7 +191,11 @@ impl<'a> Resolver<'a, '_> {
         let Some(start) = self.outline.find_box(self.file, parent.text()) else {
             let message =
                 format!("`from {0}.{name}()` is not supported: `{0}` is not a user's box", parent.text());
-            return fail(&message, arguments, parent.pos());
+            return fail(
+                &self.outline.blame_lost_imports(self.file, message, parent.text()),
+                arguments,
+                parent.pos(),
+            );
         };
         let boxes = &self.output.program.declarations.boxes;
         let is_constructor = matches!(name, "birth" | "pack" | "init");

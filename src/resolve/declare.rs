@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Output, property, signature};
+use super::{Output, lost_imports, property, signature};
 use crate::{
     declarations::{BoxId, BoxType, Field, FunctionId, FunctionKind, OrderedMap},
-    modules::{FileId, Module},
+    modules::{FileId, LostImport, Module},
     source::Pos,
     symbol::Symbol,
     syntax::{Node, Nodes, Rule, words},
@@ -20,6 +20,8 @@ pub struct Outline<'a> {
     pub functions_named: OrderedMap<&'a str, Vec<TopLevelFunction>>,
     /// In source order, replaced declarations included: their errors count too.
     pub bodies: Vec<Body<'a>>,
+    /// The [`lost_imports::suspects`] of all files.
+    pub lost_imports: Vec<&'a LostImport>,
 }
 
 pub struct FileOutline<'a> {
@@ -27,6 +29,8 @@ pub struct FileOutline<'a> {
     pub boxes: OrderedMap<&'a str, BoxId>,
     /// The function that holds the top-level statements, if there are any.
     pub statements: Option<FunctionId>,
+    /// The [`lost_imports::suspects`] of this file.
+    pub lost_imports: Vec<&'a LostImport>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,9 +78,15 @@ pub enum Initializer<'a> {
 
 impl<'a> Outline<'a> {
     pub fn collect(modules: &'a [Module], output: &mut Output) -> Self {
-        let mut outline = Outline::default();
+        let mut outline = Outline { lost_imports: lost_imports::suspects(modules), ..Outline::default() };
         for (index, module) in modules.iter().enumerate() {
-            outline.files.push(FileOutline { module, boxes: OrderedMap::default(), statements: None });
+            let lost_imports = lost_imports::suspects(std::slice::from_ref(module));
+            outline.files.push(FileOutline {
+                module,
+                boxes: OrderedMap::default(),
+                statements: None,
+                lost_imports,
+            });
             Collector { outline: &mut outline, output, file: FileId::new(index) }.items(module.tree.items());
         }
         outline
@@ -101,8 +111,8 @@ impl<'a> Collector<'a, '_> {
             match item.rule {
                 Rule::box_declaration => self.box_members(ids[&item.pos()], item),
                 Rule::function | Rule::bare_function => self.function(item),
-                Rule::interface | Rule::using | Rule::attribute => {}
-                _ => statements.push(item),
+                _ if item.is_top_level_statement() => statements.push(item),
+                _ => {}
             }
         }
         if let Some(first) = statements.first() {
@@ -133,15 +143,7 @@ impl<'a> Collector<'a, '_> {
             members: OrderedMap::default(),
             initializer: None,
         });
-        self.output.program.declarations.boxes.push(BoxType {
-            name: Symbol::new(name.text()),
-            pos: name.pos(),
-            lookup_order: Vec::new(),
-            fields: OrderedMap::default(),
-            methods: OrderedMap::default(),
-            properties: OrderedMap::default(),
-            initializers: Vec::new(),
-        });
+        self.output.program.declarations.boxes.push(BoxType::empty(Symbol::new(name.text()), name.pos()));
         id
     }
 

@@ -17,6 +17,7 @@ use crate::{
 /// Fills in the lookup orders, methods, properties and initialisers.
 pub fn link_boxes(outline: &Outline, output: &mut Output) {
     let mut is_failed = false;
+    let lost_parents = Vec::from_iter((0..outline.boxes.len()).map(|id| outline.lost_parent(BoxId::new(id))));
     for (index, linked) in output.program.declarations.boxes.iter_mut().enumerate() {
         let id = BoxId::new(index);
         let mut order = IndexSet::from_iter([id]);
@@ -26,6 +27,7 @@ pub fn link_boxes(outline: &Outline, output: &mut Output) {
             is_failed = true;
         }
         linked.lookup_order = order.into_iter().collect();
+        linked.lost_parent = linked.lookup_order.iter().find_map(|&ancestor| lost_parents[ancestor]);
         let mut hidden = FxHashSet::default();
         for ancestor in linked.lookup_order.iter().map(|&ancestor| &outline.boxes[ancestor]) {
             for (&identity, &method) in &ancestor.methods {

@@ -7,6 +7,7 @@ mod entry;
 mod expression;
 mod inherit;
 mod intrinsic;
+mod lost_imports;
 mod names;
 mod primary;
 mod property;

@@ -91,7 +91,7 @@ impl<'a> Resolver<'a, '_> {
         let message = match unsupported::word(name) {
             Some(message) => message.into(),
             None if is_builtin_function(name) => format!("`{name}` must be called: write `{name}(…)`"),
-            None => format!("unknown name `{name}`"),
+            None => self.outline.blame_lost_imports(self.file, format!("unknown name `{name}`"), name),
         };
         self.name_error(message, Vec::new(), pos, |this, error| {
             let globals =

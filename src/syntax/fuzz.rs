@@ -5,11 +5,12 @@ use proptest::{prelude::*, sample::Index};
 
 use crate::{
     diagnostic::{Format, render},
-    load::load_text,
+    load::Loaded,
     pipeline::Forms,
     resolve,
     source::{Pos, SourceMap},
-    steptree, warnings,
+    steptree,
+    warnings::{self, Warnings},
 };
 
 const SAMPLES: [&str; 3] = [
@@ -24,12 +25,16 @@ const TOKENS: &str = "( ) [ ] { } %{ , ; : . ?. ? ?? @ = => += - * / ! < >> == &
 
 fn load(text: &str) {
     let mut sources = SourceMap::default();
-    let diagnostics = match load_text("fuzz.hako", text, &mut sources) {
-        Ok(program) => {
-            for function in &program.functions {
-                assert_eq!(steptree::verify(function, &program.declarations, Forms::NONE), Ok(()), "{text}");
+    let diagnostics = match Loaded::from_text("fuzz.hako".as_ref(), text.to_owned(), &mut sources) {
+        Ok(loaded) => {
+            for function in &loaded.program.functions {
+                assert_eq!(
+                    steptree::verify(function, &loaded.program.declarations, Forms::NONE),
+                    Ok(()),
+                    "{text}"
+                );
             }
-            warnings::find(&program)
+            warnings::find(&loaded, &sources, Warnings::All)
         }
         Err(errors) => {
             assert!(!errors.is_empty(), "{text}");

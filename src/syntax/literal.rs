@@ -58,6 +58,16 @@ fn unescape(mut rest: &str) -> Cow<'_, str> {
     Cow::Owned(text)
 }
 
+/// The offset in a string token of the first backslash that starts no escape.
+pub fn unknown_escape(token: &str) -> Option<usize> {
+    let mut rest = token;
+    loop {
+        let (_, escaped) = rest.split_once('\\')?;
+        let Some((_, length)) = escape(escaped) else { return Some(token.len() - escaped.len() - 1) };
+        rest = &escaped[length..];
+    }
+}
+
 /// The character that the text after a backslash stands for, and how many bytes spell it.
 fn escape(text: &str) -> Option<(char, usize)> {
     let character = match text.chars().next()? {

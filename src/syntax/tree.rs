@@ -60,6 +60,12 @@ impl<'a> Node<'a> {
         Nodes { tree: self.tree, index: self.index + 1, end: self.entry().next }
     }
 
+    /// For one of [`Tree::items`]: whether it runs, rather than declares.
+    pub fn is_top_level_statement(self) -> bool {
+        use Rule::*;
+        !matches!(self.rule, box_declaration | interface | function | bare_function | using | attribute)
+    }
+
     /// The first child of that kind.
     pub fn child(self, rule: Rule) -> Option<Node<'a>> {
         self.children().find(|child| child.rule == rule)

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::{Function, Module};
 use crate::{
     analysis::Effects,
-    declarations::{BoxType, Declarations, Field, FunctionId, FunctionKind, OrderedMap, Signature},
+    declarations::{BoxType, Declarations, Field, FunctionId, FunctionKind, Signature},
     diagnostic::Diagnostic,
     op::InlinedId,
     source::{Pos, SourceFile},
@@ -122,15 +122,7 @@ impl Parser<'_> {
             self.cursor.expect("{")?;
         }
         self.end_line(pos)?;
-        let mut declared = BoxType {
-            name: at_name.global_name()?.0,
-            pos,
-            lookup_order,
-            fields: OrderedMap::default(),
-            methods: OrderedMap::default(),
-            properties: OrderedMap::default(),
-            initializers: Vec::new(),
-        };
+        let mut declared = BoxType { lookup_order, ..BoxType::empty(at_name.global_name()?.0, pos) };
         while !self.closes(pos)? {
             self.member(&mut declared)?;
         }

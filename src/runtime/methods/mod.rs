@@ -133,6 +133,10 @@ fn no_such_method(runtime: &Runtime, call: &Call) -> Box<Unwind> {
         errors::unsupported_member(owner, call.name.as_str())
     } else {
         let known = own_methods().map(|(name, _)| name.as_str()).chain(kind.method_names());
-        errors::unknown_method(owner, call.name.as_str(), known)
+        let error = errors::unknown_method(owner, call.name.as_str(), known);
+        match declared.and_then(|declared| declared.lost_parent) {
+            Some(help) => error.with_help(help.as_str()),
+            None => error,
+        }
     }
 }

@@ -19,6 +19,7 @@ mod standalone;
 #[cfg(unix)]
 mod terminal;
 mod views;
+mod warnings;
 
 use std::process::{Command, Stdio};
 

@@ -1,6 +1,6 @@
 //! `using`, project files, and what a name means across files.
 
-use crate::{Finished, Sandbox};
+use crate::{BACKENDS, Finished, Sandbox, assert_has};
 
 fn named(box_name: &str, answer: &str) -> String {
     format!("static box {box_name} {{ name() {{ return \"{answer}\" }} }}")
@@ -42,6 +42,60 @@ fn the_project_file_is_found_above_the_entry_and_hako_toml_beats_nyash_toml() {
     ]);
     let mut command = sandbox.command("../project/deep/down/a.hako");
     assert_eq!(Finished::of(command.current_dir(sandbox.0.path().join("elsewhere"))).success(), "new\n");
+}
+
+#[test]
+fn the_entry_files_project_beats_the_working_directorys() {
+    for (own, working, winner) in [
+        ("hako.toml", "hako.toml", "own"),
+        ("nyash.toml", "nyash.toml", "own"),
+        ("nyash.toml", "hako.toml", "working"),
+        ("other.toml", "hako.toml", "working"),
+        ("other.toml", "nyash.toml", "working"),
+    ] {
+        let sandbox = Sandbox::with(&[
+            (&format!("own/{own}"), "modules.x = \"own.hako\""),
+            ("own/own.hako", &named("X", "own")),
+            ("own/src/a.hako", "using x\nprint(X.name())"),
+            (&format!("working/{working}"), "modules.x = \"working.hako\""),
+            ("working/working.hako", &named("X", "working")),
+        ]);
+        let mut command = sandbox.command("../own/src/a.hako");
+        let finished = Finished::of(command.current_dir(sandbox.0.path().join("working")));
+        assert_eq!(finished.success().trim_end(), winner, "{own} and {working}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_takes_its_imports_and_its_project_from_its_real_folder() {
+    let sandbox = Sandbox::with(&[
+        ("real/hako.toml", "modules.listed = \"up.hako\""),
+        ("real/up.hako", &named("Up", "up")),
+        ("real/src/near.hako", &named("Near", "near")),
+        (
+            "real/src/l.hako",
+            "using near as N\nusing \"../up.hako\" as U\nbox L { name() { return N.name() + U.name() } }",
+        ),
+        ("real/src/a.hako", "using near as N\nusing listed as U\nprint(N.name() + U.name())"),
+        ("links/hako.toml", "modules.listed = \"near.hako\""),
+        ("links/near.hako", &named("Near", "wrong")),
+        ("up.hako", &named("Up", "wrong")),
+        ("link_first.hako", "using \"links/l.hako\"\nusing \"real/src/l.hako\"\nprint(L.name())"),
+        ("link_last.hako", "using \"real/src/l.hako\"\nusing \"links/l.hako\"\nprint(L.name())"),
+        ("by_folder.hako", "using \"folder/l.hako\"\nprint(L.name())"),
+    ]);
+    for (link, target) in [
+        ("links/l.hako", "../real/src/l.hako"),
+        ("links/a.hako", "../real/src/a.hako"),
+        ("chain.hako", "links/a.hako"),
+        ("folder", "real/src"),
+    ] {
+        std::os::unix::fs::symlink(target, sandbox.0.path().join(link)).unwrap();
+    }
+    for entry in ["link_first", "link_last", "by_folder", "links/a", "chain", "folder/a"] {
+        assert_eq!(sandbox.run(&format!("{entry}.hako")).success(), "nearup\n", "{entry}");
+    }
 }
 
 #[test]
@@ -89,7 +143,66 @@ fn an_imported_files_missing_modules_and_names_count_only_when_they_run() {
     let finished = Sandbox::with(&[("a.hako", "using l\nprint(L.fine())\nL.broken()"), ("l.hako", library)])
         .run("a.hako");
     assert_eq!((finished.code, finished.stdout.as_str()), (1, "1\n"));
-    assert!(finished.stderr.starts_with("l.hako:4:21: unknown name `Gone`"), "{}", finished.stderr);
+    assert!(
+        finished.stderr.starts_with("l.hako:4:21: `Gone` stands for the module `gone`"),
+        "{}",
+        finished.stderr
+    );
+}
+
+#[test]
+fn a_runtime_error_names_the_import_that_a_library_lost() {
+    let module = "the module `utl.hako`, which was not found (tried lib/utl.hako, utl.hako)";
+    for (alias, code, message) in [
+        ("as Util", "Util.g()", "`Util` stands for"),
+        ("as Util", "new Util()", "`Util` stands for"),
+        ("as Util", "new Util.Part()", "`Util` stands for"),
+        ("as Util", "from Util.g()", "`Util` stands for"),
+        ("as Util", "g()", "unknown function `g`; it may be in"),
+        ("", "Util.g()", "unknown name `Util`; it may be in"),
+        ("", "new Util()", "it is not built in; it may be in"),
+    ] {
+        let library = format!("using \"utl.hako\" {alias}\nbox L {{ f() {{ return {code} }} }}");
+        let sandbox = Sandbox::with(&[("a.hako", "using lib.l\nL.f()"), ("lib/l.hako", &library)]);
+        for backend in BACKENDS {
+            let finished = sandbox.run(&format!("a.hako --backend {backend}"));
+            finished.fails_with(1, &["lib/l.hako:2:", &format!("{message} {module}")]);
+        }
+    }
+    let sandbox = Sandbox::with(&[("a.hako", "using lib.l\ng()"), ("lib/l.hako", "using \"utl.hako\"")]);
+    sandbox
+        .run("a.hako")
+        .fails_with(1, &[&format!("a.hako:2:1: unknown function `g`; it may be in {module}")]);
+}
+
+#[test]
+fn a_method_that_a_lost_parent_would_have_had_names_the_import() {
+    let sandbox = Sandbox::with(&[
+        ("a.hako", "using l\nbox Heir from L { }\nnew Heir().g()"),
+        ("l.hako", "using utl as Util\nbox L from Util { }"),
+    ]);
+    let help = "`Util` stands for the module `utl`, which was not found (tried utl.hako)";
+    for backend in BACKENDS {
+        sandbox.run(&format!("a.hako --backend {backend}")).fails_with(1, &["Heir has no method `g`", help]);
+    }
+}
+
+#[test]
+fn check_and_build_warn_of_the_import_that_a_library_lost() {
+    let program = format!("using lib.l\nfunction unused() {{\n{}}}", "[].lenght()\n".repeat(30));
+    let sandbox =
+        Sandbox::with(&[("a.hako", &program), ("lib/l.hako", "using \"utl.hako\""), ("lib/util.hako", "")]);
+    for (command, has_others) in [("check a.hako", true), ("build a.hako -o out", false)] {
+        let finished = sandbox.run(command);
+        assert_eq!(finished.code, 0, "{}", finished.stderr);
+        let warning = "lib/l.hako:1:7: warning: cannot find the module `utl.hako`";
+        assert_has(
+            &finished.stderr,
+            &[warning, "did you mean `util.hako`?", " lib/utl.hako\n", " utl.hako\n"],
+        );
+        assert_eq!(finished.stderr.contains("lenght"), has_others);
+    }
+    assert_eq!(sandbox.run("a.hako").success(), "");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The warnings of `check`: uses that nothing in the program can satisfy.
+//! Calls, field reads and `new` expressions that nothing in the program can satisfy.
 //!
 //! The language is dynamically typed, so a use is suspect only if no receiver that it could have fits it.
 
@@ -6,16 +6,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     declarations::{BoxId, BoxType, Declarations, FunctionKind},
-    diagnostic::{Diagnostic, limited, wrong_argument_count},
+    diagnostic::{Diagnostic, wrong_argument_count},
     limits::MAX_ERRORS,
-    op::{BinaryOp, Literal, Method, Op, SystemBox, UnaryOp},
+    op::{BinaryOp, Literal, Method, Op, SystemBox},
     runtime::methods::Receiver,
     source::Pos,
     steptree::{Expr, ExprKind, Function, Node, Program},
     symbol::Symbol,
 };
 
-/// In source order, the entry file first.
 pub fn find(program: &Program) -> Vec<Diagnostic> {
     let mut survey = Survey::new(&program.declarations);
     for function in &program.functions {
@@ -36,14 +35,7 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
         sound.extend(warning.is_none().then_some(identity));
         warning
     });
-    let mut all: Vec<Diagnostic> = warnings.take(MAX_ERRORS).collect();
-    all.extend(survey.decrements.iter().take(MAX_ERRORS).map(|&pos| {
-        Diagnostic::warning(pos, "`--` is two minus signs here, and changes no variable")
-            .with_help("write `i -= 1`")
-    }));
-    all.extend(program.suspicions.iter().cloned());
-    all.sort_by_key(|warning| warning.pos);
-    limited(all)
+    warnings.take(MAX_ERRORS).collect()
 }
 
 /// What the form of a receiver says about it.
@@ -74,7 +66,6 @@ struct Survey<'a> {
     keys: FxHashSet<Symbol>,
     /// Tested as in `o.name != null`, so the program allows for their absence.
     probed: FxHashSet<Symbol>,
-    decrements: Vec<Pos>,
     sets_computed_fields: bool,
     sets_computed_keys: bool,
 }
@@ -94,7 +85,6 @@ impl<'a> Survey<'a> {
             assigned_fields: FxHashSet::default(),
             keys: FxHashSet::default(),
             probed: FxHashSet::default(),
-            decrements: Vec::new(),
             sets_computed_fields: false,
             sets_computed_keys: false,
         }
@@ -116,12 +106,6 @@ impl<'a> Survey<'a> {
                 if matches!(null.kind, ExprKind::Literal(Literal::Null)) =>
             {
                 self.note_probe(read);
-            }
-            (Op::Binary(BinaryOp::Sub) | Op::Unary(UnaryOp::Neg), [.., last])
-                if matches!(last.kind, ExprKind::Op(Op::Unary(UnaryOp::Neg), _))
-                    && last.pos == pos.offset_by(1) =>
-            {
-                self.decrements.push(pos);
             }
             _ => {}
         }
@@ -164,11 +148,7 @@ impl<'a> Survey<'a> {
             Op::GetField(name) if self.probed.contains(&name) => None,
             Op::CallMethod(name, method) => self.judge_call(used, name, method),
             Op::GetField(name) => self.judge_read(used, name),
-            Op::New(id) => {
-                let (declared, count) = (&self.declarations.boxes[id], used.argument_count);
-                let fits = count == 0 || declared.constructor(count).is_some();
-                (!fits).then(|| Diagnostic::warning(used.pos, declared.no_constructor_message(count)))
-            }
+            Op::New(id) => judge_new(used, &self.declarations.boxes[id]),
             Op::Fail(message) => Some(Diagnostic::warning(used.pos, message.as_str())),
             _ => None,
         }
@@ -266,6 +246,24 @@ impl<'a> Survey<'a> {
             Target::System(system) => format!("`{}` has no", <&str>::from(system)),
         }
     }
+}
+
+fn judge_new(used: &Use, declared: &BoxType) -> Option<Diagnostic> {
+    let Use { argument_count, pos, .. } = *used;
+    if declared.constructor(argument_count).is_some() {
+        return None;
+    }
+    if argument_count > 0 {
+        return Some(Diagnostic::warning(pos, declared.no_constructor_message(argument_count)));
+    }
+    // `pack` and `init` are often ordinary methods, which the program calls later.
+    let births = declared.methods.keys().filter(|(name, _)| name.as_str() == "birth");
+    let counts: Vec<usize> = births.map(|&(_, count)| count as usize).collect();
+    (!counts.is_empty()).then(|| {
+        let mismatch = wrong_argument_count("`birth`", counts, 0);
+        Diagnostic::warning(pos, format!("`new {}()` runs no constructor: {mismatch}", declared.name))
+            .with_help("pass the arguments, or declare `birth() { }`")
+    })
 }
 
 /// The built-in types that the target may be of.
