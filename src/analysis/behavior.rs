@@ -200,6 +200,11 @@ impl Judge<'_> {
         }
     }
 
+    /// Using a value as a map's key, which most objects cannot be.
+    fn key(&mut self, ty: Type) -> Behavior {
+        self.text(ty).failing_unless(!ty.without(Kind::Str).may_point_to_heap())
+    }
+
     /// Something that may fail, allocate, and take the text form of any operand.
     fn unknown(&mut self, effects: Effects) -> Behavior {
         let operands = (0..self.args.len()).fold(Type::STR, |all, index| all.union(self.ty(index)));
@@ -292,10 +297,10 @@ impl Judge<'_> {
                 Behavior::reading(Effects::MAPS).failing_unless(count == 0)
             }
             (Map, Get | GetField | Has) if count == 1 => {
-                Behavior::reading(Effects::MAPS).or(self.text(self.ty(1)))
+                Behavior::reading(Effects::MAPS).or(self.key(self.ty(1)))
             }
             (Map, Set | SetField | Delete | Remove | Clear) => {
-                let key = if count == 0 { pure } else { self.text(self.ty(1)) };
+                let key = if count == 0 { pure } else { self.key(self.ty(1)) };
                 Behavior::doing(key.effects | Effects::MAPS | Effects::ALLOCATES | Effects::FAILS)
             }
 

@@ -82,6 +82,19 @@ impl Runtime {
         Unwind::error(format!("cannot use `{member}`: this {} has been finalised", self.describe(instance)))
     }
 
+    #[cold]
+    pub(super) fn bad_key(&self, object: Value) -> Box<Unwind> {
+        let name = self.describe(object);
+        let help = match object.as_instance() {
+            Some(instance) if instance.is_dead() => format!("this {name} has been finalised"),
+            Some(_) => {
+                format!("a key is a text form: give {name} a `toString()` that tells its instances apart")
+            }
+            None => "a key is a text form, which would not tell this object from others".into(),
+        };
+        Unwind::error(format!("cannot use this {name} in a map key")).with_help(help)
+    }
+
     /// For operands that [`super::arithmetic::pure_binary`] has refused.
     #[cold]
     pub(super) fn bad_operands(&self, op: BinaryOp, left: Value, right: Value) -> Box<Unwind> {

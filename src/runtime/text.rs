@@ -13,17 +13,28 @@ use crate::{declarations::FunctionId, limits::MAX_CALL_DEPTH, op::Kind};
 /// May run user code, unless `value` is a plain one.
 #[inline]
 pub fn text_of(engine: &mut impl Engine, value: Value) -> Outcome<Str> {
-    value.as_str().map_or_else(|| convert(engine, value), Ok)
+    value.as_str().map_or_else(|| convert(engine, value, Purpose::Display), Ok)
 }
 
-fn convert(engine: &mut impl Engine, value: Value) -> Outcome<Str> {
+/// As [`text_of`], but an error if any part of the text would not tell one object from another.
+pub(super) fn key_text(engine: &mut impl Engine, value: Value) -> Outcome<Str> {
+    convert(engine, value, Purpose::Key)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Display,
+    Key,
+}
+
+fn convert(engine: &mut impl Engine, value: Value, purpose: Purpose) -> Outcome<Str> {
     let (value, _) = ask_instances(engine, value, 0)?;
     match value.kind() {
         Kind::Str => Ok(Str(value)),
         Kind::Int => Ok(engine.runtime().int_text(value.bits as i64)),
         _ => {
             let mut text = String::new();
-            write_text(engine, value, &mut text)?;
+            write_for(engine, value, purpose, &mut text)?;
             engine.runtime().new_string(&text)
         }
     }
@@ -43,14 +54,24 @@ fn ask_instances(engine: &mut impl Engine, mut value: Value, mut depth: usize) -
 }
 
 pub(super) fn write_text(engine: &mut impl Engine, value: Value, out: &mut String) -> Outcome<()> {
+    write_for(engine, value, Purpose::Display, out)
+}
+
+fn write_for(engine: &mut impl Engine, value: Value, purpose: Purpose, out: &mut String) -> Outcome<()> {
     let (value, depth) = ask_instances(engine, value, 0)?;
     match value.as_array() {
-        Some(array) => holding(engine, &[], |engine| write_array(engine, array, depth, out)),
-        None => engine.runtime().write_leaf(value, out),
+        Some(array) => holding(engine, &[], |engine| write_array(engine, array, depth, purpose, out)),
+        None => engine.runtime().write_leaf(value, purpose, out),
     }
 }
 
-fn write_array(engine: &mut impl Engine, array: Array, depth: usize, out: &mut String) -> Outcome<()> {
+fn write_array(
+    engine: &mut impl Engine,
+    array: Array,
+    depth: usize,
+    purpose: Purpose,
+    out: &mut String,
+) -> Outcome<()> {
     // The arrays that have been begun, each with its next index and its depth of text methods.
     let mut path = vec![(array, 0, depth)];
     let mut on_path = FxHashSet::from_iter([array.0.bits]);
@@ -76,7 +97,7 @@ fn write_array(engine: &mut impl Engine, array: Array, depth: usize, out: &mut S
                 path.push((inner, 0, depth));
             }
             Some(_) => out.push_str("[...]"),
-            None => engine.runtime().write_leaf(element, out)?,
+            None => engine.runtime().write_leaf(element, purpose, out)?,
         }
     }
     Ok(())
@@ -91,7 +112,10 @@ impl Runtime {
     }
 
     /// For a value that holds no others' text.
-    fn write_leaf(&self, value: Value, out: &mut String) -> Outcome<()> {
+    fn write_leaf(&self, value: Value, purpose: Purpose, out: &mut String) -> Outcome<()> {
+        if purpose == Purpose::Key && value.is_object() {
+            return Err(self.bad_key(value));
+        }
         let length = value.as_str().map_or(0, Str::byte_length);
         if out.len() + length > MAX_STRING_BYTES {
             return Err(errors::string_too_long());

@@ -3,12 +3,12 @@
 use super::{Call, common};
 use crate::{
     op::Method::*,
-    runtime::{Engine, Key, Map, Outcome, Value, text::text_of},
+    runtime::{Engine, Key, Map, Outcome, Value, text::key_text},
 };
 
 #[inline]
 fn key_of(engine: &mut impl Engine, key: Value) -> Outcome<Key> {
-    Key::of(key).map_or_else(|| text_of(engine, key).map(Key::string), Ok)
+    Key::of(key).map_or_else(|| key_text(engine, key).map(Key::string), Ok)
 }
 
 #[inline]

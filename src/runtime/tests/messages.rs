@@ -63,6 +63,32 @@ fn errors_say_what_was_wrong() {
     }
 }
 
+#[test]
+fn every_map_operation_refuses_a_key_that_names_no_one_object() {
+    const START: &str = "box Plain { }\nbox Wrapper { toString() { return [new Plain()] } }\n\
+                         box Named { toString() { return 'n' } }\n\
+                         local m = %{}, dead = new Named()\ndead.fini()\nnowait future = 1\n";
+    for (key, name) in [
+        ("%{}", "MapBox"),
+        ("fn() { }", "FunctionBox"),
+        ("console", "ConsoleBox"),
+        ("weak m", "WeakRef"),
+        ("future", "FutureBox"),
+        ("new Plain()", "Plain"),
+        ("[1, [[m]]]", "MapBox"),
+        ("new Wrapper()", "Plain"),
+        ("dead", "Named"),
+    ] {
+        let calls =
+            ["get(k)", "getField(k)", "has(k)", "delete(k)", "remove(k)", "set(k, 1)", "setField(k, 1)"];
+        let indexings = ["print(m[k])", "m[k] = 1", "m[k] += 1"].map(String::from);
+        for operation in calls.map(|call| format!("m.{call}")).into_iter().chain(indexings) {
+            let error = error_of(&format!("{START}local k = {key}\n{operation}"));
+            assert_eq!(error, Some(format!("cannot use this {name} in a map key")), "{key}: {operation}");
+        }
+    }
+}
+
 /// Probes and warnings rely on the table, and calls do not, so the two could drift apart.
 #[test]
 fn the_table_of_methods_agrees_with_what_calls_accept() {
