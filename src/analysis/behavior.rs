@@ -313,6 +313,7 @@ impl Judge<'_> {
             (Kind::Host, Min | Max | Pow) if self.ty(0) == Type::MATH_BOX => {
                 pure.failing_unless(self.takes(&[Type::NUMBER; 2]))
             }
+            (Kind::Host, _) if method.reads_text() => self.unknown(Effects::WORLD | Effects::THROWS),
             (Kind::Host, _) => self.unknown(Effects::WORLD),
             _ => self.unknown(Effects::NONE),
         }

@@ -65,8 +65,8 @@ pub enum Gives {
     Content,
     /// A new array of what the receiver holds.
     Contents,
-    /// A new array of that type, or else a value of the second.
-    ArrayOf(Type, Type),
+    /// A new array of that type.
+    ArrayOf(Type),
     ChosenNumber,
 }
 
@@ -92,7 +92,7 @@ pub fn method(receiver: Type, kind: Kind, method: Method) -> Gives {
         (_, StartsWith | EndsWith) if is_text => Type::BOOL,
         (_, Substring | Trim | Replace | Concat | CharAt) if is_text => Type::STR,
         (_, ToUpperCase | ToUpper | Upper | ToLowerCase | ToLower | Lower) if is_text => Type::STR,
-        (Kind::Str, Split) | (Map, Keys) => return Gives::ArrayOf(Type::STR, Type::NEVER),
+        (Kind::Str, Split) | (Map, Keys) => return Gives::ArrayOf(Type::STR),
 
         (Array, Get | Pop | Remove) | (Map, Get | GetField) | (Host, WeakToStrong) => return Gives::Content,
         (Array, Slice) | (Map, Values) => return Gives::Contents,
@@ -101,13 +101,13 @@ pub fn method(receiver: Type, kind: Kind, method: Method) -> Gives {
         (Map, Has | Delete | Remove) => Type::BOOL,
 
         (Host, Abs | Min | Max) => return Gives::ChosenNumber,
-        (Host, ReadBytes) => return Gives::ArrayOf(Type::INT, Type::NULL),
+        (Host, ReadBytes) => return Gives::ArrayOf(Type::INT),
         (Host, Floor | Ceil | Round | Now | NowMs | Open | Write) => Type::INT,
         (Host, Sqrt | Sin | Cos | Tan | Exp | Log10 | Pow | GetPi | GetE) => Type::FLOAT,
         (Host, Log) if receiver.intersection(Type::of(Host)) == Type::MATH_BOX => Type::FLOAT,
         (Host, Log) => Type::FLOAT.union(Type::NULL),
-        (Host, Get | Read | ReadAll | ReadLine) => Type::STR.union(Type::NULL),
-        (Host, Join | Dirname | Basename | Extname | Normalize) => Type::STR,
+        (Host, Get | ReadLine) => Type::STR.union(Type::NULL),
+        (Host, Read | ReadAll | Join | Dirname | Basename | Extname | Normalize) => Type::STR,
         (Host, Exists | IsAbs) => Type::BOOL,
         (Host, _) => Type::NULL,
         _ => Type::NEVER,

@@ -165,4 +165,9 @@ impl Method {
     pub fn named(name: &str) -> Method {
         name.parse().unwrap_or(Method::UserDefined)
     }
+
+    /// Whether a system box's method of this name takes in text, and so throws a String if that is not UTF-8.
+    pub fn reads_text(self) -> bool {
+        matches!(self, Method::Read | Method::ReadAll | Method::ReadLine | Method::Get)
+    }
 }

@@ -6,7 +6,7 @@ use crate::{
     analysis::{Callees, Initialized},
     declarations::Declarations,
     diagnostic::Diagnostic,
-    op::{Method, Op},
+    op::{Method, Op, SystemBox},
     rules,
     source::SourceMap,
 };
@@ -58,6 +58,9 @@ impl Facts {
     pub fn note(&mut self, op: Op) {
         match op {
             Op::Throw | Op::Rethrow => self.throws = true,
+            // Nearly every program calls some `get`, and only that of `env` throws.
+            Op::Predefined(SystemBox::Env) => self.throws = true,
+            Op::CallMethod(_, method) if method.reads_text() && method != Method::Get => self.throws = true,
             Op::CallMethod(_, Method::Fini) => self.calls_fini = true,
             Op::CallMethod(_, Method::WeakToStrong) => self.observes_collection = true,
             _ => {}

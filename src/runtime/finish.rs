@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Engine, Outcome, Runtime, Unwind, Value, errors, holding, text::text_of};
+use super::{Engine, Outcome, READER_GONE_STATUS, Runtime, Unwind, Value, errors, holding, text::text_of};
 use crate::{
     declarations::FunctionId,
     diagnostic::{Diagnostic, StackFrame},
@@ -18,13 +18,17 @@ pub fn finish(engine: &mut impl Engine, outcome: Outcome<Value>) -> Result<u8, D
         Err(unwind) => conclude(engine, *unwind),
     };
     let streams = &mut engine.runtime().streams;
-    let flushes = [streams.flush_stdout(), streams.flush_files()];
-    flushes.into_iter().fold(result, |result, flush| match (result, flush.map_err(|unwind| *unwind)) {
-        (Ok(_), Err(Unwind::Error(failure))) => Err(Diagnostic::error(failure.pos, failure.message)),
-        (Err(first), Err(Unwind::Error(failure))) => {
-            Err(first.with_help(format!("also: {}", failure.message)))
+    // Files go first, since stdout is the more likely to block.
+    let files = streams.flush_files();
+    [streams.flush_stdout(), files].into_iter().fold(result, |result, flush| {
+        match (result, flush.map_err(|unwind| *unwind)) {
+            (Ok(_), Err(Unwind::Error(failure))) => Err(Diagnostic::error(failure.pos, failure.message)),
+            (Err(first), Err(Unwind::Error(failure))) => {
+                Err(first.with_help(format!("also: {}", failure.message)))
+            }
+            (Ok(_), Err(Unwind::Exit(_))) => Ok(READER_GONE_STATUS),
+            (result, _) => result,
         }
-        (result, _) => result,
     })
 }
 

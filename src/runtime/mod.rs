@@ -38,6 +38,7 @@ pub use self::{
     map::{Key, Map},
     methods::builtin_method,
     object::{Cell, Closure, Host, Instance},
+    streams::{READER_GONE_STATUS, StandardStream},
     string::{CharSet, Str},
     unwind::{Outcome, Unwind},
     value::Value,

@@ -5,7 +5,7 @@ use std::{
     io::Write,
 };
 
-use super::streams;
+use super::{StandardStream, streams};
 
 /// The system's allocator, except that a failure is not an abort.
 struct ExitOnFailure;
@@ -49,6 +49,6 @@ unsafe impl GlobalAlloc for ExitOnFailure {
 pub(super) fn exit() -> ! {
     streams::flush_before_dying();
     // With stderr broken too, the exit code is all that is left.
-    let _ = std::io::stderr().write_all(b"error: out of memory\n");
+    let _ = StandardStream::Stderr.write_all(b"error: out of memory\n");
     std::process::exit(1)
 }

@@ -71,7 +71,7 @@ fn a_closed_stdout_ends_the_program_quietly() {
         let output = child.wait_with_output().unwrap();
         assert_eq!(
             (first_line.as_str(), output.status.code(), output.stderr),
-            ("again", Some(0), Vec::new())
+            ("again", Some(141), Vec::new())
         );
     }
 }

@@ -216,6 +216,10 @@ impl Solver<'_> {
             (Kind::Array, Method::Pop | Method::Remove | Method::Clear, _) => {
                 _ = self.put(receiver, Type::NULL.into())
             }
+            (Kind::Host, ..) if method.reads_text() => {
+                let thrown = self.store(Store::Thrown);
+                self.graph.grow(thrown, Type::STR.into());
+            }
             _ => {}
         }
         match results::method(receiver.ty, kind, method) {
@@ -226,10 +230,7 @@ impl Solver<'_> {
                 self.graph.join(held, Type::NULL.into())
             }
             Gives::Contents => Fact { ty: Type::of(Kind::Array), ..receiver },
-            Gives::ArrayOf(element, otherwise) => {
-                let array = self.container(Kind::Array, dest, [element.into()]);
-                self.graph.join(array, otherwise.into())
-            }
+            Gives::ArrayOf(element) => self.container(Kind::Array, dest, [element.into()]),
             Gives::ChosenNumber => results::chosen_number(args[1..].iter().map(|arg| arg.ty)).into(),
         }
     }

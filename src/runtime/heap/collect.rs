@@ -202,7 +202,6 @@ impl Runtime {
         let own_roots = (self.shared.iter().chain(&self.held))
             .chain(self.function_values.values())
             .chain(self.predefined.values())
-            .chain(self.streams.writer())
             .chain([&self.thrown.value, &self.thrown.trace.resumed]);
         let mut root_count = 0;
         for root in roots.into_iter().flatten().copied().chain(own_roots.copied()) {

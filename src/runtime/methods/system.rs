@@ -6,8 +6,10 @@ use super::{Call, Receiver, common, math, path};
 use crate::{
     op::{Method::*, SystemBox},
     runtime::{
-        Engine, Host, Outcome, Runtime, Value, check_depth, errors,
+        Engine, Host, Outcome, Runtime, Str, Unwind, Value, check_depth, errors,
+        streams::{Decoded, Mode, NotUtf8, Opening},
         text::{self, text_of},
+        trace::Trace,
     },
 };
 
@@ -31,9 +33,8 @@ pub(super) fn call(engine: &mut impl Engine, system: SystemBox, call: &Call) -> 
         (SystemBox::Env, NowMs) => Ok(Value::int(since_epoch().as_millis() as i64)),
         (SystemBox::Env, Get) => {
             let name = call.string(runtime, arguments[0])?.text();
-            let inherited = || Some(std::env::var_os(name)?.to_string_lossy().into_owned());
-            let value = runtime.environment.get(name).cloned().or_else(inherited);
-            optional_string(runtime, value)
+            let value = runtime.environment.get(name).cloned().map(Ok).or_else(|| inherited_variable(name));
+            string_or_throw(runtime, value.transpose())
         }
         (SystemBox::Env, Set) => {
             let name = call.string(runtime, arguments[0])?.text().to_owned();
@@ -47,7 +48,7 @@ pub(super) fn call(engine: &mut impl Engine, system: SystemBox, call: &Call) -> 
         (SystemBox::MirLog, _) | (SystemBox::Console, Clear) => Ok(Value::NULL),
         (SystemBox::Console, ReadLine) => {
             let line = runtime.streams.read_line()?;
-            optional_string(runtime, line)
+            string_or_throw(runtime, line)
         }
         (SystemBox::Console, _) => text::print(engine, arguments[0]),
     }
@@ -57,8 +58,41 @@ fn since_epoch() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
-fn optional_string(runtime: &mut Runtime, text: Option<String>) -> Outcome<Value> {
-    text.map_or(Ok(Value::NULL), |text| Ok(runtime.new_string(&text)?.0))
+fn inherited_variable(name: &str) -> Option<Decoded<String>> {
+    let bytes = std::env::var_os(name)?.into_encoded_bytes();
+    Some(String::from_utf8(bytes).map_err(|error| NotUtf8 {
+        source: format!("the environment variable `{name}`"),
+        offset: error.utf8_error().valid_up_to(),
+    }))
+}
+
+/// The analyses must know each method that comes here: see [`crate::op::Method::reads_text`].
+fn string_or_throw(runtime: &mut Runtime, text: Decoded<Option<String>>) -> Outcome<Value> {
+    match text {
+        Ok(None) => Ok(Value::NULL),
+        Ok(Some(text)) => Ok(runtime.new_string(&text)?.0),
+        Err(fault) => {
+            let value = runtime.new_string(&fault.to_string())?.0;
+            Err(Box::new(Unwind::Throw { value, trace: Trace::new() }))
+        }
+    }
+}
+
+/// Whether the file could be opened.
+fn open(engine: &mut impl Engine, file: Host, path: Str, mode: Mode) -> Outcome<bool> {
+    file.set_value(path.0);
+    engine.runtime().heap.charge(OPEN_FILE_COST);
+    let mut opening = engine.runtime().streams.open(file.0, path.text(), mode)?;
+    if let Opening::OutOfDescriptors(_) = opening {
+        // The FileBox and the path are operands, and so roots.
+        engine.collect();
+        opening = engine.runtime().streams.open(file.0, path.text(), mode)?;
+    }
+    match opening {
+        Opening::Done => Ok(true),
+        Opening::Failed => Ok(false),
+        Opening::OutOfDescriptors(error) => Err(error),
+    }
 }
 
 fn file(engine: &mut impl Engine, file: Host, call: &Call) -> Outcome<Value> {
@@ -67,17 +101,15 @@ fn file(engine: &mut impl Engine, file: Host, call: &Call) -> Outcome<Value> {
         Open => {
             let path = call.string(runtime, arguments[0])?;
             let mode = arguments.get(1).map(|&mode| call.string(runtime, mode)).transpose()?;
-            file.set_value(path.0);
-            runtime.heap.charge(OPEN_FILE_COST);
-            let mode = mode.map_or("r", |mode| mode.text());
-            Ok(Value::int(runtime.streams.open(file.0, path.text(), mode)?.into()))
+            let mode = mode.map_or(Ok(Mode::Read), |mode| Mode::named(mode.text()))?;
+            Ok(Value::int(open(engine, file, path, mode)?.into()))
         }
         Read | ReadAll => {
-            let text = runtime.streams.read_rest(file.0)?.and_then(|bytes| String::from_utf8(bytes).ok());
-            optional_string(runtime, text)
+            let text = runtime.streams.input(file.0)?.text()?;
+            string_or_throw(runtime, text.map(Some))
         }
         ReadBytes => {
-            let Some(bytes) = runtime.streams.read_rest(file.0)? else { return Ok(Value::NULL) };
+            let bytes = runtime.streams.input(file.0)?.bytes()?;
             let array = runtime.new_array(&[])?;
             bytes.into_iter().try_for_each(|byte| array.push(runtime, Value::int(byte.into())))?;
             Ok(array.0)
