@@ -15,6 +15,7 @@ use crate::{
     resolve::{self, NameErrors},
     source::{Pos, SourceMap},
     steptree::Program,
+    terminal::Visible,
 };
 
 const HOW_TO_SAVE: &str = "save it as UTF-8, or as UTF-16 with a byte-order mark";
@@ -70,7 +71,7 @@ pub fn read_text(path: &Path, sources: &mut SourceMap) -> Result<String, Diagnos
             }
             _ => error.to_string(),
         };
-        Diagnostic::error(Pos::NONE, format!("cannot read `{name}`: {reason}"))
+        Diagnostic::error(Pos::NONE, format!("cannot read `{}`: {reason}", Visible(&name)))
     })?;
     let (text, malformed) = decode(&bytes);
     let text = normalize(text);

@@ -9,6 +9,7 @@ use std::{
 use super::{Failure, Outcome, session::print_bytes};
 use crate::{
     diagnostic::Diagnostic,
+    runtime::StandardStream,
     source::{Pos, SourceMap},
     terminal::Visible,
 };
@@ -35,7 +36,7 @@ pub fn write(path: &Path, contents: &[u8], output: Output, sources: &SourceMap) 
             return print_bytes(contents);
         }
         if platform::is_stream(old, io::stderr()) {
-            return io::stderr().write_all(contents).map_err(cannot_write);
+            return StandardStream::Stderr.write_all(contents).map_err(cannot_write);
         }
     }
     let written = follow_links(path).and_then(|target| match old {

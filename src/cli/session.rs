@@ -14,6 +14,7 @@ use crate::{
     driver::Compiler,
     load,
     pipeline::{Omissions, Pipeline, Verification},
+    runtime::{READER_GONE_STATUS, StandardStream},
     source::{Pos, SourceMap},
 };
 
@@ -29,7 +30,7 @@ pub enum Failure {
     Errors(Vec<Diagnostic>),
     /// A wrong command line; exits with 2.
     Usage(Diagnostic),
-    /// Whoever reads stdout has had enough, which is no error.
+    /// Whoever reads stdout has had enough, which calls for no message.
     StdoutClosed,
 }
 
@@ -82,7 +83,7 @@ impl Failure {
         let (errors, code) = match self {
             Failure::Errors(errors) => (errors, 1),
             Failure::Usage(error) => (vec![error], 2),
-            Failure::StdoutClosed => (Vec::new(), 0),
+            Failure::StdoutClosed => (Vec::new(), READER_GONE_STATUS),
         };
         show(&errors, sources, format);
         ExitCode::from(code)
@@ -110,8 +111,7 @@ pub fn print(text: &str) -> Outcome<()> {
 }
 
 pub fn print_bytes(bytes: &[u8]) -> Outcome<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
+    StandardStream::Stdout.write_all(bytes).map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => Failure::StdoutClosed,
         _ => Diagnostic::error(Pos::NONE, format!("cannot write to stdout: {error}")).into(),
     })
@@ -119,7 +119,7 @@ pub fn print_bytes(bytes: &[u8]) -> Outcome<()> {
 
 /// There is nowhere to report that stderr failed.
 fn print_error(text: &str) {
-    _ = io::stderr().write_all(text.as_bytes());
+    _ = StandardStream::Stderr.write_all(text.as_bytes());
 }
 
 fn show(diagnostics: &[Diagnostic], sources: &SourceMap, format: Format) {

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 pub use render::{Format, render};
 pub use spelling::closest;
 
-use crate::{limits::MAX_ERRORS, source::Pos, symbol::Symbol};
+use crate::{limits::MAX_ERRORS, source::Pos, symbol::Symbol, terminal::Visible};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -69,7 +69,7 @@ impl Diagnostic {
     pub fn with_suggestions<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match closest(name, candidates).as_slice() {
             [] => self,
-            close => self.with_help(format!("did you mean `{}`?", close.join("` or `"))),
+            close => self.with_help(format!("did you mean `{}`?", Visible(close.join("` or `")))),
         }
     }
 }

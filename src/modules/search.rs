@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::project::Project;
-use crate::{diagnostic::Diagnostic, source::Pos};
+use crate::{diagnostic::Diagnostic, source::Pos, terminal::Visible};
 
 const EXTENSION: &str = ".hako";
 
@@ -58,10 +58,10 @@ pub fn not_found(project: &Project, target: &str, pos: Pos, tried: &[PathBuf]) -
     if project.package_setting(target, "kind") == Some("dylib") {
         return Diagnostic::error(pos, format!("`{target}` is a `dylib` package, which is not supported"));
     }
-    let places: String = tried.iter().map(|path| format!("\n{}", path.display())).collect();
+    let places: String = tried.iter().map(|path| format!("\n{}", Visible(path.display()))).collect();
     let neighbours = neighbours(target, tried);
     let known = project.names().chain(neighbours.iter().map(String::as_str));
-    Diagnostic::error(pos, format!("cannot find the module `{target}`"))
+    Diagnostic::error(pos, format!("cannot find the module `{}`", Visible(target)))
         .with_suggestions(target, known)
         .with_help(format!("these files do not exist:{places}"))
 }

@@ -13,6 +13,7 @@ use crate::{
     pipeline::{Context, Facts, Form, Pass, Run},
     source::{Pos, SourceMap},
     steptree::{Expr, ExprKind, Function, Node, Program},
+    terminal::Visible,
 };
 
 /// The `.hako` files under a folder, sorted, or the file itself. Links to folders are not followed.
@@ -26,7 +27,7 @@ pub fn source_files(path: &Path) -> Vec<Result<PathBuf, Diagnostic>> {
         Err(error) => {
             return vec![Err(Diagnostic::error(
                 Pos::NONE,
-                format!("cannot read `{}`: {error}", path.display()),
+                format!("cannot read `{}`: {error}", Visible(path.display())),
             ))];
         }
     };

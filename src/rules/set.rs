@@ -17,6 +17,7 @@ use crate::{
     diagnostic::Diagnostic,
     load,
     source::{Pos, SourceMap},
+    terminal::Visible,
 };
 
 /// A file of `rules/`, as the build script lists it.
@@ -128,7 +129,7 @@ impl RuleSet {
 }
 
 fn no_rules(directory: &Path) -> Diagnostic {
-    Diagnostic::error(Pos::NONE, format!("there are no rules in `{}`", directory.display()))
+    Diagnostic::error(Pos::NONE, format!("there are no rules in `{}`", Visible(directory.display())))
         .with_help("rules are read from the files directly in a folder whose names end in `.ron`")
 }
 
@@ -158,7 +159,10 @@ fn file_in(sources: &mut SourceMap, name: String, text: String) -> RuleFile {
 /// The `.ron` files of a folder, or the one file that `path` names.
 fn read_files(path: &Path, sources: &mut SourceMap) -> Result<Vec<RuleFile>, Vec<Diagnostic>> {
     let unreadable = |reason: &dyn std::fmt::Display| {
-        vec![Diagnostic::error(Pos::NONE, format!("cannot read rules from `{}`: {reason}", path.display()))]
+        vec![Diagnostic::error(
+            Pos::NONE,
+            format!("cannot read rules from `{}`: {reason}", Visible(path.display())),
+        )]
     };
     let mut paths = vec![path.to_owned()];
     if !path.is_file() {

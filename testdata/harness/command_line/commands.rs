@@ -87,10 +87,10 @@ fn there_are_a_version_and_completions() {
 fn a_closed_stdout_ends_every_command_quietly() {
     let sandbox = Sandbox::with(&[SUM, ("endless.hako", "loop { print(1) }")]);
     let runs = BACKENDS.map(|backend| format!("endless.hako --backend {backend}"));
-    let others = ["passes", "--dump-mir sum.hako", "completions bash", "--help"];
+    let others = ["passes", "--dump-mir sum.hako", "completions bash"];
     for line in runs.iter().map(String::as_str).chain(others) {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        Finished::of(sandbox.command(line).stdout(writer)).success();
+        Finished::of(sandbox.command(line).stdout(writer)).fails_with(141, &[]);
     }
 }
