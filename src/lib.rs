@@ -4,42 +4,32 @@
 #[cfg(not(target_pointer_width = "64"))]
 compile_error!("hakorune needs a 64-bit target: its values and its heap assume that an address is 8 bytes");
 
-mod analysis;
-mod cli;
-mod declarations;
-mod diagnostic;
-mod driver;
-mod eval;
-mod index;
-mod joinir;
-mod limits;
-mod listing;
-mod load;
-mod loops;
-mod mir;
-mod modules;
-#[allow(unsafe_code)]
-mod native;
-mod op;
-#[path = "../passes/mod.rs"]
-mod passes;
-mod pipeline;
-mod resolve;
-mod rules;
+// The layers, lowest first. Each imports only from those before it; `tests::layers` holds them to that.
+
+mod base;
+
+mod ir;
+
 #[allow(unsafe_code)]
 mod runtime;
-mod source;
-mod standalone;
-mod steptree;
-mod symbol;
-mod syntax;
-mod terminal;
-mod views;
-#[allow(unsafe_code)]
-mod vm;
-mod warnings;
+
+mod front;
+
+mod middle;
+
+#[path = "../passes/mod.rs"]
+mod passes;
+
+mod pipeline;
+
+mod engine;
+
+mod tools;
+
+#[cfg(test)]
+mod tests;
 
 /// Runs the `hakorune` command line on this process's arguments.
 pub fn main() -> std::process::ExitCode {
-    cli::main()
+    tools::cli::main()
 }

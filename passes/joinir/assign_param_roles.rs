@@ -1,10 +1,14 @@
 //! `loop_step(i, sum, more)` becomes `loop_step(i: LoopParam, sum: Carrier, more: Condition)`, and the
 //! `k_exit(sum)` that leads to `return sum` becomes `k_exit(sum: ExprResult)`.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::{
-    joinir::{Function, Join, JoinKind, ParamRole, Tail, bools::bool_values},
-    op::Operand,
-    pipeline::Context,
+    ir::{
+        joinir::{Function, Join, JoinKind, ParamRole, Tail, bools::bool_values},
+        op::{Operand, ValueId},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
@@ -12,7 +16,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
         return;
     }
     let (is_bool, is_returned) = (bool_values(function), returned_values(function));
-    let mut is_stepped = vec![false; is_bool.len()];
+    let mut is_stepped: IndexVec<ValueId, _> = index_vec![false; is_bool.len()];
     for (id, join) in function.join_ids().zip(&function.joins) {
         let latches = join.tail.calls().filter(|call| call.target <= id);
         for (parameter, argument) in latches.flat_map(|call| function.bindings(call)) {
@@ -20,7 +24,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
         }
     }
 
-    let mut is_tested = vec![false; is_bool.len()];
+    let mut is_tested: IndexVec<ValueId, _> = index_vec![false; is_bool.len()];
     for join in &mut function.joins {
         if join.kind == JoinKind::LoopStep {
             mark_tested(join, &mut is_tested);
@@ -43,19 +47,19 @@ pub fn run(function: &mut Function, _: &mut Context) {
 }
 
 /// Marks what the header's branch depends on.
-fn mark_tested(header: &Join, is_tested: &mut [bool]) {
+fn mark_tested(header: &Join, is_tested: &mut IndexVec<ValueId, bool>) {
     let Tail::Branch { condition: Operand::Value(condition), .. } = header.tail else { return };
-    is_tested[condition.index()] = true;
+    is_tested[condition] = true;
     for inst in header.insts.iter().rev() {
-        if is_tested[inst.dest.index()] {
-            inst.args.iter().filter_map(|arg| arg.as_value()).for_each(|arg| is_tested[arg.index()] = true);
+        if is_tested[inst.dest] {
+            inst.args.iter().filter_map(|arg| arg.as_value()).for_each(|arg| is_tested[arg] = true);
         }
     }
 }
 
 /// The values that reach a `return` as they are, without passing a loop's header.
-fn returned_values(function: &Function) -> Vec<bool> {
-    let mut is_returned = vec![false; function.names.len()];
+fn returned_values(function: &Function) -> IndexVec<ValueId, bool> {
+    let mut is_returned: IndexVec<ValueId, _> = index_vec![false; function.names.len()];
     for join in function.joins.iter().rev() {
         if let Tail::Return(Operand::Value(result)) = join.tail {
             is_returned[result] = true;

@@ -2,16 +2,20 @@
 //!
 //! `if c { break }` then branches straight to `k_exit`, and an `else if` chain meets in one `join_k`.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::{
-    joinir::{Function, Join, JoinId, JoinKind, Tail, TailCall},
-    op::{Operand, ValueId},
-    pipeline::Context,
+    ir::{
+        joinir::{Function, Join, JoinId, JoinKind, Tail, TailCall},
+        op::{Operand, ValueId},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
     // By value: the reads that are not arguments of its own function's tail call.
     let mut other_reads = function.use_counts();
-    let mut places = vec![None; other_reads.len()];
+    let mut places: IndexVec<ValueId, _> = index_vec![None; other_reads.len()];
     for (id, join) in function.join_ids().zip(&function.joins) {
         for (index, parameter) in join.parameters.iter().enumerate() {
             places[parameter.value] = Some((id, index as u32));
@@ -22,7 +26,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
     }
 
     // Going backwards, a forwarder's own call is already as direct as it gets.
-    let mut forwards = vec![false; function.joins.len()];
+    let mut forwards: IndexVec<JoinId, _> = index_vec![false; function.joins.len()];
     for id in function.join_ids().rev() {
         let mut tail = std::mem::replace(&mut function.joins[id].tail, Tail::Unreachable);
         let bypass = |call: &mut TailCall, sibling: Option<JoinId>| {
@@ -61,8 +65,8 @@ fn is_forwarder(function: &Function, id: JoinId, is_read_elsewhere: impl Fn(Valu
 }
 
 /// `places` has the function and the index of each parameter.
-fn follow(call: &TailCall, next: &TailCall, places: &[Option<(JoinId, u32)>]) -> TailCall {
-    let substitute = |&arg: &Operand| match arg.as_value().and_then(|value| places[value.index()]) {
+fn follow(call: &TailCall, next: &TailCall, places: &IndexVec<ValueId, Option<(JoinId, u32)>>) -> TailCall {
+    let substitute = |&arg: &Operand| match arg.as_value().and_then(|value| places[value]) {
         Some((owner, index)) if owner == call.target => call.args[index as usize],
         _ => arg,
     };

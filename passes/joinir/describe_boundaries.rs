@@ -1,16 +1,21 @@
 //! Gives each loop its `boundary inputs(%n) exit_bindings(%i, %sum) expr_result(%sum)`.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::{
-    joinir::{Boundary, Function, JoinId, ParamRole},
-    pipeline::Context,
+    ir::{
+        joinir::{Boundary, Function, JoinId, ParamRole},
+        op::ValueId,
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
     if function.loops.is_empty() {
         return;
     }
-    let mut homes = vec![JoinId::ENTRY; function.names.len()];
-    let mut entry_calls = vec![None; function.joins.len()];
+    let mut homes: IndexVec<ValueId, _> = index_vec![JoinId::ENTRY; function.names.len()];
+    let mut entry_calls: IndexVec<JoinId, _> = index_vec![None; function.joins.len()];
     for (id, join) in function.join_ids().zip(&function.joins) {
         join.definitions().for_each(|value| homes[value] = id);
         join.tail.calls().for_each(|call| _ = entry_calls[call.target].get_or_insert(call));

@@ -1,9 +1,13 @@
 //! `%t = truth %is_ch_match; if %t …` becomes `if %is_ch_match …` where only test results reach the variable.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::{
-    joinir::{Function, bools::bool_values},
-    op::{Op, Operand},
-    pipeline::Context,
+    ir::{
+        joinir::{Function, bools::bool_values},
+        op::{Op, Operand, ValueId},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
@@ -11,7 +15,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
         return;
     }
     let is_bool = bool_values(function);
-    let mut replacements = vec![None; is_bool.len()];
+    let mut replacements: IndexVec<ValueId, _> = index_vec![None; is_bool.len()];
     for join in &mut function.joins {
         join.insts.retain(|inst| {
             if let (Op::Truth, &[Operand::Value(tested)]) = (inst.op, inst.args.as_slice())

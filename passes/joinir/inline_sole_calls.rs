@@ -3,8 +3,8 @@
 //! An `if` whose other arm leaves merges nothing, and `loop(true)` has no test to part its header from its body.
 
 use crate::{
-    joinir::{Function, Join, JoinKind, Tail},
-    pipeline::Context,
+    ir::joinir::{Function, Join, JoinKind, Tail},
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
@@ -18,7 +18,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
             if call_counts[target] != 1 || !is_plain {
                 break;
             }
-            let callee = std::mem::replace(callee, Join::new(callee.kind, callee.pos));
+            let callee = std::mem::replace(callee, Join::new(callee.kind, callee.span));
             function.joins[id].insts.extend(callee.insts);
             function.joins[id].tail = callee.tail;
         }

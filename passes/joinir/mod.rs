@@ -8,8 +8,8 @@ mod inline_sole_calls;
 mod remove_uncalled_joins;
 
 use crate::{
-    joinir::Function,
-    pipeline::{Form, Pass},
+    ir::{form::Form, joinir::Function},
+    middle::pass::Pass,
 };
 
 pub const PASSES: &[Pass<Function>] = &[

@@ -1,15 +1,17 @@
 //! Removes the join functions that inlining and bypassing left without a call, and renumbers the rest.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::{
-    joinir::{Function, JoinId},
-    pipeline::Context,
+    ir::joinir::{Function, JoinId},
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
-    let mut is_called = vec![false; function.joins.len()];
+    let mut is_called: IndexVec<JoinId, _> = index_vec![false; function.joins.len()];
     is_called[JoinId::ENTRY] = true;
     // For each old number, and for the end of the list: how many functions before it stay.
-    let mut new_ids = Vec::with_capacity(is_called.len() + 1);
+    let mut new_ids: IndexVec<JoinId, _> = IndexVec::with_capacity(is_called.len() + 1);
     let mut kept = 0;
     for id in function.join_ids() {
         new_ids.push(JoinId(kept));

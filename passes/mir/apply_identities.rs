@@ -1,13 +1,16 @@
 //! `add %1, 0` becomes `%1` for an Integer, and so on by the rules in `identities.ron`.
 
 use crate::{
-    analysis::{Type, results},
-    mir::{
-        Function, Rewrite, Rewriter,
+    ir::{
+        mir::{Function, Rewrite, Rewriter},
+        op::{Inst, Op, Operand, Operands},
+        types::Type,
+    },
+    middle::{
+        analysis::results,
+        context::Context,
         identity::{self, Bindings, Constraint, Term},
     },
-    op::{Inst, Op, Operand, Operands},
-    pipeline::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

@@ -3,10 +3,12 @@
 //! The same goes for properties and function values. A direct call needs no look-up, and can be inlined.
 
 use crate::{
-    declarations::FunctionId,
-    mir::Function,
-    op::{Inst, Kind, Method, Op},
-    pipeline::Context,
+    ir::{
+        declarations::FunctionId,
+        mir::Function,
+        op::{Inst, Kind, Method, Op},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {

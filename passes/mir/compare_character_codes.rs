@@ -6,10 +6,12 @@
 use rustc_hash::FxHashMap;
 
 use crate::{
-    analysis::Type,
-    mir::{Function, Rewrite},
-    op::{Inst, Literal, Op, Operand},
-    pipeline::Context,
+    ir::{
+        mir::{Function, Rewrite},
+        op::{Inst, Literal, Op, Operand},
+        types::Type,
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

@@ -3,11 +3,13 @@
 //! With few boxes the tests cost less than a look-up, and the calls can be inlined.
 
 use crate::{
-    analysis::Type,
-    declarations::{BoxId, FunctionId},
-    mir::{Block, Function, Phi, Terminator},
-    op::{Inst, Kind, Op},
-    pipeline::Context,
+    ir::{
+        declarations::{BoxId, FunctionId},
+        mir::{Block, Function, Phi, Terminator},
+        op::{Inst, Kind, Op},
+        types::Type,
+    },
+    middle::context::Context,
 };
 
 const MAX_BOXES: usize = 4;

@@ -5,11 +5,13 @@
 use rustc_hash::FxHashMap;
 
 use crate::{
-    analysis::Type,
-    declarations::OrderedMap,
-    mir::{Function, Variables, edit::Substitution},
-    op::{Inst, Op, Operand, ValueId},
-    pipeline::Context,
+    ir::{
+        declarations::OrderedMap,
+        mir::{Function, Variables, edit::Substitution},
+        op::{Inst, Op, Operand, ValueId},
+        types::Type,
+    },
+    middle::context::Context,
 };
 
 /// The blocks that all the new variables of a function may span, beside a multiple of its own.

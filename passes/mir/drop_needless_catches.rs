@@ -3,15 +3,20 @@
 //! The handler may then go, and the call can be inlined.
 
 use crate::{
-    analysis::{Behavior, Callees, Effects},
-    mir::{Function, Module, edit::Substitution},
-    op::{Op, Operand},
-    pipeline::Context,
+    ir::{
+        effects::Effects,
+        mir::{Function, Module, edit::Substitution},
+        op::{Op, Operand},
+    },
+    middle::{
+        analysis::{Callees, Footprint},
+        context::Context,
+    },
 };
 
 pub fn run(module: &mut Module, cx: &mut Context) {
     if cx.facts.throws {
-        cx.callees = Callees::infer(module, cx);
+        cx.callees = Callees::infer(module, cx.known());
         module.functions.iter_mut().flatten().for_each(|function| drop_catches(function, cx));
     }
 }
@@ -23,7 +28,7 @@ fn drop_catches(function: &mut Function, cx: &Context) {
             let [inst, test] = &function.blocks[id].insts[index - 1..=index] else { continue };
             if inst.catches
                 && test.op == Op::HasThrown
-                && !Behavior::of(inst, function, cx).effects.has(Effects::THROWS)
+                && !Footprint::of(inst, function, cx.known()).effects.has(Effects::THROWS)
             {
                 let insts = &mut function.blocks[id].insts;
                 insts[index - 1].catches = false;

@@ -1,9 +1,11 @@
 //! `branch true, b1, b2` becomes `jump b1`, and a branch on `not %1` becomes one on `%1` with its sides swapped.
 
 use crate::{
-    mir::{Function, Terminator},
-    op::{Inst, Literal, Op, Operand, UnaryOp},
-    pipeline::Context,
+    ir::{
+        mir::{Function, Terminator},
+        op::{Inst, Literal, Op, Operand, UnaryOp},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

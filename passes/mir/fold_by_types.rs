@@ -3,10 +3,11 @@
 //! A test that the types decide costs nothing, and the branch on it can go.
 
 use crate::{
-    analysis::results,
-    mir::{Function, Rewrite},
-    op::{Builtin, Inst, Kind, Method, Op, Operand},
-    pipeline::Context,
+    ir::{
+        mir::{Function, Rewrite},
+        op::{Builtin, Inst, Kind, Method, Op, Operand},
+    },
+    middle::{analysis::results, context::Context},
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

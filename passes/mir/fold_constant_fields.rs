@@ -5,9 +5,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    mir::{Function, Module, Rewrite},
-    op::{Inst, Kind, Method, Op, Operand},
-    pipeline::Context,
+    ir::{
+        mir::{Function, Module, Rewrite},
+        op::{Inst, Kind, Method, Op, Operand},
+    },
+    middle::context::Context,
 };
 
 pub fn run(module: &mut Module, cx: &mut Context) {

@@ -3,10 +3,11 @@
 //! The runtime's own arithmetic gives the result. An operation that would fail is left to fail when it runs.
 
 use crate::{
-    analysis::results,
-    mir::{Function, Rewrite},
-    op::Operand,
-    pipeline::Context,
+    ir::{
+        mir::{Function, Rewrite},
+        op::Operand,
+    },
+    middle::{analysis::results, context::Context},
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

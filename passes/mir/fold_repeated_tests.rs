@@ -5,9 +5,11 @@
 use rustc_hash::FxHashMap;
 
 use crate::{
-    mir::{Function, Rewrite, Rewriter, Terminator},
-    op::{BinaryOp, Inst, Kind, Op, Operand},
-    pipeline::Context,
+    ir::{
+        mir::{Function, Rewrite, Rewriter, Terminator},
+        op::{BinaryOp, Inst, Kind, Op, Operand},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

@@ -3,9 +3,11 @@
 //! Once a lambda is inlined where it is made, neither it nor its cells need exist.
 
 use crate::{
-    mir::{Function, Rewrite},
-    op::Op,
-    pipeline::Context,
+    ir::{
+        mir::{Function, Rewrite},
+        op::Op,
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

@@ -3,9 +3,11 @@
 //! One test, with the error that the use would have given, lets this use and all later ones be direct.
 
 use crate::{
-    mir::Function,
-    op::{Inst, Kind, Method, NullUse, Op},
-    pipeline::Context,
+    ir::{
+        mir::Function,
+        op::{Inst, Kind, Method, NullUse, Op},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {

@@ -3,11 +3,19 @@
 //! An instruction moves out of each loop that changes neither its operands nor the memory that it reads. It must
 //! be cheap and unable to fail, unless it is the first thing that the loop does anyway.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::{
-    analysis::{Behavior, Behaviors, Effects},
-    mir::{BlockId, Function},
-    op::{Inst, Kind, Method, Op},
-    pipeline::Context,
+    ir::{
+        cfg::BlockId,
+        effects::Effects,
+        mir::Function,
+        op::{Inst, Kind, Method, Op, ValueId},
+    },
+    middle::{
+        analysis::{Footprint, Footprints},
+        context::Context,
+    },
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {
@@ -16,20 +24,20 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     if loops.headers().is_empty() {
         return;
     }
-    let behaviors = Behaviors::of(function, &cfg, cx);
+    let footprints = Footprints::of(function, &cfg, cx.known());
     // By value: the innermost loop that defines it.
-    let mut homes: Vec<Option<BlockId>> = vec![None; function.values.len()];
+    let mut homes: IndexVec<ValueId, Option<BlockId>> = index_vec![None; function.values.len()];
     let mut hoisted: Vec<(BlockId, Inst)> = Vec::new();
     for &id in cfg.order().iter().filter(|&&id| loops.depth(id) > 0) {
         function.blocks[id].phis.iter().for_each(|phi| homes[phi.dest] = loops.innermost(id));
         let mut insts = std::mem::take(&mut function.blocks[id].insts);
         let mut runs_first = loops.is_header(id);
         insts.retain(|inst| {
-            let Behavior { effects, reads } = behaviors.get(inst.dest);
+            let Footprint { effects, reads } = footprints.get(inst.dest);
             let is_invariant = |&header: &BlockId| {
                 let mut operand_homes = inst.args.iter().filter_map(|arg| homes[arg.as_value()?]);
                 !operand_homes.any(|home| loops.contains(header, home))
-                    && !behaviors.of_loops[header].has(reads.unwrap_or_default())
+                    && !footprints.of_loops[header].has(reads.unwrap_or_default())
             };
             let reach = match reads {
                 _ if inst.catches || inst.op.gives_bool() => 0,
@@ -48,7 +56,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         });
         function.blocks[id].insts = insts;
     }
-    let mut preheaders = vec![None; function.blocks.len()];
+    let mut preheaders: IndexVec<BlockId, _> = index_vec![None; function.blocks.len()];
     for (header, inst) in hoisted {
         let preheader = *preheaders[header].get_or_insert_with(|| function.preheader(header, &cfg));
         function.blocks[preheader].insts.push(inst);

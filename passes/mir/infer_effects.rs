@@ -2,9 +2,12 @@
 //!
 //! Loads can then be kept across its calls, and native code saves no roots around one that does not allocate.
 
-use crate::{analysis::Callees, mir::Module, pipeline::Context};
+use crate::{
+    ir::mir::Module,
+    middle::{analysis::Callees, context::Context},
+};
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    cx.callees = Callees::infer(module, cx);
+    cx.callees = Callees::infer(module, cx.known());
     cx.callees.write_to(module);
 }

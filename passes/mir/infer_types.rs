@@ -3,9 +3,11 @@
 //! The program is closed, so what reaches each parameter, field and element can be proved.
 
 use crate::{
-    analysis::{Inference, Initialized},
-    mir::Module,
-    pipeline::Context,
+    ir::mir::Module,
+    middle::{
+        analysis::{Inference, Initialized},
+        context::Context,
+    },
 };
 
 pub fn run(module: &mut Module, cx: &mut Context) {

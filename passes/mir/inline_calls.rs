@@ -3,11 +3,15 @@
 //! Callees go first, so a copy is of a body that has had its own calls inlined. The budgets keep cold code and
 //! large programs cheap to compile.
 
+use index_vec::{IndexVec};
+
 use crate::{
-    analysis::CallGraph,
-    mir::{Function, Module, Terminator},
-    op::Op,
-    pipeline::Context,
+    ir::{
+        declarations::FunctionId,
+        mir::{Function, Module, Terminator},
+        op::Op,
+    },
+    middle::{analysis::CallGraph, context::Context},
 };
 
 /// No larger than the call itself, more or less.
@@ -29,7 +33,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         return;
     }
     let calls = CallGraph::of(module);
-    let mut sizes: Vec<usize> =
+    let mut sizes: IndexVec<FunctionId, usize> =
         module.functions.iter().map(|it| it.as_ref().map_or(0, Function::size)).collect();
     let mut budget = FREE_GROWTH + sizes.iter().sum::<usize>() / 16;
     for &id in calls.callees_first() {

@@ -1,13 +1,18 @@
 //! `b1: A; jump b2` and `b2: B` become `b1: A; B`, where nothing else goes to `b2`.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::{
-    mir::{Block, BlockId, Function, Terminator, edit::Substitution},
-    pipeline::Context,
+    ir::{
+        cfg::BlockId,
+        mir::{Block, Function, Terminator, edit::Substitution},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
     let counts = function.predecessor_counts();
-    let mut is_absorbed = vec![false; function.blocks.len()];
+    let mut is_absorbed: IndexVec<BlockId, _> = index_vec![false; function.blocks.len()];
     for block in &function.blocks {
         if let Terminator::Jump(next) = block.terminator {
             is_absorbed[next] = counts[next] == 1;
@@ -16,7 +21,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
     if !is_absorbed.contains(&true) {
         return;
     }
-    let mut homes: Vec<BlockId> = function.block_ids().collect();
+    let mut homes: IndexVec<BlockId, BlockId> = function.block_ids().collect();
     let mut substitution = Substitution::default();
     for id in function.block_ids().filter(|&id| !is_absorbed[id]) {
         while let Terminator::Jump(next) = function.blocks[id].terminator

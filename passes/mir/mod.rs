@@ -35,7 +35,7 @@ mod test_keys_by_value;
 mod thread_jumps;
 mod use_field_slots;
 
-use crate::{mir::Function, pipeline::Pass};
+use crate::{ir::mir::Function, middle::pass::Pass};
 
 pub const PASSES: &[Pass<Function>] = &[
     Pass::required("remove-dead-phis", remove_dead_phis::run)

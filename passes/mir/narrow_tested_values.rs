@@ -3,10 +3,12 @@
 //! So `if node != null { node.next }` tests once, and `if n == null { n = 0 }` leaves an Integer.
 
 use crate::{
-    analysis::Type,
-    mir::{Function, Terminator},
-    op::{BinaryOp, Inst, Kind, Op, Operand, ValueId},
-    pipeline::Context,
+    ir::{
+        mir::{Function, Terminator},
+        op::{BinaryOp, Inst, Kind, Op, Operand, ValueId},
+        types::Type,
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

@@ -3,9 +3,11 @@
 //! Every `get` may give null. A use that would have failed on null proves that this one did not.
 
 use crate::{
-    mir::Function,
-    op::{BinaryOp, Inst, Kind, Method, Op, Operand},
-    pipeline::Context,
+    ir::{
+        mir::Function,
+        op::{BinaryOp, Inst, Kind, Method, Op, Operand},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

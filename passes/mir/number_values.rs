@@ -8,23 +8,24 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use crate::{
-    analysis::Behaviors,
-    mir::{Function, Rewrite, Rewriter},
-    op::{Inst, Kind, Method, Op, Operand},
-    pipeline::Context,
-    symbol::Symbol,
+    base::symbol::Symbol,
+    ir::{
+        mir::{Function, Rewrite, Rewriter},
+        op::{Inst, Kind, Method, Op, Operand},
+    },
+    middle::{analysis::Footprints, context::Context},
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {
     let cfg = function.cfg();
-    let behaviors = Behaviors::of(function, &cfg, cx);
-    let versions = behaviors.memory_versions(function, &cfg);
+    let footprints = Footprints::of(function, &cfg, cx.known());
+    let versions = footprints.memory_versions(function, &cfg);
     // By the hash of what it shows: the latest instruction. The table stays small, for it holds no operands.
     let mut table = FxHashMap::with_capacity_and_hasher(function.values.len() / 2, FxBuildHasher);
     function.rewrite(|rewriter, inst| {
         let (op, operands, result) = shown(rewriter, inst);
         let is_store = result != inst.dest.into();
-        if inst.catches || op.gives_bool() || !is_store && behaviors.get(inst.dest).reads.is_none() {
+        if inst.catches || op.gives_bool() || !is_store && footprints.get(inst.dest).reads.is_none() {
             return None;
         }
         let origin = |&operand: &Operand| rewriter.origin(operand);

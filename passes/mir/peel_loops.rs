@@ -3,12 +3,17 @@
 //! A sum that starts at `0` and adds Floats is a Float from the second round on. The next `infer-types` finds
 //! that in the remaining loop, which can then keep the sum in a float register.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::{
-    analysis::Type,
-    index::Lists,
-    mir::{BlockId, Cfg, Duplicator, Function, Phi},
-    op::Kind,
-    pipeline::Context,
+    base::index::Lists,
+    ir::{
+        cfg::{BlockId, Cfg},
+        mir::{Duplicator, Function, Phi},
+        op::Kind,
+        types::Type,
+    },
+    middle::context::Context,
 };
 
 const MAX_SIZE: usize = 80;
@@ -25,7 +30,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
     for &id in cfg.order().iter().rev() {
         loops.innermost(id).into_iter().for_each(|header| members.push(header.index(), id));
     }
-    let mut is_outer = vec![false; function.blocks.len()];
+    let mut is_outer: IndexVec<BlockId, _> = index_vec![false; function.blocks.len()];
     loops
         .headers()
         .iter()

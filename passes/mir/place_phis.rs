@@ -4,11 +4,16 @@
 //! A block is in the frontier of a definition that dominates one of its predecessors but not, strictly, the
 //! block. Assigning a constant or a copy leaves no instruction, and shows as an input that differs from the others.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::{
-    index::Lists,
-    mir::{BlockId, Cfg, Function, edit::Substitution},
-    op::{Operand, ValueId},
-    pipeline::Context,
+    base::index::Lists,
+    ir::{
+        cfg::{BlockId, Cfg},
+        mir::{Function, edit::Substitution},
+        op::{Operand, ValueId},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
@@ -28,16 +33,16 @@ pub fn run(function: &mut Function, _: &mut Context) {
 struct Frontiers {
     /// By value: the PHIs that it reaches in its dominance frontier.
     phis: Lists<ValueId>,
-    is_definition: Vec<bool>,
+    is_definition: IndexVec<ValueId, bool>,
     pending: Vec<ValueId>,
 }
 
 impl Frontiers {
     fn new(function: &Function, cfg: &Cfg) -> Frontiers {
         let count = function.values.len();
-        let mut homes = vec![BlockId::ENTRY; count];
+        let mut homes: IndexVec<ValueId, _> = index_vec![BlockId::ENTRY; count];
         // By value: the definition that it stands for. A loop's exit bindings often just pass one on.
-        let mut sources: Vec<ValueId> = (0..count).map(ValueId::new).collect();
+        let mut sources: IndexVec<ValueId, ValueId> = (0..count).map(ValueId::new).collect();
         for &id in cfg.order() {
             function.blocks[id].insts.iter().for_each(|inst| homes[inst.dest] = id);
             for phi in &function.blocks[id].phis {
@@ -58,7 +63,7 @@ impl Frontiers {
                     .for_each(|input| phis.push(input.index(), phi.dest));
             }
         }
-        Frontiers { phis, is_definition: vec![false; count], pending: Vec::new() }
+        Frontiers { phis, is_definition: index_vec![false; count], pending: Vec::new() }
     }
 
     /// Each PHI in a definition's frontier is a definition in turn.

@@ -3,10 +3,15 @@
 //! This is how programs read a character. As one operation it needs one bounds test, and can be compared by code.
 
 use crate::{
-    analysis::{Sum, Sums, Type},
-    mir::{Function, Rewrite},
-    op::{Inst, Kind, Method, Op},
-    pipeline::Context,
+    ir::{
+        mir::{Function, Rewrite},
+        op::{Inst, Kind, Method, Op},
+        types::Type,
+    },
+    middle::{
+        analysis::{Sum, Sums},
+        context::Context,
+    },
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

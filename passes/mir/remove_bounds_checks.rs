@@ -5,10 +5,15 @@
 use rustc_hash::FxHashMap;
 
 use crate::{
-    analysis::{Sum, Sums},
-    mir::{BlockId, Cfg, Function, Phi, Terminator},
-    op::{BinaryOp, Inst, Kind, Method, Op, Operand, ValueId},
-    pipeline::Context,
+    ir::{
+        cfg::{BlockId, Cfg},
+        mir::{Function, Phi, Terminator},
+        op::{BinaryOp, Inst, Kind, Method, Op, Operand, ValueId},
+    },
+    middle::{
+        analysis::{Sum, Sums},
+        context::Context,
+    },
 };
 
 /// A counter that grows by no more than this at a step would take years to wrap.
@@ -54,7 +59,7 @@ fn is_candidate(function: &Function, inst: &Inst) -> bool {
     };
     let array = function.type_of(array);
     array.is(Kind::Array)
-        && !array.may_hold_null()
+        && !array.may_be_sparse_array()
         && function.type_of(index).is(Kind::Int)
         && !function.values[inst.dest].ty.is(Kind::Null)
 }

@@ -1,17 +1,21 @@
 //! An instruction or PHI goes if nothing needs its result and it can neither fail nor be noticed.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::{
-    analysis::{Behavior, Effects},
-    mir::Function,
-    op::Operand,
-    pipeline::Context,
+    ir::{
+        effects::Effects,
+        mir::Function,
+        op::{Operand, ValueId},
+    },
+    middle::{analysis::Footprint, context::Context},
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {
     let cfg = function.cfg();
-    let mut is_needed = vec![false; function.values.len()];
+    let mut is_needed: IndexVec<ValueId, _> = index_vec![false; function.values.len()];
     // A PHI's input may have been passed by the time the PHI is known to be needed.
-    let mut places = vec![None; function.values.len()];
+    let mut places: IndexVec<ValueId, _> = index_vec![None; function.values.len()];
     let mut late = Vec::new();
     for &id in cfg.order().iter().rev() {
         let block = &function.blocks[id];
@@ -27,7 +31,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
                 let holds_others =
                     inst.args.iter().any(|arg| arg.as_value().is_some()) && cfg.loops().depth(id) > 0;
                 let allowed = if holds_others { Effects::NONE } else { Effects::ALLOCATES };
-                !Behavior::of(inst, function, cx).effects.is_within(allowed)
+                !Footprint::of(inst, function, cx.known()).effects.is_within(allowed)
             } {
                 is_needed[inst.dest] = true;
                 inst.args.iter().filter_map(|arg| arg.as_value()).for_each(|it| is_needed[it] = true);

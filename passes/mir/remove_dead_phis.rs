@@ -2,14 +2,19 @@
 //!
 //! An `EnvLayout` may hold a variable that is assigned again before it is read. A PHI stays only where it is live.
 
-use crate::{mir::Function, op::ValueId, pipeline::Context};
+use index_vec::{IndexVec, index_vec};
+
+use crate::{
+    ir::{mir::Function, op::ValueId},
+    middle::context::Context,
+};
 
 pub fn run(function: &mut Function, _: &mut Context) {
     if function.blocks.iter().all(|block| block.phis.is_empty()) {
         return;
     }
     // By value: the PHI, until something is seen to need it.
-    let mut unneeded = vec![None; function.values.len()];
+    let mut unneeded: IndexVec<ValueId, _> = index_vec![None; function.values.len()];
     function.blocks.iter().flat_map(|block| &block.phis).for_each(|phi| unneeded[phi.dest] = Some(phi));
     let mut pending = Vec::new();
     for block in &function.blocks {

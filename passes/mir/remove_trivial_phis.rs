@@ -3,10 +3,12 @@
 //! Folding a branch can leave a carrier that no remaining path changes.
 
 use crate::{
-    index::Lists,
-    mir::{Function, Phi, edit::Substitution},
-    op::Operand,
-    pipeline::Context,
+    base::index::Lists,
+    ir::{
+        mir::{Function, Phi, edit::Substitution},
+        op::Operand,
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

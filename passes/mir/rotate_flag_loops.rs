@@ -4,9 +4,11 @@
 //! promoted carrier, or a `done` variable, costs nothing in the end.
 
 use crate::{
-    analysis::decided_edges,
-    mir::{BlockId, Cfg, Duplicator, Function},
-    pipeline::Context,
+    ir::{
+        cfg::{BlockId, Cfg},
+        mir::{Duplicator, Function},
+    },
+    middle::{analysis::decided_edges, context::Context},
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

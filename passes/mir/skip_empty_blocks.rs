@@ -2,10 +2,15 @@
 //!
 //! Nested `if`s and inlined returns leave such blocks. Without them a constant is next to the branch on it.
 
+use index_vec::{IndexVec};
+
 use crate::{
-    mir::{BlockId, Function, Terminator},
-    op::Operand,
-    pipeline::Context,
+    ir::{
+        cfg::BlockId,
+        mir::{Function, Terminator},
+        op::{Operand, ValueId},
+    },
+    middle::context::Context,
 };
 
 /// Each skipped block searches the inputs of its target's PHIs, so a wide target is left alone.
@@ -39,13 +44,16 @@ fn target_of_empty(function: &Function, id: BlockId) -> Option<BlockId> {
 }
 
 /// Whether the block's PHIs are read by nothing but the target's, each once.
-fn only_feeds(function: &Function, id: BlockId, target: BlockId, use_counts: &[u32]) -> bool {
+fn only_feeds(
+    function: &Function,
+    id: BlockId,
+    target: BlockId,
+    use_counts: &IndexVec<ValueId, u32>,
+) -> bool {
     let own = &function.blocks[id].phis;
     let passed = function.blocks[target].phis.iter().filter_map(|phi| phi.input_from(id)?.as_value());
     own.len() <= 8
-        && own
-            .iter()
-            .all(|phi| use_counts[phi.dest.index()] == 1 && passed.clone().any(|value| value == phi.dest))
+        && own.iter().all(|phi| use_counts[phi.dest] == 1 && passed.clone().any(|value| value == phi.dest))
 }
 
 fn redirect(function: &mut Function, from: BlockId, empty: BlockId, target: BlockId) {

@@ -7,11 +7,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    analysis::{CallGraph, Type},
-    declarations::FunctionId,
-    mir::{Function, Module},
-    op::{Inst, Kind, Op},
-    pipeline::Context,
+    ir::{
+        declarations::FunctionId,
+        mir::{Function, Module},
+        op::{Inst, Kind, Op},
+        types::Type,
+    },
+    middle::{analysis::CallGraph, context::Context},
 };
 
 const MAX_SIZE: usize = 400;

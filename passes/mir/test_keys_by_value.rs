@@ -3,11 +3,13 @@
 //! The `get` that nearly always follows is then the same look-up, and `number-values` removes it.
 
 use crate::{
-    analysis::Type,
-    mir::{Function, Rewrite},
-    op::{BinaryOp, Inst, Kind, Method, Op, Operand},
-    pipeline::Context,
-    symbol::Symbol,
+    base::symbol::Symbol,
+    ir::{
+        mir::{Function, Rewrite},
+        op::{BinaryOp, Inst, Kind, Method, Op, Operand},
+        types::Type,
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
@@ -26,5 +28,5 @@ fn is_key_test(function: &Function, inst: &Inst) -> bool {
     let (Op::CallMethod(_, Method::Has), &[map, _], false) = (inst.op, &inst.args[..], inst.catches) else {
         return false;
     };
-    function.type_of(map).is(Kind::Map) && !function.type_of(map).may_hold_null()
+    function.type_of(map).is(Kind::Map) && !function.type_of(map).may_be_map_with_null()
 }

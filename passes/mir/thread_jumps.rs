@@ -4,9 +4,11 @@
 //! against constants and null are decided in the same way.
 
 use crate::{
-    analysis::decided_edges,
-    mir::{BlockId, Duplicator, Function, Terminator},
-    pipeline::Context,
+    ir::{
+        cfg::BlockId,
+        mir::{Duplicator, Function, Terminator},
+    },
+    middle::{analysis::decided_edges, context::Context},
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

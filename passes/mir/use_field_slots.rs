@@ -2,7 +2,10 @@
 //!
 //! Where all the boxes that the receiver may have keep the field in one slot, it is a plain load or store.
 
-use crate::{mir::Function, op::Op, pipeline::Context};
+use crate::{
+    ir::{mir::Function, op::Op},
+    middle::context::Context,
+};
 
 pub fn run(function: &mut Function, cx: &mut Context) {
     // Each use of an instance must then test that it is alive.

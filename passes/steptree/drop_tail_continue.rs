@@ -1,8 +1,8 @@
 //! `loop(c) { A; continue }` becomes `loop(c) { A }`, so that rules need only one spelling.
 
 use crate::{
-    pipeline::Context,
-    steptree::{Function, StepKind},
+    ir::steptree::{Function, StepKind},
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

@@ -3,10 +3,12 @@
 //! The receiver and the index of the target are evaluated once.
 
 use crate::{
-    op::Op,
-    pipeline::Context,
-    steptree::{Expr, ExprKind, Function, NodeMut, StepKind, add_temporary},
-    symbol::Symbol,
+    base::symbol::Symbol,
+    ir::{
+        op::Op,
+        steptree::{Expr, ExprKind, Function, NodeMut, StepKind, add_temporary},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
@@ -16,21 +18,21 @@ pub fn run(function: &mut Function, _: &mut Context) {
         let (store, mut operands) = match &mut target.kind {
             &mut ExprKind::Var(variable) => {
                 step.kind =
-                    StepKind::Assign(variable, Expr::binary(*op, target.take(), value.take(), step.pos));
+                    StepKind::Assign(variable, Expr::binary(*op, target.take(), value.take(), step.span));
                 return;
             }
             ExprKind::Op(load, parts) => {
                 for part in parts.iter_mut() {
                     let held = add_temporary(&mut function.variables);
-                    steps.push(StepKind::Local(held, part.take()).at(step.pos));
+                    steps.push(StepKind::Local(held, part.take()).at(step.span));
                     part.kind = ExprKind::Var(held);
                 }
                 (store_for(*load), parts.clone())
             }
             _ => unreachable!("the resolver makes only variables, fields and elements targets"),
         };
-        operands.push(Expr::binary(*op, target.take(), value.take(), step.pos));
-        steps.push(StepKind::Eval(Expr::op(store, operands, target.pos)).at(step.pos));
+        operands.push(Expr::binary(*op, target.take(), value.take(), step.span));
+        steps.push(StepKind::Eval(Expr::op(store, operands, target.span)).at(step.span));
         step.kind = StepKind::Block(steps);
     });
 }

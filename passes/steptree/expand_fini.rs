@@ -1,22 +1,26 @@
 //! `A; fini { F }; B` becomes `A; { B } cleanup { F }`, so that lowering knows one kind of handler.
 
+use index_vec::{IndexVec};
+
 use crate::{
-    pipeline::Context,
-    steptree::{Block, Expr, ExprKind, Function, NodeMut, Step, StepKind, Try, Variable, add_temporary},
+    ir::steptree::{
+        Block, Expr, ExprKind, Function, NodeMut, Step, StepKind, Try, VarId, Variable, add_temporary,
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
     expand(NodeMut::Block(&mut function.body), &mut function.variables);
 }
 
-fn expand(mut node: NodeMut, variables: &mut Vec<Variable>) {
+fn expand(mut node: NodeMut, variables: &mut IndexVec<VarId, Variable>) {
     // A block expression's value is computed before its `fini` blocks run, so it moves among the steps.
-    if let NodeMut::Expr(Expr { kind: ExprKind::Block(steps, value), pos }) = &mut node
+    if let NodeMut::Expr(Expr { kind: ExprKind::Block(steps, value), span }) = &mut node
         && steps.iter().any(is_fini)
     {
         let result = add_temporary(variables);
-        steps.insert(0, StepKind::Local(result, Expr::null(*pos)).at(*pos));
-        steps.push(StepKind::Assign(result, value.take()).at(*pos));
+        steps.insert(0, StepKind::Local(result, Expr::null(*span)).at(*span));
+        steps.push(StepKind::Assign(result, value.take()).at(*span));
         value.kind = ExprKind::Var(result);
     }
     node.for_each_child(|child| expand(child, variables));

@@ -1,8 +1,8 @@
 //! In a loop, `if c {} else { A }` becomes `if !c { A }`.
 
 use crate::{
-    pipeline::Context,
-    steptree::{Function, NodeMut, StepKind},
+    ir::steptree::{Function, NodeMut, StepKind},
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

@@ -3,11 +3,11 @@
 //! Names are resolved, so a bare block means nothing, except to `weak_to_strong`, which sees scopes end.
 
 use crate::{
-    pipeline::Context,
-    steptree::{
+    ir::steptree::{
         Function, NodeMut, StepKind,
         query::{declares_locals, splice_after},
     },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {

@@ -1,15 +1,17 @@
 //! `loop(1 == 1)` and `loop(1)` become `loop(true)`.
 
 use crate::{
-    op::{BinaryOp, Literal, Op},
-    pipeline::Context,
-    steptree::{Expr, Function},
+    ir::{
+        op::{BinaryOp, Literal, Op},
+        steptree::{Expr, Function},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
     function.for_each_loop_mut(|condition, _| {
         if always_holds(condition) {
-            *condition = Expr::literal(Literal::Bool(true), condition.pos);
+            *condition = Expr::literal(Literal::Bool(true), condition.span);
         }
     });
 }

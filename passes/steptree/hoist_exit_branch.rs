@@ -5,11 +5,11 @@
 use std::mem::{swap, take};
 
 use crate::{
-    pipeline::Context,
-    steptree::{
+    ir::steptree::{
         Function, NodeMut, StepKind,
         query::{always_exits, declares_locals, is_break, splice_after},
     },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {

@@ -1,8 +1,8 @@
 //! `loop(c) { A; if d { B; continue }; break }` becomes `loop(c) { A; if !d { break }; B }`.
 
 use crate::{
-    pipeline::Context,
-    steptree::{Function, Step, StepKind},
+    ir::steptree::{Function, Step, StepKind},
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
@@ -13,7 +13,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
             && let Some(exit) = then.pop_if(|step| matches!(step.kind, StepKind::Continue))
         {
             *condition = condition.take().negated();
-            let rest = std::mem::replace(then, vec![StepKind::Break.at(exit.pos)]);
+            let rest = std::mem::replace(then, vec![StepKind::Break.at(exit.span)]);
             body.pop();
             body.extend(rest);
         }

@@ -3,10 +3,16 @@
 //! For `weak_to_strong`, a variable holds its value whether or not it is used again, and so does an
 //! operand that waits for the next. Nothing else can tell, so other programs stay as they are.
 
+use index_vec::{IndexVec};
+
 use crate::{
-    op::{Builtin, Literal, Op},
-    pipeline::Context,
-    steptree::{Block, Expr, ExprKind, Function, NodeMut, Step, StepKind, VarId, Variable, add_temporary},
+    ir::{
+        op::{Builtin, Literal, Op},
+        steptree::{
+            Block, Expr, ExprKind, Function, NodeMut, Step, StepKind, VarId, Variable, add_temporary,
+        },
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {
@@ -22,7 +28,7 @@ fn awaits_result(first_value: &Expr) -> bool {
 }
 
 struct Keeper<'a> {
-    variables: &'a mut Vec<Variable>,
+    variables: &'a mut IndexVec<VarId, Variable>,
     scope: Vec<VarId>,
 }
 
@@ -42,8 +48,8 @@ impl Keeper<'_> {
                 return guarded.cleanup.iter_mut().for_each(|cleanup| self.scoped(None, cleanup, None));
             }
             // Nothing follows a `panic`, so the text of its message is taken in a step of its own.
-            NodeMut::Expr(Expr { kind: ExprKind::Op(Op::Builtin(Builtin::Panic), operands), pos }) => {
-                operands[0] = Expr::op(Op::Builtin(Builtin::Text), [operands[0].take()], *pos);
+            NodeMut::Expr(Expr { kind: ExprKind::Op(Op::Builtin(Builtin::Panic), operands), span }) => {
+                operands[0] = Expr::op(Op::Builtin(Builtin::Text), [operands[0].take()], *span);
                 return self.visit(NodeMut::Expr(&mut operands[0]));
             }
             NodeMut::Expr(expr) if matches!(&expr.kind, ExprKind::Op(_, operands) if operands.len() > 1) => {
@@ -74,7 +80,7 @@ impl Keeper<'_> {
     /// An operand is held while the later ones are computed, even if the operation is optimised away.
     fn keep_operands(&mut self, expr: &mut Expr) {
         let ExprKind::Op(op, operands) = &mut expr.kind else { return };
-        let (op, outer, pos) = (*op, self.scope.len(), expr.pos);
+        let (op, outer, span) = (*op, self.scope.len(), expr.span);
         let is_leaf = |it: &Expr| matches!(it.kind, ExprKind::Literal(_) | ExprKind::Var(_));
         let last_computed = operands.iter().rposition(|it| !is_leaf(it)).unwrap_or(0);
         let mut steps = Vec::new();
@@ -82,7 +88,7 @@ impl Keeper<'_> {
             self.visit(NodeMut::Expr(operand));
             if index < last_computed && !matches!(operand.kind, ExprKind::Literal(_)) {
                 let held = add_temporary(self.variables);
-                steps.push(StepKind::Local(held, std::mem::replace(operand, Expr::var(held, pos))).at(pos));
+                steps.push(StepKind::Local(held, std::mem::replace(operand, Expr::var(held, span))).at(span));
                 self.scope.push(held);
             }
         }
@@ -91,7 +97,7 @@ impl Keeper<'_> {
             self.keep_across(expr);
         }
         if !steps.is_empty() {
-            *expr = Expr::block(steps, expr.take(), pos);
+            *expr = Expr::block(steps, expr.take(), span);
         }
     }
 
@@ -99,10 +105,10 @@ impl Keeper<'_> {
         if self.scope.is_empty() {
             return;
         }
-        let (result, pos) = (add_temporary(self.variables), call.pos);
-        let kept: Vec<Expr> = self.scope.iter().map(|&variable| Expr::var(variable, pos)).collect();
+        let (result, span) = (add_temporary(self.variables), call.span);
+        let kept: Vec<Expr> = self.scope.iter().map(|&variable| Expr::var(variable, span)).collect();
         let steps =
-            [StepKind::Local(result, call.take()), StepKind::Eval(Expr::op(Op::KeepAlive, kept, pos))];
-        *call = Expr::block(steps.map(|step| step.at(pos)).into(), Expr::var(result, pos), pos);
+            [StepKind::Local(result, call.take()), StepKind::Eval(Expr::op(Op::KeepAlive, kept, span))];
+        *call = Expr::block(steps.map(|step| step.at(span)).into(), Expr::var(result, span), span);
     }
 }

@@ -1,8 +1,8 @@
 //! `loop(true) { if c { break }; A }` becomes `loop(!c) { A }`.
 
 use crate::{
-    pipeline::Context,
-    steptree::{Function, Node, Step, StepKind},
+    ir::steptree::{Function, Node, Step, StepKind},
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

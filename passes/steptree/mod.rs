@@ -19,8 +19,11 @@ mod push_negation_inward;
 mod split_loop_condition;
 
 use crate::{
-    pipeline::{Context, Form, Pass, Run},
-    steptree::Function,
+    ir::{form::Form, steptree::Function},
+    middle::{
+        context::Context,
+        pass::{Pass, Run},
+    },
 };
 
 pub const APPLY_LOOP_RULES: &str = "apply-loop-rules";

@@ -1,9 +1,11 @@
 //! In a loop, `!(a == x || a == y)` becomes `a != x && a != y`, and `!!c` becomes `c`.
 
 use crate::{
-    op::{BinaryOp, Op, UnaryOp},
-    pipeline::Context,
-    steptree::{Expr, ExprKind, Function, NodeMut},
+    ir::{
+        op::{BinaryOp, Op, UnaryOp},
+        steptree::{Expr, ExprKind, Function, NodeMut},
+    },
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

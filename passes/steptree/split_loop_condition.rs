@@ -3,8 +3,8 @@
 //! The header is left with the bound, which is what rules look for there.
 
 use crate::{
-    pipeline::Context,
-    steptree::{ExprKind, Function, Step},
+    ir::steptree::{ExprKind, Function, Step},
+    middle::context::Context,
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, panic};
 
-use crate::symbol::Symbol;
+use crate::base::symbol::Symbol;
 
 thread_local! {
     /// A whole-program pass has no function.

@@ -2,8 +2,14 @@
 
 use serde::Deserialize;
 
-use super::{Forms, Necessity, Pass, Pipeline};
-use crate::{diagnostic::Diagnostic, passes, source::Pos, syntax::data_files::ron_error};
+use super::Pipeline;
+use crate::{
+    base::{diagnostic::Diagnostic, source::Span},
+    front::syntax::data_files::ron_error,
+    ir::form::Forms,
+    middle::pass::{Necessity, Pass},
+    passes,
+};
 
 const STANDARD: &str = include_str!("../../passes/pipeline.ron");
 /// The newest format, and that of a file without a `version`.
@@ -37,17 +43,17 @@ pub struct Omissions<'a> {
 
 impl Pipeline {
     pub fn standard(omissions: Omissions) -> Result<Pipeline, Diagnostic> {
-        Pipeline::parse(STANDARD, Pos::NONE, omissions)
+        Pipeline::parse(STANDARD, Span::NONE, omissions)
     }
 
     /// `start` is the position of `text`, if it has one.
-    pub fn parse(text: &str, start: Pos, omissions: Omissions) -> Result<Pipeline, Diagnostic> {
+    pub fn parse(text: &str, start: Span, omissions: Omissions) -> Result<Pipeline, Diagnostic> {
         let reader = Reader { text, start, omissions };
         let file: File = ron::from_str(text)
             .map_err(|error| ron_error(text, &error, "bad pipeline file", |at| reader.position(at)))?;
         for name in omissions.disabled {
             if !all_names().any(|(_, known)| known == name) {
-                return Err(unknown_pass(name, Pos::NONE));
+                return Err(unknown_pass(name, Span::NONE));
             }
         }
         Ok(Pipeline {
@@ -65,10 +71,10 @@ fn all_names() -> impl Iterator<Item = (&'static str, &'static str)> {
         .chain(passes::mir::PASSES.iter().map(|pass| ("mir", pass.name)))
 }
 
-fn unknown_pass(name: &str, pos: Pos) -> Diagnostic {
+fn unknown_pass(name: &str, span: Span) -> Diagnostic {
     match all_names().find(|&(_, known)| known == name) {
-        Some((list, _)) => Diagnostic::error(pos, format!("the pass `{name}` belongs in the list `{list}`")),
-        None => Diagnostic::error(pos, format!("there is no pass `{name}`"))
+        Some((list, _)) => Diagnostic::error(span, format!("the pass `{name}` belongs in the list `{list}`")),
+        None => Diagnostic::error(span, format!("there is no pass `{name}`"))
             .with_suggestions(name, all_names().map(|(_, known)| known))
             .with_help("`hakorune passes` lists them"),
     }
@@ -76,7 +82,7 @@ fn unknown_pass(name: &str, pos: Pos) -> Diagnostic {
 
 struct Reader<'a> {
     text: &'a str,
-    start: Pos,
+    start: Span,
     omissions: Omissions<'a>,
 }
 
@@ -89,12 +95,12 @@ impl Reader<'_> {
         let mut chosen: Vec<&Pass<F>> = Vec::with_capacity(names.len());
         let mut given = Forms::NONE;
         for &name in names {
-            let pos = self.position(name.as_ptr().addr() - self.text.as_ptr().addr());
-            let pass = table.iter().find(|pass| pass.name == name).ok_or_else(|| unknown_pass(name, pos))?;
+            let span = self.position(name.as_ptr().addr() - self.text.as_ptr().addr());
+            let pass = table.iter().find(|pass| pass.name == name).ok_or_else(|| unknown_pass(name, span))?;
             let is_disabled = self.omissions.disabled.iter().any(|disabled| disabled == name);
             match pass.necessity {
                 Necessity::Required if is_disabled => {
-                    return Err(missing(pass, Pos::NONE, "cannot be disabled"));
+                    return Err(missing(pass, Span::NONE, "cannot be disabled"));
                 }
                 Necessity::Optimization if self.omissions.optimizations => continue,
                 _ if is_disabled => continue,
@@ -104,12 +110,12 @@ impl Reader<'_> {
                 |form| table.iter().find(|other| other.gives.has(form)).map_or("", |other| other.name);
             if let Some(form) = pass.needs.iter().find(|&form| !given.has(form)) {
                 let message = format!("the pass `{name}` needs `{}` to run before it", giver(form));
-                return Err(Diagnostic::error(pos, message).with_help(format!("it needs the form {form:?}")));
+                return Err(Diagnostic::error(span, message).with_help(format!("it needs the form {form:?}")));
             }
             if let Some(form) = pass.precedes.iter().find(|&form| given.has(form)) {
                 let message = format!("the pass `{name}` must run before `{}`", giver(form));
                 return Err(
-                    Diagnostic::error(pos, message).with_help(format!("it cannot take the form {form:?}"))
+                    Diagnostic::error(span, message).with_help(format!("it cannot take the form {form:?}"))
                 );
             }
             given = given.union(pass.gives);
@@ -121,12 +127,12 @@ impl Reader<'_> {
         }
     }
 
-    fn position(&self, offset: usize) -> Pos {
-        if self.start == Pos::NONE { Pos::NONE } else { self.start.offset_by(offset) }
+    fn position(&self, offset: usize) -> Span {
+        if self.start == Span::NONE { Span::NONE } else { self.start.offset_by(offset) }
     }
 }
 
-fn missing<F>(pass: &Pass<F>, pos: Pos, problem: &str) -> Diagnostic {
-    Diagnostic::error(pos, format!("the required pass `{}` {problem}", pass.name))
+fn missing<F>(pass: &Pass<F>, span: Span, problem: &str) -> Diagnostic {
+    Diagnostic::error(span, format!("the required pass `{}` {problem}", pass.name))
         .with_help(format!("later stages rely on it: it {}", pass.about))
 }

@@ -1,24 +1,24 @@
 //! The pass manager.
 
 mod activity;
-mod context;
+pub mod driver;
 mod file;
-mod form;
 mod observer;
-mod pass;
+pub mod parity;
 mod reach;
 mod run;
 #[cfg(test)]
 mod tests;
+mod trace;
 
 pub use activity::name_in_crashes;
-pub use context::{Context, Facts, Verification};
 pub use file::Omissions;
-pub use form::{Form, Forms};
 pub use observer::{Ir, Observer, Point, Stage};
-pub use pass::{Necessity, Pass, Run};
 
-use crate::{joinir, mir, steptree};
+use crate::{
+    ir::{joinir, mir, steptree},
+    middle::pass::Pass,
+};
 
 /// The passes to run over each IR, in order.
 pub struct Pipeline {

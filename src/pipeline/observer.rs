@@ -1,7 +1,9 @@
 //! The hook through which views see the IR between passes.
 
-use super::Context;
-use crate::{declarations::FunctionId, joinir, mir, steptree};
+use crate::{
+    ir::{declarations::FunctionId, joinir, mir, steptree},
+    middle::context::Context,
+};
 
 #[derive(Clone, Copy)]
 #[expect(clippy::enum_variant_names, reason = "JoinIR is its name")]

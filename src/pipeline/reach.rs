@@ -2,14 +2,17 @@
 //!
 //! A method is reached once its name is called somewhere and its box has an instance somewhere.
 
+use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-use super::Facts;
 use crate::{
-    declarations::{BoxId, Declarations, FunctionId},
-    op::{Method, Op},
-    steptree::{ExprKind, Function, Node, StepKind},
-    symbol::Symbol,
+    base::symbol::Symbol,
+    ir::{
+        declarations::{BoxId, Declarations, FunctionId},
+        facts::Facts,
+        op::{Method, Op},
+        steptree::{ExprKind, Function, Node, StepKind},
+    },
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,21 +28,25 @@ pub struct Reach<'a> {
     declarations: &'a Declarations,
     pub facts: Facts,
     /// In the order in which they were found.
-    pub functions: Vec<FunctionId>,
-    is_reached: Vec<bool>,
-    has_instance: Vec<bool>,
+    pub functions: IndexVec<FunctionId, FunctionId>,
+    is_reached: IndexVec<FunctionId, bool>,
+    has_instance: IndexVec<BoxId, bool>,
     /// The functions that wait for a member to be used; `None` once it is.
     waiting: FxHashMap<Member, Option<Vec<FunctionId>>>,
 }
 
 impl<'a> Reach<'a> {
-    pub fn of(functions: &[Function], declarations: &'a Declarations, all_functions_are_roots: bool) -> Self {
+    pub fn of(
+        functions: &IndexVec<FunctionId, Function>,
+        declarations: &'a Declarations,
+        all_functions_are_roots: bool,
+    ) -> Self {
         let mut reach = Reach {
             declarations,
             facts: Facts { all_functions_are_roots, ..Facts::default() },
-            functions: Vec::new(),
-            is_reached: vec![false; functions.len()],
-            has_instance: vec![false; declarations.boxes.len()],
+            functions: IndexVec::new(),
+            is_reached: index_vec![false; functions.len()],
+            has_instance: index_vec![false; declarations.boxes.len()],
             waiting: FxHashMap::default(),
         };
         if all_functions_are_roots {
@@ -48,7 +55,7 @@ impl<'a> Reach<'a> {
         declarations.entry.into_iter().for_each(|entry| reach.add(entry));
         let mut scanned = 0;
         while let Some(&id) = reach.functions.get(scanned) {
-            functions[id.index()].root().walk(&mut |node| reach.note_node(node));
+            functions[id].root().walk(&mut |node| reach.note_node(node));
             scanned += 1;
         }
         // Numbered limits and warnings then follow the source.

@@ -5,9 +5,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Context, Forms, Ir, Observer, Pass, Pipeline, Point, Run, Verification, activity, reach::Reach};
+use index_vec::{IndexVec, index_vec};
+
+use super::{Ir, Observer, Pipeline, Point, activity, reach::Reach, trace};
 use crate::{
-    declarations::FunctionId, diagnostic::Diagnostic, joinir, loops::parity::Expectations, mir, steptree,
+    base::diagnostic::Diagnostic,
+    ir::{declarations::FunctionId, form::Forms, joinir, mir, steptree},
+    middle::{
+        context::{Context, Verification},
+        lower::{lower, spill_if_needed},
+        merge::merge,
+        pass::{Pass, Run},
+    },
+    pipeline::parity::Expectations,
 };
 
 impl Pipeline {
@@ -15,15 +25,15 @@ impl Pipeline {
     /// `cx` holds the program's declarations. The only error is a verifier's.
     pub fn run(
         &self,
-        functions: Vec<steptree::Function>,
+        functions: IndexVec<FunctionId, steptree::Function>,
         cx: &mut Context,
         observer: Option<Observer>,
     ) -> Result<mir::Module, Diagnostic> {
         let declarations = cx.declarations.clone();
         let mut reach = Reach::of(&functions, &declarations, cx.facts.all_functions_are_roots);
         cx.facts = reach.facts;
-        let mut sources: Vec<_> = functions.into_iter().map(Some).collect();
-        let mut functions = vec![None; sources.len()];
+        let mut sources: IndexVec<FunctionId, _> = functions.into_iter().map(Some).collect();
+        let mut functions: IndexVec<FunctionId, _> = index_vec![None; sources.len()];
         let points = self.points();
         let mut runner = Runner { times: vec![Duration::ZERO; points.len()], points, observer, cx, next: 0 };
 
@@ -105,16 +115,17 @@ impl Runner<'_, '_, '_> {
         self.arrive(&tree, Forms::NONE)?;
         self.run_passes(&pipeline.steptree, &mut tree)?;
 
-        let expectations = self.cx.loops.strict.then(|| Expectations::of(&tree, &self.cx.loops));
-        let pos = self.cx.declarations.functions[tree.id].pos;
-        let mut joined = self.timed(Some(tree.id), move |cx| joinir::lower(&tree, pos, cx.facts));
+        let span = self.cx.declarations.functions[tree.id].span;
+        spill_if_needed(&mut tree, span);
+        let expectations = self.cx.rules.strict.then(|| Expectations::of(&tree, &self.cx.rules));
+        let mut joined = self.timed(Some(tree.id), move |cx| lower(&tree, span, cx.facts));
         self.arrive(&joined, Forms::NONE)?;
         self.run_passes(&pipeline.joinir, &mut joined)?;
 
         if self.cx.trace {
-            _ = std::io::stderr().write_all(joinir::trace::loops(&joined, self.cx).as_bytes());
+            _ = std::io::stderr().write_all(trace::loops(&joined, self.cx).as_bytes());
         }
-        let function = self.timed(Some(joined.id), |_| mir::merge(joined));
+        let function = self.timed(Some(joined.id), |_| merge(joined));
         self.arrive(&function, Forms::NONE)?;
         expectations.map_or(Ok(()), |expected| expected.check(&function))?;
         Ok(function)
@@ -169,7 +180,7 @@ impl Runner<'_, '_, '_> {
             _ => (format!("after `{pass}`"), ""),
         };
         let message = format!("the {stage} of `{}` is broken {when}: {why}", signature.name);
-        Diagnostic::error(signature.pos, message).with_help(format!("this is a fault in the compiler{help}"))
+        Diagnostic::error(signature.span, message).with_help(format!("this is a fault in the compiler{help}"))
     }
 }
 

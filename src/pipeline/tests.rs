@@ -2,16 +2,26 @@
 
 use std::sync::Arc;
 
-use super::{Context, Facts, Ir, Omissions, Pass, Pipeline, Verification};
+use super::{Ir, Omissions, Pipeline};
 use crate::{
-    diagnostic::Diagnostic,
-    joinir::{self, JoinId, JoinKind, ParamRole, Tail},
-    load,
-    mir::{self, BlockId, Terminator},
-    op::{Op, Operand, ValueId},
+    base::{
+        diagnostic::Diagnostic,
+        source::{SourceMap, Span},
+    },
+    front::load,
+    ir::{
+        cfg::BlockId,
+        facts::Facts,
+        joinir::{self, JoinId, JoinKind, ParamRole, Tail},
+        mir::{self, Terminator},
+        op::{Op, Operand, ValueId},
+        steptree::{self, Expr, Step, StepKind, VarId, contract::StepTreeContract},
+    },
+    middle::{
+        context::{Context, Verification},
+        pass::Pass,
+    },
     passes,
-    source::{Pos, SourceMap},
-    steptree::{self, Expr, Step, StepKind, VarId, contract::StepTreeContract},
 };
 
 const SUM: &str = "
@@ -60,11 +70,11 @@ macro_rules! assert_rejected {
 }
 
 fn step(kind: StepKind) -> Step {
-    kind.at(Pos::NONE)
+    kind.at(Span::NONE)
 }
 
 fn null() -> Expr {
-    Expr::null(Pos::NONE)
+    Expr::null(Span::NONE)
 }
 
 #[test]
@@ -81,7 +91,7 @@ fn steptree_verifier_rejects_broken_trees() {
         f.body.push(step(StepKind::Loop { condition: null(), body: vec![] }))
     });
     assert_rejected!(steptree, "cannot take 0 operands", |f| {
-        f.body.push(step(StepKind::Eval(Expr::op(Op::Truth, [], Pos::NONE))))
+        f.body.push(step(StepKind::Eval(Expr::op(Op::Truth, [], Span::NONE))))
     });
 }
 
@@ -95,7 +105,7 @@ fn joinir_verifier_rejects_broken_functions() {
     assert_rejected!(joinir, "arguments do not fit loop_step", |f| join(f, LoopStep).parameters.pop());
     assert_rejected!(joinir, "without a join_k", |f| join(f, JoinK).kind = Arm);
     assert_rejected!(joinir, "without a tail call", |f| join(f, JoinK).tail = Tail::Unreachable);
-    assert_rejected!(joinir, "nothing calls it", |f| f.joins.push(joinir::Join::new(Arm, Pos::NONE)));
+    assert_rejected!(joinir, "nothing calls it", |f| f.joins.push(joinir::Join::new(Arm, Span::NONE)));
     assert_rejected!(joinir, "not in its boundary", |f| f.loops[0].boundary.inputs.clear());
     assert_rejected!(joinir, "exit bindings", |f| f.loops[0].boundary.exit_bindings.clear());
     assert_rejected!(joinir, "expr_result", |f| f.loops[0].boundary.expr_result = None);

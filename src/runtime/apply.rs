@@ -7,7 +7,7 @@ use super::{
     text::{self, text_of},
     trace::Trace,
 };
-use crate::op::{BinaryOp, Builtin, Method, Op, UnaryOp};
+use crate::ir::op::{BinaryOp, Builtin, Method, Op, UnaryOp};
 
 /// The engine keeps `operands` among its roots throughout, and polls for a collection afterwards.
 /// Operands must be as many, and where [`Op`] says so of the kinds, that the operation takes.

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Str, Value, value::tag};
-use crate::op::{BinaryOp, UnaryOp};
+use crate::ir::op::{BinaryOp, UnaryOp};
 
 /// `None` for null, which has no truth.
 #[inline]

@@ -4,9 +4,11 @@ use smallvec::SmallVec;
 
 use super::{Engine, Outcome, Runtime, Unwind, Value, builtin_method, errors};
 use crate::{
-    declarations::FunctionId,
-    op::{Method, Op},
-    symbol::Symbol,
+    base::symbol::Symbol,
+    ir::{
+        declarations::FunctionId,
+        op::{Method, Op},
+    },
 };
 
 /// `me` or a function value, then the arguments.

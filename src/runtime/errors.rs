@@ -2,8 +2,8 @@
 
 use super::{Runtime, Unwind, Value, string::MAX_STRING_BYTES};
 use crate::{
-    diagnostic,
-    op::{BinaryOp, Kind, NullUse},
+    base::diagnostic,
+    ir::op::{BinaryOp, Kind, NullUse},
 };
 
 #[cold]

@@ -4,9 +4,11 @@ use super::{
     Engine, Instance, Key, Outcome, Runtime, Str, Unwind, Value, errors, methods::Receiver, object::HostKind,
 };
 use crate::{
-    declarations::Field,
-    op::{Method, NullUse, SystemBox},
-    symbol::Symbol,
+    base::symbol::Symbol,
+    ir::{
+        declarations::Field,
+        op::{Method, NullUse, SystemBox},
+    },
 };
 
 pub fn get_field(engine: &mut impl Engine, receiver: Value, name: Symbol) -> Outcome<Value> {

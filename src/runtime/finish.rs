@@ -4,9 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::{Engine, Outcome, READER_GONE_STATUS, Runtime, Unwind, Value, errors, holding, text::text_of};
 use crate::{
-    declarations::FunctionId,
-    diagnostic::{Diagnostic, StackFrame},
-    source::Pos,
+    base::{
+        diagnostic::{Diagnostic, StackFrame},
+        source::Span,
+    },
+    ir::declarations::FunctionId,
 };
 
 /// Writes out all buffered output, and gives the exit code or the error to report.
@@ -22,7 +24,7 @@ pub fn finish(engine: &mut impl Engine, outcome: Outcome<Value>) -> Result<u8, D
     let files = streams.flush_files();
     [streams.flush_stdout(), files].into_iter().fold(result, |result, flush| {
         match (result, flush.map_err(|unwind| *unwind)) {
-            (Ok(_), Err(Unwind::Error(failure))) => Err(Diagnostic::error(failure.pos, failure.message)),
+            (Ok(_), Err(Unwind::Error(failure))) => Err(Diagnostic::error(failure.span, failure.message)),
             (Err(first), Err(Unwind::Error(failure))) => {
                 Err(first.with_help(format!("also: {}", failure.message)))
             }
@@ -38,22 +40,23 @@ fn conclude(engine: &mut impl Engine, unwind: Unwind) -> Result<u8, Diagnostic> 
         Unwind::Error(error) => {
             let mut help = Vec::from_iter(error.help);
             let mut stack = engine.runtime().visible_frames(&error.stack);
-            let mut pos = error.pos;
+            let mut span = error.span;
             if error.is_overflow
                 && let Some(repeat) = start_of_runaway(&stack)
             {
                 stack.drain(..repeat);
-                pos = stack[0].pos;
+                span = stack[0].span;
                 help.push("only the outermost calls are listed, up to where the recursion starts".into());
             }
-            Err(Diagnostic { help, stack, ..Diagnostic::error(pos, error.message) })
+            Err(Diagnostic { help, stack, ..Diagnostic::error(span, error.message) })
         }
         Unwind::Throw { value, trace } => {
             let frames = trace.all_frames();
-            let pos = frames.iter().map(|&(_, pos)| pos).find(|&pos| pos != Pos::NONE).unwrap_or(Pos::NONE);
+            let span =
+                frames.iter().map(|&(_, span)| span).find(|&span| span != Span::NONE).unwrap_or(Span::NONE);
             let stack = engine.runtime().visible_frames(&frames);
             let (text, help) = thrown_text(engine, value);
-            Err(Diagnostic { help, stack, ..Diagnostic::error(pos, format!("uncaught throw: {text}")) })
+            Err(Diagnostic { help, stack, ..Diagnostic::error(span, format!("uncaught throw: {text}")) })
         }
     }
 }
@@ -73,18 +76,18 @@ fn thrown_text(engine: &mut impl Engine, value: Value) -> (String, Vec<String>) 
 /// Unlike the call that found no room, it is the same on every engine.
 fn start_of_runaway(stack: &[StackFrame]) -> Option<usize> {
     const RECENT_CALLS: usize = 1_000;
-    let recent: FxHashSet<Pos> = stack.iter().take(RECENT_CALLS).map(|frame| frame.pos).collect();
+    let recent: FxHashSet<Span> = stack.iter().take(RECENT_CALLS).map(|frame| frame.span).collect();
     let mut seen = FxHashSet::default();
-    stack.iter().rposition(|frame| recent.contains(&frame.pos) && !seen.insert(frame.pos))
+    stack.iter().rposition(|frame| recent.contains(&frame.span) && !seen.insert(frame.span))
 }
 
 impl Runtime {
-    fn visible_frames(&self, stack: &[(FunctionId, Pos)]) -> Vec<StackFrame> {
+    fn visible_frames(&self, stack: &[(FunctionId, Span)]) -> Vec<StackFrame> {
         // MIR that was written by hand can pass anything off as a trace.
         let functions = &self.declarations.functions;
         let frames =
-            stack.iter().filter_map(|&(function, pos)| Some((functions.get(function.index())?, pos)));
+            stack.iter().filter_map(|&(function, span)| Some((functions.get(function.index())?, span)));
         let frames = frames.filter(|(signature, _)| !signature.is_glue);
-        frames.map(|(signature, pos)| StackFrame { function: signature.name, pos }).collect()
+        frames.map(|(signature, span)| StackFrame { function: signature.name, span }).collect()
     }
 }

@@ -4,9 +4,11 @@ use super::{
     Engine, Host, Instance, Outcome, Runtime, Unwind, Value, calls::with_first, holding, object::HostKind,
 };
 use crate::{
-    declarations::{BoxId, FunctionId},
-    op::SystemBox,
-    symbol::Symbol,
+    base::symbol::Symbol,
+    ir::{
+        declarations::{BoxId, FunctionId},
+        op::SystemBox,
+    },
 };
 
 fn run_initializers(engine: &mut impl Engine, of: BoxId, instance: Value) -> Outcome<()> {

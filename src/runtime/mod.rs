@@ -29,6 +29,7 @@ pub mod value;
 
 use std::{mem::offset_of, sync::Arc};
 
+use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 pub use self::{
@@ -38,16 +39,18 @@ pub use self::{
     map::{Key, Map},
     methods::builtin_method,
     object::{Cell, Closure, Host, Instance},
-    streams::{READER_GONE_STATUS, StandardStream},
+    streams::{READER_GONE_STATUS, StandardStream, report_oversized_files},
     string::{CharSet, Str},
     unwind::{Outcome, Unwind},
     value::Value,
 };
 use self::{heap::Heap, streams::Streams, string::Cursors, trace::Trace};
 use crate::{
-    declarations::{BoxId, Declarations, FunctionId},
-    limits::MAX_CALL_DEPTH,
-    op::SystemBox,
+    base::limits::MAX_CALL_DEPTH,
+    ir::{
+        declarations::{BoxId, Declarations, FunctionId},
+        op::SystemBox,
+    },
 };
 
 /// Whatever runs the program's functions.
@@ -73,7 +76,7 @@ fn holding<E: Engine, T>(engine: &mut E, values: &[Value], body: impl FnOnce(&mu
     result
 }
 
-/// Comes before any input or output: see [`crate::limits::SILENT_CALLS`].
+/// Comes before any input or output: see [`crate::base::limits::SILENT_CALLS`].
 #[inline]
 fn check_depth(engine: &impl Engine) -> Outcome<()> {
     if engine.depth() > MAX_CALL_DEPTH { Err(Unwind::stack_overflow()) } else { Ok(()) }
@@ -107,7 +110,7 @@ pub struct Runtime {
     /// By box; null until made.
     shared: Box<[Value]>,
     /// By box, once looked up.
-    text_methods: Vec<Option<Option<FunctionId>>>,
+    text_methods: IndexVec<BoxId, Option<Option<FunctionId>>>,
     /// By box and number of arguments.
     constructors: FxHashMap<(BoxId, usize), Option<FunctionId>>,
     function_values: FxHashMap<FunctionId, Value>,
@@ -134,7 +137,7 @@ impl Runtime {
             thrown: Thrown { value: Value::NULL, trace: Trace::new(), is_pending: false },
             slot_counts: boxes.iter().map(|declared| declared.fields.len() as u32).collect(),
             shared: vec![Value::NULL; boxes.len()].into(),
-            text_methods: vec![None; boxes.len()],
+            text_methods: index_vec![None; boxes.len()],
             constructors: FxHashMap::default(),
             function_values: FxHashMap::default(),
             predefined: FxHashMap::default(),
@@ -153,7 +156,7 @@ impl Runtime {
         self.heap.wants_collection
     }
 
-    /// By box; null until [`crate::op::Op::Shared`] has made it. The table never moves.
+    /// By box; null until [`crate::ir::op::Op::Shared`] has made it. The table never moves.
     #[inline]
     pub fn shared_instances(&self) -> &[Value] {
         &self.shared

@@ -4,7 +4,7 @@
 //! that does not find it among the roots.
 
 use super::{Runtime, Value, map::Map, value::tag};
-use crate::{
+use crate::ir::{
     declarations::{BoxId, FunctionId},
     op::SystemBox,
 };

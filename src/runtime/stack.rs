@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::limits::{MAX_STACK_BYTES, stack_segment_bytes};
+use crate::base::limits::{MAX_STACK_BYTES, stack_segment_bytes};
 
 /// What an engine leaves at the end of a segment for the runtime, and for compiling a hot function.
 const RESERVE: usize = 512 << 10;

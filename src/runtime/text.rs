@@ -8,7 +8,10 @@ use super::{
     Array, Engine, Map, Outcome, Runtime, Str, Unwind, Value, check_depth, errors, holding,
     string::MAX_STRING_BYTES,
 };
-use crate::{declarations::FunctionId, limits::MAX_CALL_DEPTH, op::Kind};
+use crate::{
+    base::limits::MAX_CALL_DEPTH,
+    ir::{declarations::FunctionId, op::Kind},
+};
 
 /// May run user code, unless `value` is a plain one.
 #[inline]
@@ -28,7 +31,7 @@ enum Purpose {
 }
 
 fn convert(engine: &mut impl Engine, value: Value, purpose: Purpose) -> Outcome<Str> {
-    let (value, _) = ask_instances(engine, value, 0)?;
+    let (value, _) = ask_instances(engine, value, 0, purpose)?;
     match value.kind() {
         Kind::Str => Ok(Str(value)),
         Kind::Int => Ok(engine.runtime().int_text(value.bits as i64)),
@@ -42,13 +45,23 @@ fn convert(engine: &mut impl Engine, value: Value, purpose: Purpose) -> Outcome<
 
 /// Replaces an instance by what its text method gives, until that is something else. `depth` counts
 /// the calls that led here, which in a recursive definition would all be on the stack.
-fn ask_instances(engine: &mut impl Engine, mut value: Value, mut depth: usize) -> Outcome<(Value, usize)> {
+fn ask_instances(
+    engine: &mut impl Engine,
+    mut value: Value,
+    mut depth: usize,
+    purpose: Purpose,
+) -> Outcome<(Value, usize)> {
     while let Some(method) = engine.runtime().text_method(value) {
         depth += 1;
         if depth > MAX_CALL_DEPTH {
             return Err(Unwind::stack_overflow());
         }
         value = engine.call(method, &[value])?;
+        // That is what a forgotten `return` gives, and it would make one key of every instance.
+        if purpose == Purpose::Key && value.is_null() {
+            let name = engine.runtime().declarations.functions[method].name;
+            return Err(Unwind::error(format!("cannot use this instance in a map key: `{name}` gave null")));
+        }
     }
     Ok((value, depth))
 }
@@ -58,7 +71,7 @@ pub(super) fn write_text(engine: &mut impl Engine, value: Value, out: &mut Strin
 }
 
 fn write_for(engine: &mut impl Engine, value: Value, purpose: Purpose, out: &mut String) -> Outcome<()> {
-    let (value, depth) = ask_instances(engine, value, 0)?;
+    let (value, depth) = ask_instances(engine, value, 0, purpose)?;
     match value.as_array() {
         Some(array) => holding(engine, &[], |engine| write_array(engine, array, depth, purpose, out)),
         None => engine.runtime().write_leaf(value, purpose, out),
@@ -89,7 +102,7 @@ fn write_array(
             out.push_str(", ");
         }
         *next += 1;
-        let (element, depth) = ask_instances(engine, element, *depth)?;
+        let (element, depth) = ask_instances(engine, element, *depth, purpose)?;
         match element.as_array() {
             Some(inner) if on_path.insert(element.bits) => {
                 out.push('[');

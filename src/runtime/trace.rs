@@ -5,14 +5,17 @@
 //! the collector frees, or just the position if the `throw` was in the same function.
 
 use super::{Outcome, Runtime, Str, Value};
-use crate::{declarations::FunctionId, source::Pos, symbol::Symbol};
+use crate::{
+    base::{source::Span, symbol::Symbol},
+    ir::declarations::FunctionId,
+};
 
 #[derive(Debug)]
 pub struct Trace {
     /// Null, or the trace as it was held by the first of `frames`, which sent the throw on.
     pub(super) resumed: Value,
     /// Innermost first.
-    pub(super) frames: Vec<(FunctionId, Pos)>,
+    pub(super) frames: Vec<(FunctionId, Span)>,
 }
 
 impl Trace {
@@ -25,25 +28,28 @@ impl Trace {
     }
 
     /// The frames that a String in `resumed` does not list.
-    fn later_frames(&self) -> impl Iterator<Item = (FunctionId, Pos)> {
-        let thrown_at = self.resumed.as_int().map(|pos| Pos(pos as u32));
+    fn later_frames(&self) -> impl Iterator<Item = (FunctionId, Span)> {
+        let thrown_at = self.resumed.as_int().map(Span::from_bits);
         let frames = self.frames.iter().enumerate().skip(self.resumed.is_str().into());
-        frames
-            .map(move |(index, &(function, pos))| (function, thrown_at.filter(|_| index == 0).unwrap_or(pos)))
+        frames.map(move |(index, &(function, span))| {
+            (function, thrown_at.filter(|_| index == 0).unwrap_or(span))
+        })
     }
 
     /// Innermost first.
-    pub(super) fn all_frames(&self) -> Vec<(FunctionId, Pos)> {
+    pub(super) fn all_frames(&self) -> Vec<(FunctionId, Span)> {
         let held = self.resumed.as_str().map_or("", Str::text);
-        let mut numbers = held.split(' ').map_while(|number| number.parse().ok());
-        let earlier = std::iter::from_fn(|| Some((FunctionId(numbers.next()?), Pos(numbers.next()?))));
+        let mut numbers = held.split(' ').map_while(|number| number.parse::<i64>().ok());
+        let earlier = std::iter::from_fn(|| {
+            Some((FunctionId(numbers.next()? as u32), Span::from_bits(numbers.next()?)))
+        });
         earlier.chain(self.later_frames()).collect()
     }
 
     pub(super) fn into_value(self, runtime: &mut Runtime) -> Outcome<Value> {
         let (mut text, space) = (self.resumed.as_str().unwrap_or(Str::empty()), Symbol::new(" ").into());
-        for number in self.later_frames().flat_map(|(function, pos)| [function.0, pos.0]) {
-            text = runtime.concat_int(text, number.into())?;
+        for number in self.later_frames().flat_map(|(function, span)| [function.0.into(), span.to_bits()]) {
+            text = runtime.concat_int(text, number)?;
             text = runtime.concat(text, space)?;
         }
         Ok(text.0)

@@ -1,7 +1,7 @@
 //! Type names and type tests.
 
 use super::{Instance, Outcome, Runtime, Unwind, Value, errors, object::HostKind};
-use crate::op::Kind;
+use crate::ir::op::Kind;
 
 impl Runtime {
     /// What `type_name()` gives.

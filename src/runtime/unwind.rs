@@ -1,7 +1,10 @@
 //! The ways in which an operation can end without a value.
 
 use super::{Value, trace::Trace};
-use crate::{declarations::FunctionId, limits::MAX_CALL_DEPTH, source::Pos};
+use crate::{
+    base::{limits::MAX_CALL_DEPTH, source::Span},
+    ir::declarations::FunctionId,
+};
 
 pub type Outcome<T> = Result<T, Box<Unwind>>;
 
@@ -20,9 +23,9 @@ pub enum Unwind {
 pub struct RuntimeError {
     pub message: String,
     pub help: Option<String>,
-    pub pos: Pos,
+    pub span: Span,
     /// Innermost first.
-    pub stack: Vec<(FunctionId, Pos)>,
+    pub stack: Vec<(FunctionId, Span)>,
     /// How deep the stack got then depends on the engine, so only its outermost calls are shown.
     pub is_overflow: bool,
 }
@@ -33,7 +36,7 @@ impl Unwind {
         let error = RuntimeError {
             message: message.into(),
             help: None,
-            pos: Pos::NONE,
+            span: Span::NONE,
             stack: Vec::new(),
             is_overflow: false,
         };
@@ -48,7 +51,7 @@ impl Unwind {
                 "the limit is {} nested calls, or fewer if they fill the stack",
                 MAX_CALL_DEPTH
             )),
-            pos: Pos::NONE,
+            span: Span::NONE,
             stack: Vec::new(),
             is_overflow: true,
         }))
@@ -63,12 +66,12 @@ impl Unwind {
 
     /// Records a frame that is being left, with the position of the operation that failed in it.
     /// The first such position is the error's.
-    pub fn passed_through(&mut self, function: FunctionId, at: Pos) {
+    pub fn passed_through(&mut self, function: FunctionId, at: Span) {
         match self {
-            Unwind::Error(RuntimeError { pos, stack, .. }) => {
+            Unwind::Error(RuntimeError { span, stack, .. }) => {
                 stack.push((function, at));
-                if *pos == Pos::NONE {
-                    *pos = at;
+                if *span == Span::NONE {
+                    *span = at;
                 }
             }
             Unwind::Throw { trace, .. } => trace.frames.push((function, at)),

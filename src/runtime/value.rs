@@ -1,7 +1,7 @@
 //! The two-word value that registers, fields and elements hold.
 
 use super::{Array, Closure, Host, Instance, Map, Str};
-use crate::{
+use crate::ir::{
     declarations::BoxId,
     op::{Kind, Literal},
 };

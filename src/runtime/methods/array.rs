@@ -2,7 +2,7 @@
 
 use super::{Call, common};
 use crate::{
-    op::Method::*,
+    ir::op::Method::*,
     runtime::{
         self, Array, Engine, Outcome, Runtime, Unwind, Value,
         arithmetic::{equals, exact_order},

@@ -2,7 +2,7 @@
 
 use super::{Call, common};
 use crate::{
-    op::Method::*,
+    ir::op::Method::*,
     runtime::{Engine, Key, Map, Outcome, Value, text::key_text},
 };
 

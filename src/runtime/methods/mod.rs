@@ -17,8 +17,8 @@ use super::{
     fields, lifecycle, text::text_of,
 };
 use crate::{
-    op::{Method, NullUse, SystemBox},
-    symbol::Symbol,
+    base::symbol::Symbol,
+    ir::op::{Method, NullUse, SystemBox},
 };
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use super::wrong_argument;
 use crate::{
-    op::{BinaryOp, Method},
+    ir::op::{BinaryOp, Method},
     runtime::{Outcome, Runtime, Value, arithmetic::pure_binary},
 };
 

@@ -2,7 +2,7 @@
 
 use super::{Call, common};
 use crate::{
-    op::Method::*,
+    ir::op::Method::*,
     runtime::{
         self, Engine, Outcome, Runtime, Value, errors, holding,
         string::{MAX_STRING_BYTES, find_bytes},

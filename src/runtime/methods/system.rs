@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use super::{Call, Receiver, common, math, path};
 use crate::{
-    op::{Method::*, SystemBox},
+    ir::op::{Method::*, SystemBox},
     runtime::{
         Engine, Host, Outcome, Runtime, Str, Unwind, Value, check_depth, errors,
         streams::{Decoded, Mode, NotUtf8, Opening},
@@ -66,7 +66,7 @@ fn inherited_variable(name: &str) -> Option<Decoded<String>> {
     }))
 }
 
-/// The analyses must know each method that comes here: see [`crate::op::Method::reads_text`].
+/// The analyses must know each method that comes here: see [`crate::ir::op::Method::reads_text`].
 fn string_or_throw(runtime: &mut Runtime, text: Decoded<Option<String>>) -> Outcome<Value> {
     match text {
         Ok(None) => Ok(Value::NULL),

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use strum::IntoEnumIterator;
 
 use crate::{
-    op::{Kind, Method, SystemBox},
+    ir::op::{Kind, Method, SystemBox},
     runtime::{Value, object::HostKind},
 };
 

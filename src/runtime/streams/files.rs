@@ -108,8 +108,7 @@ impl Streams {
         match self.files.get(&owner.bits).map(|open| &open.channel) {
             Some(Channel::Writing(file)) => output::write_file(file, bytes),
             Some(Channel::Stdout) => output::write_stdout(bytes, None),
-            Some(Channel::Stderr) => write_stderr(bytes)?
-                .map_err(|error| Unwind::error(format!("cannot write to standard error: {error}"))),
+            Some(Channel::Stderr) => write_stderr(bytes),
             _ => Err(Unwind::error("this FileBox is not open for writing")
                 .with_help("`open(path, \"w\")` and `open(path, \"a\")` give 1 when they succeed")),
         }

@@ -16,9 +16,10 @@ pub use self::{
     files::{Mode, Opening},
     input::{Decoded, NotUtf8},
     output::flush_before_dying,
+    signals::report_oversized_files,
     standard::{READER_GONE_STATUS, StandardStream},
 };
-use super::Outcome;
+use super::{Outcome, Unwind};
 
 const BUFFER_SIZE: usize = 32 << 10;
 
@@ -63,8 +64,7 @@ impl Streams {
         let line = [prefix, line, "\n"].concat();
         match &mut self.captured {
             Some(captured) => captured.stderr.extend_from_slice(line.as_bytes()),
-            // There is nowhere to report a failure of stderr.
-            None => drop(write_stderr(line.as_bytes())?),
+            None => write_stderr(line.as_bytes())?,
         }
         Ok(())
     }
@@ -91,8 +91,11 @@ impl Streams {
     }
 }
 
-/// Stdout goes first, as the two often lead to one place. Its failure is the outer one.
-fn write_stderr(bytes: &[u8]) -> Outcome<io::Result<()>> {
+/// Stdout goes first, as the two often lead to one place.
+fn write_stderr(bytes: &[u8]) -> Outcome<()> {
     output::flush_stdout()?;
-    Ok(StandardStream::Stderr.write_all(bytes))
+    StandardStream::Stderr.write_all(bytes).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Box::new(Unwind::Exit(READER_GONE_STATUS)),
+        _ => Unwind::error(format!("cannot write to standard error: {error}")),
+    })
 }

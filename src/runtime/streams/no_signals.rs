@@ -18,3 +18,5 @@ pub fn is_overdue() -> bool {
 }
 
 pub fn die_if_asked() {}
+
+pub fn report_oversized_files() {}

@@ -46,6 +46,12 @@ pub fn install() -> bool {
     true
 }
 
+/// Makes a write past `ulimit -f` fail like any other, where it would kill the process.
+pub fn report_oversized_files() {
+    // SAFETY: ignoring a signal installs no code.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
+
 /// As under `nohup`.
 fn is_ignored(signal: c_int) -> bool {
     // SAFETY: all zeros are a valid `sigaction`, and without a new action the call only reads.

@@ -45,9 +45,9 @@ impl StandardStream {
 }
 
 impl Stdin {
-    /// Whether `path` is a link to stdin, and reading it would use up the same input.
+    /// Whether `path` is a link to stdin.
     pub(super) fn is_behind(path: &Path) -> bool {
-        system::links_to(path, 0) && !path.is_file()
+        system::links_to(path, 0)
     }
 }
 

@@ -17,7 +17,7 @@ use super::{
     heap::{Heap, SizeClass},
     value::tag,
 };
-use crate::symbol::Symbol;
+use crate::base::symbol::Symbol;
 
 /// Never occurs in UTF-8.
 pub const SPARE: u8 = 0xFF;

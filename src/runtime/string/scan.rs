@@ -1,7 +1,7 @@
 //! Runs of characters that are in a set, or not in it.
 
 use super::Str;
-use crate::{op::Scan, runtime::Runtime};
+use crate::{ir::op::Scan, runtime::Runtime};
 
 const BLOCK: usize = 8;
 

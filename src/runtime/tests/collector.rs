@@ -4,7 +4,7 @@ use proptest::{collection::vec, prelude::*};
 
 use super::cases;
 use crate::{
-    declarations::FunctionId,
+    ir::declarations::FunctionId,
     runtime::{Array, Cell, Closure, Host, Key, Map, Options, Runtime, Value, object::HostKind},
 };
 

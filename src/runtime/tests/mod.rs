@@ -3,7 +3,6 @@
 mod arrays;
 mod collector;
 mod maps;
-mod messages;
 mod strings;
 
 use std::sync::Arc;

@@ -3,7 +3,7 @@ use strum::IntoEnumIterator;
 
 use super::{cases, stressed_runtime};
 use crate::{
-    op::Scan,
+    ir::op::Scan,
     runtime::{CharSet, Str, Value},
 };
 

@@ -179,11 +179,21 @@ fn a_runtime_error_names_the_import_that_a_library_lost() {
 fn a_method_that_a_lost_parent_would_have_had_names_the_import() {
     let sandbox = Sandbox::with(&[
         ("a.hako", "using l\nbox Heir from L { }\nnew Heir().g()"),
-        ("l.hako", "using utl as Util\nbox L from Util { }"),
+        ("l.hako", "using utl\nbox L from Util { }"),
     ]);
-    let help = "`Util` stands for the module `utl`, which was not found (tried utl.hako)";
+    let help = "the module `utl`, which was not found (tried utl.hako)";
     for backend in BACKENDS {
         sandbox.run(&format!("a.hako --backend {backend}")).fails_with(1, &["Heir has no method `g`", help]);
+    }
+}
+
+#[test]
+fn the_alias_of_a_lost_import_stands_for_no_other_box_and_no_parent() {
+    let library = "using 'utl.hako' as Util\nbox Lib { f() { return Util.f() } }\nbox Child from Util { }";
+    for call in ["Lib.f()", "new Child().limit", "Child.limit"] {
+        let main = format!("using 'lib.hako'\nbox Util {{ f() {{ return 1 }} }}\nprint({call})");
+        let sandbox = Sandbox::with(&[("main.hako", &main), ("lib.hako", library)]);
+        sandbox.run("main.hako").fails_with(1, &["`Util` stands for the module `utl.hako`"]);
     }
 }
 

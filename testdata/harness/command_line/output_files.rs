@@ -69,3 +69,30 @@ fn a_file_keeps_its_mode_and_a_read_only_one_its_text() {
     sandbox.run("build other.hako -o locked").fails_with(1, &["read-only"]);
     assert_eq!(sandbox.read("locked"), "old\n");
 }
+
+#[test]
+fn a_write_past_the_size_limit_is_an_error_that_loses_nothing_else() {
+    let source = "local f = new FileBox()\nf.open('big', 'w')\nprint('kept')\nf.write('x' * 100000)";
+    let sandbox = Sandbox::with(&[("main.hako", source)]);
+    let run = sandbox.shell("ulimit -f 8; \"$HAKORUNE\" main.hako");
+    assert_eq!((run.code, run.stdout.as_str()), (1, "kept\n"));
+    assert_has(&run.stderr, &["cannot write `big`"]);
+    sandbox
+        .shell("ulimit -f 8; \"$HAKORUNE\" build main.hako -o tool")
+        .fails_with(1, &["cannot write `tool`"]);
+    assert_eq!(sandbox.shell("ls -A").success(), "big\nmain.hako\n");
+}
+
+#[test]
+fn stderr_and_a_redirected_stdin_behave_as_the_other_streams_do() {
+    let reader = "print(console.readLine())\nlocal f = new FileBox()\nf.open('/dev/stdin')\nprint(f.read())";
+    let sandbox = Sandbox::with(&[
+        ("noisy.hako", "loop { console.error(1) }"),
+        ("reader.hako", reader),
+        ("in", "a\nb"),
+    ]);
+    assert_eq!(sandbox.shell("\"$HAKORUNE\" reader.hako < in").success(), "a\nb\n");
+    sandbox.shell("{ \"$HAKORUNE\" noisy.hako 2>&1; echo $? > status; } | head -1").success();
+    assert_eq!(sandbox.read("status"), "141\n");
+    assert_eq!(sandbox.shell("\"$HAKORUNE\" noisy.hako 2> /dev/full").code, 1);
+}

@@ -19,6 +19,7 @@ fn control_characters_in_a_files_name_are_shown_as_escapes() {
         assert_shown(&Finished::of(sandbox.command(command).arg(NAME)), &[&format!("{SHOWN}:1")]);
         assert_shown(&Finished::of(sandbox.command(command).arg(format!("no{NAME}"))), &[SHOWN]);
     }
+    assert_shown(&Finished::of(sandbox.command("rules explain trim-scan").arg(NAME)), &[SHOWN]);
     assert_shown(&Finished::of(sandbox.command("").arg(NAME).arg("--x")), &[SHOWN]);
     assert_shown(&Finished::of(sandbox.command("passes").arg(NAME)), &[SHOWN]);
     assert_shown(&Finished::of(sandbox.command("report").args([NAME, "-o", NAME])), &[SHOWN]);

@@ -1,0 +1,214 @@
+//! The reference evaluator: walks the StepTree as the resolver made it, before any pass.
+//!
+//! Everything else is tested against it, so it is plain rather than fast.
+
+mod expressions;
+pub mod mir;
+mod steps;
+
+use smallvec::SmallVec;
+
+use crate::{
+    base::{
+        limits::{MAX_CALL_DEPTH, SILENT_CALLS},
+        source::Span,
+    },
+    ir::{
+        declarations::{BoxId, FunctionId},
+        op::Op,
+        steptree::{Function, Program, VarId},
+    },
+    runtime::{self, Cell, Closure, Engine, Outcome, Runtime, Unwind, Value},
+};
+
+pub struct Evaluator<'a> {
+    program: &'a Program,
+    runtime: &'a mut Runtime,
+    /// The only roots: each call's variables, null while out of scope, and then its temporaries.
+    stack: Vec<Value>,
+    depth: usize,
+    /// How many more blocks may be entered.
+    fuel: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    function: &'a Function,
+    /// Where its variables start on the stack.
+    base: usize,
+}
+
+/// A way of leaving a step or an expression other than at its end.
+enum Jump {
+    Break,
+    Continue,
+    Return(Value),
+    Unwind(Box<Unwind>),
+}
+
+type Flow<T> = Result<T, Jump>;
+
+impl Frame<'_> {
+    fn fail(self, mut unwind: Box<Unwind>, span: Span) -> Jump {
+        unwind.passed_through(self.function.id, span);
+        Jump::Unwind(unwind)
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(program: &'a Program, runtime: &'a mut Runtime) -> Self {
+        Evaluator { program, runtime, stack: Vec::new(), depth: 0, fuel: u64::MAX }
+    }
+
+    /// Makes it an error to enter more blocks than this, so that every run ends.
+    pub fn with_fuel(self, fuel: u64) -> Self {
+        Evaluator { fuel, ..self }
+    }
+
+    pub fn is_out_of_fuel(&self) -> bool {
+        self.fuel == 0
+    }
+
+    /// Runs the program's entry; [`runtime::finish`] takes the outcome.
+    pub fn run(&mut self) -> Outcome<Value> {
+        self.program.declarations.entry.map_or(Ok(Value::NULL), |entry| self.call(entry, &[]))
+    }
+
+    /// Calls a function whose arguments are on the stack from `base` up, and removes them.
+    fn enter(&mut self, function: FunctionId, base: usize) -> Outcome<Value> {
+        let arguments: SmallVec<[Value; 4]> = self.stack.drain(base..).collect();
+        if self.depth >= MAX_CALL_DEPTH + SILENT_CALLS {
+            return Err(Unwind::stack_overflow());
+        }
+        let function = &self.program.functions[function];
+        let frame = Frame { function, base };
+        self.stack.resize(base + function.variables.len(), Value::NULL);
+        for (&parameter, &argument) in function.parameters.iter().zip(&arguments) {
+            self.declare(frame, parameter, argument);
+        }
+        for (index, capture) in function.captures.iter().enumerate() {
+            self.stack[base + capture.index()] = Closure(arguments[0]).cells()[index];
+        }
+        self.depth += 1;
+        let flow = self.block(frame, &function.body);
+        self.depth -= 1;
+        self.stack.truncate(base);
+        match flow {
+            Ok(()) => Ok(Value::NULL),
+            Err(Jump::Return(value)) => Ok(value),
+            Err(Jump::Unwind(unwind)) => Err(unwind),
+            Err(Jump::Break | Jump::Continue) => unreachable!("the resolver keeps these inside loops"),
+        }
+    }
+
+    /// Applies `op` to the values on the stack from `base` up, and removes them.
+    fn operate(&mut self, frame: Frame, op: Op, base: usize, span: Span) -> Flow<Value> {
+        // A callee owns its arguments: one that it lets go of is no longer reachable from here.
+        let outcome = match self.runtime.callee(op, &self.stack[base..]) {
+            Some(function) => self.enter(function, base),
+            None if let Op::New(of) = op => self.construct(of, base),
+            None => self.apply(op, base),
+        };
+        outcome.map_err(|unwind| frame.fail(unwind, span))
+    }
+
+    /// As [`Op::New`], except that the constructor owns its arguments too.
+    fn construct(&mut self, of: BoxId, base: usize) -> Outcome<Value> {
+        let (declared, count) = (&self.program.declarations.boxes[of], self.stack.len() - base);
+        let Some(constructor) = declared.constructor(count) else { return self.apply(Op::New(of), base) };
+        let instance = self.runtime.allocate_instance(of);
+        self.stack.splice(base..base, [instance; 2]);
+        let outcome = (declared.initializers.iter())
+            .try_for_each(|&initializer| self.call(initializer, &[instance]).map(drop))
+            .and_then(|()| self.enter(constructor, base + 1));
+        self.stack.truncate(base);
+        outcome.and_then(|_| self.polled(instance))
+    }
+
+    fn apply(&mut self, op: Op, base: usize) -> Outcome<Value> {
+        let operands = SmallVec::<[Value; 4]>::from_slice(&self.stack[base..]);
+        let outcome = runtime::apply(self, op, &operands);
+        self.stack.truncate(base);
+        outcome.and_then(|result| self.polled(result))
+    }
+
+    /// Goes on with `work` where the native stack is low.
+    fn on_more_stack(
+        &mut self,
+        frame: Frame,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
+        runtime::stack::on_new_segment(|| work(self))
+            .unwrap_or_else(|| Err(frame.fail(Unwind::stack_overflow(), span)))
+    }
+
+    /// Collects if it is time.
+    fn polled(&mut self, result: Value) -> Outcome<Value> {
+        if self.runtime.wants_collection() {
+            self.runtime.check_memory()?;
+            self.runtime.collect([&self.stack[..], &[result]]);
+        }
+        Ok(result)
+    }
+
+    fn operate_on(&mut self, frame: Frame, op: Op, operands: &[Value], span: Span) -> Flow<Value> {
+        let base = self.stack.len();
+        self.stack.extend_from_slice(operands);
+        self.operate(frame, op, base, span)
+    }
+
+    /// Runs `body` with `value` as a root.
+    fn holding<T>(&mut self, value: Value, body: impl FnOnce(&mut Self) -> T) -> T {
+        let height = self.stack.len();
+        self.stack.push(value);
+        let result = body(self);
+        self.stack.truncate(height);
+        result
+    }
+
+    /// Each declaration of a captured variable makes a new cell.
+    fn declare(&mut self, frame: Frame, variable: VarId, value: Value) {
+        let is_captured = frame.function.variables[variable].is_captured;
+        self.stack[frame.base + variable.index()] =
+            if is_captured { self.runtime.new_cell(value) } else { value };
+    }
+
+    fn forget(&mut self, frame: Frame, variable: VarId) {
+        self.stack[frame.base + variable.index()] = Value::NULL;
+    }
+
+    fn read(&self, frame: Frame, variable: VarId) -> Value {
+        let stored = self.stack[frame.base + variable.index()];
+        if frame.function.variables[variable].is_captured { Cell(stored).get() } else { stored }
+    }
+
+    fn assign(&mut self, frame: Frame, variable: VarId, value: Value) {
+        let stored = &mut self.stack[frame.base + variable.index()];
+        if frame.function.variables[variable].is_captured {
+            Cell(*stored).set(value)
+        } else {
+            *stored = value
+        }
+    }
+}
+
+impl Engine for Evaluator<'_> {
+    fn runtime(&mut self) -> &mut Runtime {
+        self.runtime
+    }
+
+    fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Outcome<Value> {
+        let base = self.stack.len();
+        self.stack.extend_from_slice(arguments);
+        self.enter(function, base)
+    }
+
+    fn depth(&self) -> usize {
+        self.depth
+    }
+
+    fn collect(&mut self) {
+        self.runtime.collect([&self.stack[..]]);
+    }
+}

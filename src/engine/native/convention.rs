@@ -1,0 +1,98 @@
+//! How values are held in native code, and passed to it.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use crate::{
+    engine::vm::Machine,
+    ir::{
+        declarations::{FunctionId, FunctionKind},
+        op::{Kind, ValueId},
+        types::Type,
+    },
+    runtime::Value,
+};
+
+/// The `meta` that every value of the type has, which native code therefore does not carry.
+pub fn fixed_meta(ty: Type) -> Option<u64> {
+    let mut kinds = ty.kinds();
+    match (kinds.next(), kinds.next()) {
+        (None, _) => Some(Value::NULL.meta),
+        (Some(Kind::Instance), None) => ty.instance_of().map(Value::instance_meta),
+        (Some(kind), None) if kind != Kind::Str => Some(Value::tag_of(kind)),
+        _ => None,
+    }
+}
+
+/// The type in which each parameter is passed, if it is passed at all. After the remaining call depth, a
+/// function takes one word for each with a fixed `meta` and two for any other.
+#[derive(Clone)]
+pub struct Parameters(pub Rc<[Option<Type>]>);
+
+const MOST_WORDS: usize = 21;
+
+impl Parameters {
+    pub fn of(machine: &mut Machine, id: FunctionId) -> Parameters {
+        let (function, kind) = (machine.function(id), machine.module.declarations.functions[id].kind);
+        let find = || {
+            // A caller may not know which lambda it calls, so they all take their arguments alike.
+            if kind == FunctionKind::Lambda {
+                return Parameters::of_lambda(function.parameters.len());
+            }
+            let use_counts = function.use_counts();
+            let passed =
+                |&parameter: &ValueId| (use_counts[parameter] > 0).then(|| function.values[parameter].ty);
+            Parameters(function.parameters.iter().map(passed).collect())
+        };
+        machine.jit.parameters.entry(id).or_insert_with(find).clone()
+    }
+
+    pub fn of_lambda(count: usize) -> Parameters {
+        Parameters(
+            (0..count)
+                .map(|index| Some(if index == 0 { Type::of(Kind::Function) } else { Type::ANY }))
+                .collect(),
+        )
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.0.iter().flatten().map(|&ty| if fixed_meta(ty).is_some() { 1 } else { 2 }).sum()
+    }
+
+    pub fn fit_a_call_from_rust(&self) -> bool {
+        self.word_count() <= MOST_WORDS
+    }
+
+    /// # Safety
+    /// `address` is code compiled for these parameters, and `arguments` has a value for each.
+    pub unsafe fn call(
+        this: *const Parameters,
+        address: usize,
+        depth_left: i32,
+        arguments: *const Value,
+    ) -> Value {
+        let mut words = SmallVec::<[u64; MOST_WORDS]>::new();
+        // SAFETY: the caller's promise.
+        for (index, ty) in unsafe { &*this }.0.iter().enumerate() {
+            let Some(ty) = *ty else { continue };
+            // SAFETY: the caller's promise.
+            let argument = unsafe { *arguments.add(index) };
+            words.extend(fixed_meta(ty).is_none().then_some(argument.meta));
+            words.push(argument.bits);
+        }
+        macro_rules! call_with {
+            ($($index:literal)*) => {{
+                // SAFETY: in the C convention the caller removes the arguments, so extra ones do no harm.
+                let code: extern "C" fn(i64 $(, call_with!(@word $index))*) -> Value = unsafe { std::mem::transmute(address) };
+                code(depth_left.into() $(, words.get($index).copied().unwrap_or(0))*)
+            }};
+            (@word $index:literal) => { u64 };
+        }
+        if words.len() <= 5 {
+            call_with!(0 1 2 3 4)
+        } else {
+            call_with!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20)
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Calls: to helpers, to known functions, by method name and through function values.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::{
+    ir::{self, InstBuilder, condcodes::IntCC, types::I64},
+    isa::CallConv,
+};
+
+use super::{
+    Lowering,
+    values::{Val, checked_access},
+};
+use crate::{
+    base::symbol::Symbol,
+    engine::{
+        native::{
+            Entry,
+            backend::{HELPER_WORDS, signature},
+            convention::Parameters,
+            helpers::helper,
+        },
+        vm::stacks_are_segmented,
+    },
+    ir::{
+        declarations::{BoxId, FunctionId},
+        effects::Effects,
+        op::{Inst, Kind},
+        types::Type,
+    },
+    runtime::Value,
+};
+
+#[derive(Clone, Copy)]
+enum Callee {
+    Itself(ir::FuncRef),
+    At(ir::Value),
+}
+
+impl Lowering<'_, '_, '_> {
+    fn call_at(&mut self, address: ir::Value, words: &[ir::Value], preserves_all: bool) -> ir::Inst {
+        let convention = if preserves_all { CallConv::PreserveAll } else { self.addresses.convention };
+        let known = self.signatures.entry((preserves_all, words.len()));
+        let signature = *known.or_insert_with(|| self.b.import_signature(signature(convention, words.len())));
+        self.b.ins().call_indirect(signature, address, words)
+    }
+
+    fn returned(&mut self, call: ir::Inst) -> Val {
+        self.val_from_words(Type::ANY, &mut self.b.inst_results(call).to_vec().into_iter())
+    }
+
+    /// The helper gives a value of type `ty`.
+    pub(super) fn call_helper(&mut self, helper: usize, words: &[ir::Value], ty: Type) -> Val {
+        let (helper, machine) = (self.address(helper), self.address(self.addresses.machine));
+        let call = self.call_at(helper, &[&[machine], words].concat(), false);
+        let result = self.returned(call);
+        self.retyped(result, ty)
+    }
+
+    /// Slower than [`Self::call_helper`], but the code around it keeps its values in registers.
+    pub(super) fn call_rare_helper(&mut self, helper: usize, words: &[ir::Value], ty: Type) -> Val {
+        let (through, helper) = (self.address(self.addresses.preserving_call), self.address(helper));
+        let words = [&[helper], words].concat();
+        debug_assert!(words.len() <= 1 + HELPER_WORDS);
+        self.call_at(through, &words, true);
+        let result = (&raw mut self.machine.jit.result).expose_provenance();
+        let result = self.address(result);
+        self.load_val(ty, result, 0)
+    }
+
+    /// Calls a helper that may leave its work to the general path.
+    pub(super) fn try_helper(&mut self, helper: usize, words: &[ir::Value]) -> Val {
+        let result = self.call_helper(helper, words, Type::ANY);
+        let succeeded = self.succeeded(result);
+        self.require(succeeded);
+        result
+    }
+
+    pub(super) fn call_function(&mut self, inst: &Inst, id: FunctionId, args: &[Val]) -> Val {
+        let entry = &raw const self.machine.jit.entries[id.index()];
+        let callee = match (self.itself, self.machine.jit.entries[id.index()].address) {
+            (Some(itself), _) if id == self.function.id => Callee::Itself(itself),
+            (_, 0) => {
+                let entry = self.address(entry.expose_provenance());
+                let address = self.load_word(entry, offset_of!(Entry, address));
+                self.require(address);
+                Callee::At(address)
+            }
+            (_, address) => Callee::At(self.address(address)),
+        };
+        let parameters = Parameters::of(self.machine, id);
+        self.call(inst, callee, &parameters, args, self.machine.function(id).effects)
+    }
+
+    pub(super) fn method_cases(&mut self, inst: &Inst, name: Symbol, args: &[Val]) {
+        let module = self.machine.module;
+        let method = |of: BoxId| {
+            module.declarations.boxes[of]
+                .method(name, args.len() - 1)
+                .filter(|&id| module.functions[id].is_some())
+        };
+        self.box_cases(args[0], method, |this, receiver, id| {
+            this.call_function(inst, id, &[&[receiver], &args[1..]].concat())
+        });
+    }
+
+    pub(super) fn function_value_case(&mut self, inst: &Inst, args: &[Val]) {
+        self.case([(args[0], Kind::Function)], |this, [function]| {
+            let id = this.b.ins().uload32(checked_access(), function.bits, 0);
+            let offset = this.b.ins().imul_imm_s(id, size_of::<Entry>() as i64);
+            let entry =
+                this.b.ins().iadd_imm_s(offset, this.machine.jit.entries.as_ptr().expose_provenance() as i64);
+            // The count is zero until the lambda is compiled.
+            let count = this.load_word(entry, offset_of!(Entry, parameter_count));
+            let fits = this.is_equal_to(count, args.len() as u64);
+            this.require(fits);
+            let address = this.load_word(entry, offset_of!(Entry, address));
+            this.call(inst, Callee::At(address), &Parameters::of_lambda(args.len()), args, Effects::ALL)
+        });
+    }
+
+    fn call(
+        &mut self,
+        inst: &Inst,
+        callee: Callee,
+        parameters: &Parameters,
+        args: &[Val],
+        effects: Effects,
+    ) -> Val {
+        let origin = self.origin(inst, None);
+        let overflow = self.failure(helper!(stack_overflow), origin);
+        let depth = i64::from(self.function.depth_at(inst.site));
+        let depth_left = self.b.ins().iadd_imm_s(self.depth_left, -depth);
+        let is_shallow = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, depth_left, 0);
+        self.go_on_if(is_shallow, overflow, &[]);
+        let stack_pointer = self.b.ins().get_stack_pointer(I64);
+        let floor = self.stack_bound(&raw const self.machine.native_floor, self.machine.native_floor);
+        let has_stack = self.b.ins().icmp(IntCC::UnsignedGreaterThan, stack_pointer, floor);
+        self.require_room(has_stack, overflow);
+
+        let roots = if effects.has(Effects::ALLOCATES) { self.roots() } else { Vec::new() };
+        let old_top = (!roots.is_empty()).then(|| {
+            let top = self.put_on_stack(&roots);
+            let raised = self.b.ins().iadd_imm_s(top, (roots.len() * size_of::<Value>()) as i64);
+            let limit = self.stack_bound(&raw const self.machine.limit, self.machine.limit.addr());
+            let has_room = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, raised, limit);
+            self.require_room(has_room, overflow);
+            self.set_top(raised);
+            top
+        });
+
+        let mut words = vec![depth_left];
+        for (&arg, ty) in args.iter().zip(parameters.0.iter()) {
+            words.extend(ty.map(|ty| self.passed_words(arg, ty)).into_iter().flatten());
+        }
+        let call = match callee {
+            Callee::Itself(itself) => self.b.ins().call(itself, &words),
+            Callee::At(address) => self.call_at(address, &words, false),
+        };
+        let result = self.returned(call);
+        old_top.into_iter().for_each(|top| self.set_top(top));
+
+        let (succeeded, on_failure) = (self.succeeded(result), helper!(callee_failed));
+        if inst.catches {
+            self.rarely_unless(succeeded, |this| {
+                let origin = this.address(origin);
+                let caught = this.call_rare_helper(on_failure, &[origin], Type::ANY);
+                let (is_caught, exit) = (this.succeeded(caught), this.exit(0));
+                this.go_on_if(is_caught, exit, &[]);
+                caught
+            });
+        } else {
+            let failure = self.failure(on_failure, origin);
+            self.go_on_if(succeeded, failure, &[]);
+        }
+        result
+    }
+
+    /// The end of a stack's segment: a constant, unless there can be other segments.
+    fn stack_bound<T>(&mut self, field: *const T, current: usize) -> ir::Value {
+        if !stacks_are_segmented() {
+            return self.int(current as i64);
+        }
+        let address = self.address(field.expose_provenance());
+        self.load_word(address, 0)
+    }
+
+    /// The general path makes the call in a new segment, if there can be one.
+    fn require_room(&mut self, has_room: ir::Value, overflow: ir::Block) {
+        if stacks_are_segmented() { self.require(has_room) } else { self.go_on_if(has_room, overflow, &[]) }
+    }
+
+    /// A block of its own keeps the origin's address out of the usual path.
+    fn failure(&mut self, helper: usize, origin: usize) -> ir::Block {
+        // The register allocator's time and memory are quadratic in the edges that pass one block a parameter.
+        const MOST_FAILURES_PER_EXIT: usize = 128;
+        if self.failures.len().is_multiple_of(MOST_FAILURES_PER_EXIT) {
+            self.full_exits.extend(self.exits.drain());
+        }
+        let (block, exit) = (self.b.create_block(), self.exit(helper));
+        self.b.set_cold_block(block);
+        self.failures.push((block, exit, origin));
+        block
+    }
+
+    fn set_top(&mut self, top: ir::Value) {
+        let address = self.top_address();
+        self.store_word(top, address, 0);
+    }
+}

@@ -1,0 +1,122 @@
+//! Which fast cases each operation has. Whatever is not here takes the general path.
+
+use cranelift_codegen::ir::{InstBuilder, condcodes::IntCC};
+
+use super::{Lowering, values::Val};
+use crate::{
+    ir::{
+        op::{Builtin, Inst, Kind, Literal, Method, Op},
+        types::Type,
+    },
+    runtime::{Value, object::SLOTS_OFFSET},
+};
+
+impl Lowering<'_, '_, '_> {
+    pub(super) fn fast_cases(&mut self, inst: &Inst, args: &[Val]) {
+        let ty = self.result_type();
+        let slot_offset = |slot: u32| SLOTS_OFFSET + slot as usize * size_of::<Value>();
+        match (inst.op, args) {
+            (Op::Unary(op), &[operand]) => self.unary(op, operand),
+            (Op::Binary(op), &[left, right]) => self.binary(inst, op, left, right),
+            (Op::Truth, &[operand]) => self.truth(operand),
+            (Op::HasKind(kind), &[operand]) => self.always(|this| {
+                let holds = this.has_kind(operand, kind);
+                this.bool(holds)
+            }),
+            (Op::HasBox(of), &[operand]) => self.always(|this| {
+                let holds = this.has_meta(operand, Value::instance_meta(of));
+                this.bool(holds)
+            }),
+            (Op::Narrow, &[operand]) => self.always(|_| operand),
+            (Op::NotNull(..), &[operand]) => self.always(|this| {
+                let meta = this.meta(operand);
+                let is_present = this.b.ins().icmp_imm_s(IntCC::NotEqual, meta, Value::NULL.meta as i64);
+                this.otherwise_fails();
+                this.require(is_present);
+                operand
+            }),
+            (Op::KeepAlive, _) => self.always(|this| this.literal(Literal::Null)),
+            (Op::HasThrown, _) => self.has_thrown(),
+
+            (Op::NewArray, _) => self.new_array(args),
+            (Op::Allocate(of), _) => self.new_instance(of),
+            (Op::Closure(lambda), _) => self.new_closure(lambda, args),
+            (Op::NewCell, &[value]) => self.new_cell(value),
+            (Op::Shared(of), _) => self.shared_instance(of),
+            (Op::GetSlot(slot) | Op::Capture(slot), &[object]) => {
+                self.always(|this| this.load_val(ty, object.bits, slot_offset(slot)))
+            }
+            (Op::SetSlot(slot), &[object, value]) => {
+                self.always(|this| this.store(value, object.bits, slot_offset(slot)))
+            }
+            (Op::CellGet, &[cell]) => self.always(|this| this.load_val(ty, cell.bits, 0)),
+            (Op::CellSet, &[cell, value]) => self.always(|this| this.store(value, cell.bits, 0)),
+            (Op::GetField(name), &[receiver]) => {
+                self.field_cases(receiver, name, |this, object, slot| {
+                    this.load_val(ty, object.bits, slot_offset(slot))
+                });
+                self.map_field(receiver, name, None);
+            }
+            (Op::SetField(name), &[receiver, value]) => {
+                self.field_cases(receiver, name, |this, object, slot| {
+                    this.store(value, object.bits, slot_offset(slot))
+                });
+                self.map_field(receiver, name, Some(value));
+            }
+
+            (Op::Call(callee), _) => self.always(|this| this.call_function(inst, callee, args)),
+            (Op::CallValue, _) => self.function_value_case(inst, args),
+            (Op::CallMethod(name, method), _) => {
+                self.builtin_method(inst, method, args);
+                // The runtime wraps the user's `fini`.
+                if method != Method::Fini {
+                    self.method_cases(inst, name, args);
+                }
+            }
+            (Op::Builtin(Builtin::Abs), _) => self.math(Method::Abs, args),
+            (Op::Builtin(Builtin::Min), _) => self.math(Method::Min, args),
+            (Op::Builtin(Builtin::Max), _) => self.math(Method::Max, args),
+            (Op::Builtin(Builtin::Text), &[value]) => self.text_form(value),
+            (Op::GetElement, &[array, index]) => self.always(|this| {
+                let element = this.element_address(array, index.bits);
+                this.load_val(ty, element, 0)
+            }),
+            (Op::CharAt, &[text, index]) => self.char_at(text, index),
+            (Op::CharCode, &[text, index]) => self.char_code(text, index),
+            (Op::Scan(scan), &[text, from, bound, set]) => self.scan(scan, [text, from, bound], set),
+            _ => {}
+        }
+    }
+
+    fn builtin_method(&mut self, inst: &Inst, method: Method, args: &[Val]) {
+        match (method, args) {
+            (_, [receiver, rest @ ..]) if receiver.ty == Type::MATH_BOX => self.math(method, rest),
+            (Method::Abs | Method::ToInteger | Method::ToFloat, &[number]) => {
+                self.number_method(method, number)
+            }
+            (Method::Length | Method::Size | Method::Len, &[receiver]) => self.length(receiver),
+            (Method::Get, &[receiver, key]) => self.get(receiver, key),
+            (Method::Set, &[receiver, key, value]) => self.set(receiver, key, value),
+            (Method::Has, &[receiver, key]) => self.has(receiver, key),
+            (Method::Push, &[receiver, value]) => self.push(receiver, value),
+            (Method::IsEmpty, &[receiver]) => self.is_empty(receiver),
+            (Method::ToString | Method::Str, &[value]) => self.text_form(value),
+            (Method::StartsWith | Method::EndsWith | Method::Contains, &[text, part]) => {
+                self.text_test(method, text, part)
+            }
+            (Method::Pop, &[receiver]) => self.pop(receiver),
+            (Method::Substring, &[text, from, to]) => self.substring(text, from, to),
+            (Method::CharAt, &[text, index]) => self.char_at(text, index),
+            (Method::CharCodeAt, &[text, index]) => self.char_code(text, index),
+            (Method::IndexOf | Method::Find, &[text, needle]) => {
+                let from = self.literal(Literal::Int(0));
+                self.index_of(text, needle, from);
+            }
+            (Method::IndexOf | Method::Find, &[text, needle, from]) => self.index_of(text, needle, from),
+            (Method::Call, [function, ..]) if function.ty.may_be(Kind::Function) => {
+                self.function_value_case(inst, args)
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Strings. ASCII text is read in line; a helper takes other text, and reads outside the string.
+
+use cranelift_codegen::ir::{
+    self, InstBuilder,
+    condcodes::IntCC,
+    types::{I8, I16, I32, I64},
+};
+
+use super::{
+    Lowering,
+    values::{Val, checked_access},
+};
+use crate::{
+    engine::native::helpers::{PreparedScan, helper},
+    ir::{
+        op::{Kind, Literal, Method, Scan},
+        types::Type,
+    },
+    runtime::{CharSet, Value, string::SPARE, value::tag},
+};
+
+pub const ONE_ASCII_CHARACTER: u64 = Value::ascii_meta(1);
+
+/// The rest of a longer run is left to the helper, which reads many bytes at once.
+const LONGEST_INLINE_SCAN: i64 = 32;
+
+impl Lowering<'_, '_, '_> {
+    fn byte_length(&mut self, text: Val) -> ir::Value {
+        let meta = self.meta(text);
+        self.b.ins().ushr_imm_s(meta, 32)
+    }
+
+    pub(super) fn string_length(&mut self, text: Val) -> ir::Value {
+        let (meta, bytes) = (self.meta(text), self.byte_length(text));
+        let low = self.b.ins().ireduce(I32, meta);
+        let continuations = self.b.ins().ushr_imm_s(low, 1);
+        let continuations = self.b.ins().uextend(I64, continuations);
+        self.b.ins().isub(bytes, continuations)
+    }
+
+    /// The length of ASCII text and 0 for any other, so that one comparison tests both kind and range.
+    fn ascii_length(&mut self, text: Val) -> ir::Value {
+        let (meta, bytes, zero) = (self.meta(text), self.byte_length(text), self.int(0));
+        let low = self.b.ins().ireduce(I32, meta);
+        let is_ascii = self.is_equal_to(low, tag::ASCII);
+        self.b.ins().select(is_ascii, bytes, zero)
+    }
+
+    /// Goes on if `condition` holds; else `helper` gives the result from the text and the other words.
+    fn or_helper(&mut self, condition: ir::Value, helper: usize, text: Val, others: &[ir::Value], ty: Type) {
+        self.rarely_unless(condition, |this| {
+            let words = [&this.words(text), others].concat();
+            this.call_rare_helper(helper, &words, ty)
+        });
+    }
+
+    fn character_address(&mut self, text: Val, index: ir::Value, helper: usize, ty: Type) -> ir::Value {
+        let length = self.ascii_length(text);
+        let is_inside = self.b.ins().icmp(IntCC::UnsignedLessThan, index, length);
+        self.or_helper(is_inside, helper, text, &[index], ty);
+        self.b.ins().iadd(text.bits, index)
+    }
+
+    pub(super) fn char_at(&mut self, text: Val, index: Val) {
+        self.case([(text, Kind::Str), (index, Kind::Int)], |this, [text, index]| {
+            let start = this.character_address(text, index.bits, helper!(char_at), Type::STR);
+            Val::string(this.int(ONE_ASCII_CHARACTER as i64), start)
+        });
+    }
+
+    pub(super) fn char_code(&mut self, text: Val, index: Val) {
+        self.case([(text, Kind::Str), (index, Kind::Int)], |this, [text, index]| {
+            let address = this.character_address(text, index.bits, helper!(char_code), Type::INT);
+            Val::int(this.load_byte(address))
+        });
+    }
+
+    /// Goes on if `low..high` lies within ASCII text.
+    fn within_ascii(
+        &mut self,
+        text: Val,
+        [low, high]: [ir::Value; 2],
+        helper: usize,
+        others: &[ir::Value],
+        ty: Type,
+    ) {
+        let length = self.ascii_length(text);
+        let in_order = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, low, high);
+        let ends_inside = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, high, length);
+        let both = self.b.ins().band(in_order, ends_inside);
+        self.or_helper(both, helper, text, others, ty);
+    }
+
+    pub(super) fn substring(&mut self, text: Val, from: Val, to: Val) {
+        self.case([(text, Kind::Str), (from, Kind::Int), (to, Kind::Int)], |this, [text, from, to]| {
+            let range = [from.bits, to.bits];
+            this.within_ascii(text, range, helper!(substring), &range, Type::STR);
+            let length = this.b.ins().isub(to.bits, from.bits);
+            let length = this.b.ins().ishl_imm_s(length, 32);
+            Val::string(
+                this.b.ins().iadd_imm_s(length, tag::ASCII as i64),
+                this.b.ins().iadd(text.bits, from.bits),
+            )
+        });
+    }
+
+    pub(super) fn index_of(&mut self, text: Val, needle: Val, from: Val) {
+        self.case(
+            [(text, Kind::Str), (needle, Kind::Str), (from, Kind::Int)],
+            |this, [text, needle, from]| {
+                let words = [&this.words(text)[..], &this.words(needle), &[from.bits]].concat();
+                let Some(constant) = text.as_constant_text().filter(|_| from.as_constant_int() == Some(0))
+                else {
+                    return this.call_helper(helper!(index_of), &words, Type::INT);
+                };
+                // A constant searched for one character is a lookup table.
+                let is_character = this.has_meta(needle, ONE_ASCII_CHARACTER);
+                this.rarely_unless(is_character, |this| {
+                    this.call_rare_helper(helper!(index_of), &words, Type::INT)
+                });
+                let mut positions = [-1_i32; 128];
+                for (position, character) in
+                    constant.chars().enumerate().filter(|(_, character)| character.is_ascii())
+                {
+                    let known = &mut positions[character as usize];
+                    *known = if *known < 0 { position as i32 } else { *known };
+                }
+                let (table, byte) = (this.machine.jit.pin(positions), this.load_byte(needle.bits));
+                let offset = this.b.ins().ishl_imm_s(byte, 2);
+                let entry = this.b.ins().iadd_imm_s(offset, table as i64);
+                Val::int(this.b.ins().sload32(checked_access(), entry, 0))
+            },
+        );
+    }
+
+    pub(super) fn append(&mut self, left: Val, right: Val) {
+        self.case([(left, Kind::Str)], |this, [left]| {
+            if right.ty.may_be(Kind::Str)
+                && left.literal.is_none()
+                && right.as_constant_text().is_none_or(|text| text.len() == 1)
+            {
+                let length = this.byte_length(left);
+                let end = this.b.ins().iadd(left.bits, length);
+                let following = this.load_byte(end);
+                let (has_room, is_character) =
+                    (this.is_equal_to(following, SPARE.into()), this.has_meta(right, ONE_ASCII_CHARACTER));
+                let fits = this.b.ins().band(has_room, is_character);
+                this.case_if(fits, |this| {
+                    let (byte, meta) = (this.load_byte(right.bits), this.meta(left));
+                    this.b.ins().istore8(checked_access(), byte, end, 0);
+                    Val::string(this.b.ins().iadd_imm_s(meta, 1 << 32), left.bits)
+                });
+            }
+            let words = [this.words(left), this.words(right)].concat();
+            this.try_helper(helper!(append), &words)
+        });
+        self.case([(left, Kind::Int), (right, Kind::Str)], |this, [left, right]| {
+            let words = [this.words(left), this.words(right)].concat();
+            this.try_helper(helper!(append), &words)
+        });
+    }
+
+    pub(super) fn text_test(&mut self, method: Method, text: Val, part: Val) {
+        self.case([(text, Kind::Str), (part, Kind::Str)], |this, [text, part]| {
+            let method = this.machine.jit.pin(method);
+            let words = [&this.words(text)[..], &this.words(part), &[this.address(method)]].concat();
+            this.call_helper(helper!(text_test), &words, Type::BOOL)
+        });
+    }
+
+    pub(super) fn text_form(&mut self, value: Val) {
+        // Any other kind would find its general path put out of line.
+        if value.ty.is_within(&[Kind::Str, Kind::Int, Kind::Null]) {
+            self.case([(value, Kind::Str)], |_, [text]| text);
+            self.case([(value, Kind::Int)], |this, [integer]| {
+                this.try_helper(helper!(int_text), &[integer.bits])
+            });
+        }
+    }
+
+    /// Whether any value equals a short constant.
+    pub(super) fn equals_text(&mut self, value: Val, text: &'static str) -> Val {
+        let same_shape = self.has_meta(value, Value::from(Literal::string(text)).meta);
+        self.case_if(same_shape, |this| {
+            let start = this.words(value)[1];
+            let piece = [I64, I32, I16, I8].into_iter().find(|piece| piece.bytes() as usize <= text.len());
+            let mut equal = this.b.ins().iconst(I8, 1);
+            if let Some(piece) = piece {
+                let width = piece.bytes() as usize;
+                for offset in (0..text.len()).step_by(width).map(|offset| offset.min(text.len() - width)) {
+                    let mut expected = [0; 8];
+                    expected[..width].copy_from_slice(&text.as_bytes()[offset..offset + width]);
+                    let found = this.b.ins().load(piece, checked_access(), start, offset as i32);
+                    let expected = this.b.ins().iconst(piece, i64::from_le_bytes(expected));
+                    let same = this.b.ins().icmp(IntCC::Equal, found, expected);
+                    equal = if offset == 0 { same } else { this.b.ins().band(equal, same) };
+                }
+            }
+            this.bool(equal)
+        });
+        self.literal(Literal::Bool(false))
+    }
+
+    /// Compares the bytes if both strings are one ASCII character.
+    pub(super) fn character_comparison_case(&mut self, relation: IntCC, left: Val, right: Val) {
+        let tests = [left, right].map(|side| self.has_meta(side, ONE_ASCII_CHARACTER));
+        let both = self.b.ins().band(tests[0], tests[1]);
+        self.case_if(both, |this| {
+            let [left, right] = [left, right].map(|side| match side.as_constant_text().map(str::as_bytes) {
+                Some(&[byte]) => this.int(byte.into()),
+                _ => this.load_byte(side.bits),
+            });
+            let holds = this.b.ins().icmp(relation, left, right);
+            this.bool(holds)
+        });
+    }
+
+    pub(super) fn scan(&mut self, scan: Scan, [text, from, bound]: [Val; 3], set: Val) {
+        let Some(set) = set.as_constant_text().map(CharSet::new) else { return };
+        let is_forward = matches!(scan, Scan::While | Scan::Until);
+        let direction = if is_forward { 1 } else { -1 };
+        let goes_on_at =
+            set.ascii.map(|is_member| is_member == matches!(scan, Scan::While | Scan::BackWhile));
+        self.case([(text, Kind::Str), (from, Kind::Int), (bound, Kind::Int)], |this, [text, from, bound]| {
+            let (table, prepared) =
+                (this.machine.jit.pin(goes_on_at), this.machine.jit.pin(PreparedScan(scan, set)));
+            let (from, bound, prepared) = (from.bits, bound.bits, this.address(prepared));
+            let range = if is_forward { [from, bound] } else { [bound, from] };
+            this.within_ascii(text, range, helper!(scan), &[from, bound, prepared], Type::INT);
+            let far = this.b.ins().iadd_imm_s(from, direction * LONGEST_INLINE_SCAN);
+            let stop = if is_forward { this.b.ins().smin(far, bound) } else { this.b.ins().smax(far, bound) };
+
+            let (round, ended, stopped) =
+                (this.b.create_block(), this.b.create_block(), this.b.create_block());
+            let [index, end] = [round, ended].map(|block| this.b.append_block_param(block, I64));
+            let is_open = this.b.ins().icmp(IntCC::NotEqual, from, stop);
+            this.b.ins().brif(is_open, round, &[from.into()], stopped, &[]);
+            this.b.switch_to_block(round);
+            let address = this.b.ins().iadd(text.bits, index);
+            let byte = this.b.ins().uload8(I64, checked_access(), address, if is_forward { 0 } else { -1 });
+            let entry = this.b.ins().iadd_imm_s(byte, table as i64);
+            let goes_on = this.load_byte(entry);
+            this.go_on_if(goes_on, ended, &[index.into()]);
+            let next = this.b.ins().iadd_imm_s(index, direction);
+            let is_open = this.b.ins().icmp(IntCC::NotEqual, next, stop);
+            this.b.ins().brif(is_open, round, &[next.into()], stopped, &[]);
+
+            this.b.switch_to_block(stopped);
+
+            let is_done = this.b.ins().icmp(IntCC::Equal, stop, bound);
+            this.or_helper(is_done, helper!(scan), text, &[stop, bound, prepared], Type::INT);
+            this.b.ins().jump(ended, &[bound.into()]);
+            this.b.switch_to_block(ended);
+            Val::int(end)
+        });
+    }
+}

@@ -1,0 +1,231 @@
+//! Calls of a bare name, `new` and `from`.
+
+use super::{
+    body::{Resolver, fail},
+    expression::call,
+};
+use crate::{
+    base::{
+        diagnostic::{closest, wrong_argument_count},
+        source::Span,
+        symbol::Symbol,
+    },
+    front::syntax::{Node, Rule, unsupported, words},
+    ir::{
+        declarations::BoxId,
+        op::{Builtin, Literal, Op, SystemBox},
+        steptree::Expr,
+    },
+};
+
+/// With the number of arguments.
+const BUILTIN_FUNCTIONS: [(&str, Builtin, usize); 13] = [
+    ("print", Builtin::Print, 1),
+    ("println", Builtin::Print, 1),
+    ("str", Builtin::Text, 1),
+    ("isType", Builtin::IsType, 2),
+    ("asType", Builtin::AsType, 2),
+    ("abs", Builtin::Abs, 1),
+    ("min", Builtin::Min, 2),
+    ("max", Builtin::Max, 2),
+    ("sin", Builtin::Sin, 1),
+    ("cos", Builtin::Cos, 1),
+    ("error", Builtin::Error, 1),
+    ("panic", Builtin::Panic, 1),
+    ("exit", Builtin::Exit, 1),
+];
+
+/// What `new` does for a built-in box.
+#[derive(Clone, Copy)]
+enum Construction {
+    Object(Op),
+    /// The value without an argument, and what converts an argument.
+    Value(fn() -> Literal, Option<fn() -> Op>),
+}
+
+const BUILTIN_BOXES: [(&str, Construction); 13] = [
+    ("ArrayBox", Construction::Object(Op::NewArray)),
+    ("MapBox", Construction::Object(Op::NewMap)),
+    ("ConsoleBox", Construction::Object(Op::NewSystem(SystemBox::Console))),
+    ("FileBox", Construction::Object(Op::NewSystem(SystemBox::File))),
+    ("MathBox", Construction::Object(Op::NewSystem(SystemBox::Math))),
+    ("TimeBox", Construction::Object(Op::NewSystem(SystemBox::Time))),
+    ("PathBox", Construction::Object(Op::NewSystem(SystemBox::Path))),
+    ("StringBox", Construction::Value(|| Literal::string(""), Some(|| Op::Builtin(Builtin::Text)))),
+    (
+        "IntegerBox",
+        Construction::Value(|| Literal::Int(0), Some(|| Op::call_method(Symbol::new("toInteger")))),
+    ),
+    (
+        "FloatBox",
+        Construction::Value(|| Literal::float(0.0), Some(|| Op::call_method(Symbol::new("toFloat")))),
+    ),
+    ("BoolBox", Construction::Value(|| Literal::Bool(false), Some(|| Op::Truth))),
+    ("NullBox", Construction::Value(|| Literal::Null, None)),
+    ("VoidBox", Construction::Value(|| Literal::Null, None)),
+];
+
+pub fn is_builtin_function(name: &str) -> bool {
+    BUILTIN_FUNCTIONS.iter().any(|(builtin, ..)| *builtin == name)
+}
+
+impl<'a> Resolver<'a, '_> {
+    pub fn method_call(&mut self, name: &'a str) -> Op {
+        *self.method_calls.entry(name).or_insert_with(|| Op::call_method(Symbol::new(name)))
+    }
+
+    /// `name(arguments)`
+    pub fn call_name(&mut self, node: Node<'a>, arguments: Vec<Expr>) -> Expr {
+        let (name, span, count) = (node.text(), node.span(), arguments.len());
+        let builtin = BUILTIN_FUNCTIONS.iter().find(|(builtin, ..)| *builtin == name);
+        let is_free_in_snippet = self.is_snippet() && builtin.is_none();
+        if words::is_value(name) || is_free_in_snippet || self.scopes.find(name).is_some() {
+            return call(Op::CallValue, self.name_value(node), arguments, span);
+        }
+        if (name, count) == ("print", 1) {
+            return Expr::op(Op::Builtin(Builtin::Print), arguments, span);
+        }
+        let owner = self.owner.map(|owner| &self.output.program.declarations.boxes[owner]);
+        if owner.is_some_and(|owner| owner.method(Symbol::new(name), count).is_some()) {
+            return call(self.method_call(name), self.me(span), arguments, span);
+        }
+        let functions = self.outline.find_functions(self.file, name);
+        if let Some(function) = functions.iter().find(|function| function.parameter_count == count) {
+            return Expr::op(Op::Call(function.id), arguments, span);
+        }
+        if let Some(&(_, builtin, _)) = builtin.filter(|&&(.., wanted)| wanted == count) {
+            return Expr::op(Op::Builtin(builtin), arguments, span);
+        }
+        let counts: Vec<usize> = (self.own_methods().filter(|(method, _)| *method == name))
+            .map(|(_, count)| count)
+            .chain(functions.iter().map(|function| function.parameter_count))
+            .chain(builtin.map(|&(.., count)| count))
+            .collect();
+        if counts.is_empty() {
+            return self.unknown_function(name, arguments, span);
+        }
+        fail(&wrong_argument_count(&format!("`{name}`"), counts, count), arguments, span)
+    }
+
+    /// The names and argument counts of the enclosing box's methods.
+    fn own_methods(&self) -> impl Iterator<Item = (&str, usize)> {
+        let methods = self
+            .owner
+            .into_iter()
+            .flat_map(|owner| self.output.program.declarations.boxes[owner].methods.keys());
+        methods.map(|&(name, count)| (name.as_str(), count as usize))
+    }
+
+    fn unknown_function(&mut self, name: &str, arguments: Vec<Expr>, span: Span) -> Expr {
+        let message = match unsupported::word(name) {
+            Some(message) => message.into(),
+            None => self.outline.blame_lost_imports(self.file, format!("unknown function `{name}`"), name),
+        };
+        self.name_error(message, arguments, span, |this, error| {
+            if this.outline.find_box(this.file, name).is_some() || builtin_box(name).is_some() {
+                return error.with_help(format!("to make an instance, write `new {name}(…)`"));
+            }
+            let known = (this.own_methods().map(|(method, _)| method))
+                .chain(this.scopes.names().map(|name| -> &str { name }))
+                .chain(this.outline.functions_named.keys().copied())
+                .chain(BUILTIN_FUNCTIONS.map(|(builtin, ..)| builtin))
+                .chain(["if", "loop", "while", "match", "return"]);
+            error.with_advice_on(name, known)
+        })
+    }
+
+    /// `new B(…)` or `from A.m(…)`, with `first` before the written arguments.
+    pub fn keyword_call(&mut self, node: Node<'a>, first: Option<Expr>) -> Expr {
+        let mut parts = node.children();
+        let (name, method) = (parts.required(), parts.accept(Rule::word));
+        let arguments = self.list(first, parts.required());
+        match method {
+            Some(method) => self.parent_call(node.span(), name, method, arguments),
+            None => self.instantiate(name, arguments),
+        }
+    }
+
+    fn instantiate(&mut self, type_name: Node<'a>, arguments: Vec<Expr>) -> Expr {
+        let span = type_name.span();
+        let name = type_name.text().split(['<', '[']).next().unwrap_or_default().trim_end();
+        let builtin =
+            builtin_box(name).filter(|_| self.outline.own_or_aliased_box(self.file, name).is_none());
+        match (builtin, arguments.len()) {
+            (Some(Construction::Object(op)), 0) => Expr::op(op, arguments, span),
+            (Some(Construction::Value(default, _)), 0) => Expr::literal(default(), span),
+            (Some(Construction::Value(_, Some(convert))), 1) => Expr::op(convert(), arguments, span),
+            (Some(construction), count) => {
+                let most = usize::from(matches!(construction, Construction::Value(_, Some(_))));
+                fail(&wrong_argument_count(&format!("`new {name}`"), 0..=most, count), arguments, span)
+            }
+            (None, _) => match self.outline.box_of_type(self.file, type_name) {
+                Some(id) => self.instance(Op::New, id, arguments, span),
+                None => fail(&self.unknown_box(name), arguments, span),
+            },
+        }
+    }
+
+    fn unknown_box(&mut self, name: &'a str) -> String {
+        let (outline, file) = (self.outline, self.file);
+        let message = self.unknown_boxes.entry(name).or_insert_with(|| {
+            let message =
+                format!("the box `{name}` is not supported: nothing declares it and it is not built in");
+            let known = outline.box_names(file).chain(BUILTIN_BOXES.map(|(builtin, _)| builtin));
+            match closest(name, known.take(1_000)).first() {
+                Some(close) => format!("{message}; did you mean `{close}`?"),
+                None => message,
+            }
+        });
+        let message = message.clone();
+        self.outline.blame_lost_imports(self.file, message, name)
+    }
+
+    fn parent_call(
+        &mut self,
+        keyword: Span,
+        parent: Node<'a>,
+        method: Node<'a>,
+        arguments: Vec<Expr>,
+    ) -> Expr {
+        let Some(owner) = self.owner else {
+            return self
+                .name_error("`from` is used outside a box".into(), arguments, keyword, |_, error| error);
+        };
+        let (name, span, count) = (method.text(), method.span(), arguments.len());
+        let Some(start) = self.outline.find_box(self.file, parent.text()) else {
+            let message =
+                format!("`from {0}.{name}()` is not supported: `{0}` is not a user's box", parent.text());
+            return fail(
+                &self.outline.blame_lost_imports(self.file, message, parent.text()),
+                arguments,
+                parent.span(),
+            );
+        };
+        let boxes = &self.output.program.declarations.boxes;
+        let is_constructor = matches!(name, "birth" | "pack" | "init");
+        let find = |id: BoxId| boxes[id].method(Symbol::new(name), count);
+        let found = find(start).or_else(|| match is_constructor {
+            true => boxes[start].constructor(count),
+            false => boxes[owner].lookup_order.iter().skip_while(|&&id| id != start).find_map(|&id| find(id)),
+        });
+        match found {
+            Some(function) => call(Op::Call(function), self.me(keyword), arguments, span),
+            None if is_constructor && count == 0 => Expr::null(span),
+            None => fail(&self.missing_parent_method(start, name, count), arguments, span),
+        }
+    }
+
+    fn missing_parent_method(&self, parent: BoxId, name: &str, count: usize) -> String {
+        let declared = &self.output.program.declarations.boxes[parent];
+        let overloads = declared.methods.keys().filter(|(method, _)| method.as_str() == name);
+        let counts: Vec<usize> = overloads.map(|&(_, count)| count as usize).collect();
+        if counts.is_empty() {
+            return format!("`{}` has no method `{name}`", declared.name);
+        }
+        wrong_argument_count(&format!("`{}.{name}`", declared.name), counts, count)
+    }
+}
+
+fn builtin_box(name: &str) -> Option<Construction> {
+    BUILTIN_BOXES.iter().find(|(builtin, _)| *builtin == name).map(|&(_, construction)| construction)
+}

@@ -1,0 +1,112 @@
+//! Syntax trees to StepTree: declarations are collected first, and then the names in each body are resolved.
+
+mod body;
+mod call;
+mod declare;
+mod entry;
+mod expression;
+mod inherit;
+mod intrinsic;
+mod likely_slips;
+mod lost_imports;
+mod names;
+mod primary;
+mod property;
+mod scope;
+mod sequel;
+mod statement;
+#[cfg(test)]
+mod tests;
+mod variable;
+
+use index_vec::{IndexVec};
+
+use self::{body::Resolver, declare::Outline};
+use crate::{
+    base::{diagnostic::Diagnostic, source::Span, symbol::Symbol},
+    front::{
+        modules::Module,
+        syntax::{self, Rule},
+    },
+    ir::{
+        declarations::{FunctionId, FunctionKind, Signature},
+        steptree::{Function, Program, VarId},
+    },
+};
+
+/// When a name error counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NameErrors {
+    Reported,
+    /// Only when that code runs, as in every imported file.
+    Deferred,
+}
+
+/// `name_errors` applies to the entry file, which is the first of `modules`.
+pub fn program(modules: &[Module], name_errors: NameErrors) -> Result<Program, Vec<Diagnostic>> {
+    let mut output = Output::default();
+    let outline = Outline::collect(modules, &mut output);
+    inherit::link_boxes(&outline, &mut output);
+    let mut resolver = Resolver::new(&outline, &mut output);
+    for body in &outline.bodies {
+        resolver.resolve(body, name_errors);
+    }
+    let assigned_fields = resolver.assigned_fields;
+    inherit::lay_out_fields(&outline, &assigned_fields, &mut output.program.declarations);
+    output.program.declarations.entry = entry::define(&outline, &mut output);
+    output.program.likely_slips = likely_slips::find(&outline);
+    output.errors.sort_by_key(|error| error.span);
+    if output.errors.is_empty() { Ok(output.program) } else { Err(output.errors) }
+}
+
+/// A hole that is written with a kind, as `$i:var` is: its variable, the kind, and where it stands.
+pub type HoleKind = (VarId, Symbol, Span);
+
+/// The statements of a rule. Their free variables become parameters, in the order of first use.
+pub fn snippet(text: &str, start: Span) -> Result<(Function, Vec<HoleKind>), Diagnostic> {
+    let tree = syntax::parse_snippet(text, start)?;
+    if let Some(attribute) = tree.find_all(Rule::attribute).next() {
+        return Err(intrinsic::used_as_statement(attribute));
+    }
+    let mut output = Output::default();
+    let id = output.declare(signature(Symbol::new("<snippet>"), FunctionKind::Function, 0, start));
+    let kinds = Resolver::new(&Outline::default(), &mut output).resolve_snippet(id, tree.items());
+    match output.errors.into_iter().next() {
+        Some(error) => Err(error),
+        None => Ok((output.program.functions.swap_remove(id), kinds)),
+    }
+}
+
+#[derive(Default)]
+struct Output {
+    program: Program,
+    errors: Vec<Diagnostic>,
+}
+
+impl Output {
+    /// Adds a function whose body is still empty.
+    fn declare(&mut self, signature: Signature) -> FunctionId {
+        let id = FunctionId::new(self.program.functions.len());
+        self.program.declarations.functions.push(signature);
+        self.program.functions.push(empty_function(id));
+        id
+    }
+
+    fn signature(&self, function: FunctionId) -> &Signature {
+        &self.program.declarations.functions[function]
+    }
+}
+
+fn empty_function(id: FunctionId) -> Function {
+    Function {
+        id,
+        variables: IndexVec::new(),
+        parameters: Vec::new(),
+        captures: Vec::new(),
+        body: Vec::new(),
+    }
+}
+
+fn signature(name: Symbol, kind: FunctionKind, parameter_count: u32, span: Span) -> Signature {
+    Signature { name, kind, parameter_count, span, is_glue: false, next_overload: None }
+}

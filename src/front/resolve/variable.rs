@@ -1,0 +1,217 @@
+//! Declaring, reading and assigning a name.
+
+use super::{
+    body::{Resolver, Undeclared},
+    call::is_builtin_function,
+    declare::TopLevelFunction,
+    signature,
+    statement::bad_target,
+};
+use crate::{
+    base::{
+        diagnostic::{Diagnostic, spelling::KEYWORDS},
+        source::Span,
+        symbol::Symbol,
+    },
+    front::syntax::{Node, Nodes, Rule, literal, unsupported, words},
+    ir::{
+        declarations::{FunctionId, FunctionKind, Signature},
+        op::{BinaryOp, Op, SystemBox},
+        steptree::{Expr, StepKind, VarId, add_temporary},
+    },
+};
+
+const PREDEFINED: [(&str, SystemBox); 4] = [
+    ("env", SystemBox::Env),
+    ("console", SystemBox::Console),
+    ("__mir__", SystemBox::MirLog),
+    ("hostbridge", SystemBox::HostBridge),
+];
+
+impl<'a> Resolver<'a, '_> {
+    pub fn is_snippet(&self) -> bool {
+        matches!(self.undeclared, Undeclared::Parameter)
+    }
+
+    pub fn declare(&mut self, name: Node<'a>) -> VarId {
+        if self.is_snippet() {
+            return self.hole(name, |this, name| this.scopes.declare(name));
+        }
+        self.scopes.declare(name.text())
+    }
+
+    /// The variable that `name` means. In a snippet every name is one.
+    #[inline]
+    pub fn variable(&mut self, name: Node<'a>) -> Option<VarId> {
+        if self.is_snippet() {
+            return Some(self.hole(name, Self::snippet_variable));
+        }
+        self.scopes.find(name.text())
+    }
+
+    /// Finds the variable by its name without the kind, and notes the kind.
+    fn hole(&mut self, hole: Node<'a>, find: impl FnOnce(&mut Self, &'a str) -> VarId) -> VarId {
+        let Some((name, kind)) = hole.text().split_once(':') else { return find(self, hole.text()) };
+        let variable = find(self, name);
+        self.hole_kinds.push((variable, Symbol::new(kind), hole.span()));
+        variable
+    }
+
+    fn snippet_variable(&mut self, name: &'a str) -> VarId {
+        self.scopes.find(name).filter(|_| !matches!(name, "$_" | "$$_")).unwrap_or_else(|| {
+            let variable = self.scopes.declare_for_function(name);
+            self.scopes.function().parameters.push(variable);
+            variable
+        })
+    }
+
+    pub fn me(&mut self, span: Span) -> Expr {
+        match self.scopes.find("me") {
+            Some(me) => Expr::var(me, span),
+            None if self.is_snippet() => Expr::var(self.snippet_variable("me"), span),
+            None => self.name_error("`me` is used outside a box".into(), Vec::new(), span, |_, error| error),
+        }
+    }
+
+    /// A name that is used as a value.
+    pub fn name_value(&mut self, node: Node<'a>) -> Expr {
+        let (name, span) = (node.text(), node.span());
+        if words::is_value(name) {
+            return literal::constant(name)
+                .map_or_else(|| self.me(span), |constant| Expr::literal(constant, span));
+        }
+        if let Some(variable) = self.variable(node) {
+            return Expr::var(variable, span);
+        }
+        if let Some(shared) = self.outline.find_box(self.file, name) {
+            return self.instance(Op::Shared, shared, Vec::new(), span);
+        }
+        if let Some(lambda) = self.function_value(&self.outline.find_functions(self.file, name)) {
+            return Expr::op(Op::FunctionValue(lambda), [], span);
+        }
+        if let Some(&(_, system)) = PREDEFINED.iter().find(|(predefined, _)| *predefined == name) {
+            return Expr::op(Op::Predefined(system), [], span);
+        }
+        let message = match unsupported::word(name) {
+            Some(message) => message.into(),
+            None if is_builtin_function(name) => format!("`{name}` must be called: write `{name}(…)`"),
+            None => self.outline.blame_lost_imports(self.file, format!("unknown name `{name}`"), name),
+        };
+        self.name_error(message, Vec::new(), span, |this, error| {
+            let globals =
+                this.outline.box_names(this.file).chain(this.outline.functions_named.keys().copied());
+            let predefined = ["env", "console", "null", "true", "false", "me"].into_iter().chain(KEYWORDS);
+            let known = this.scopes.names().map(|name| -> &str { name }).chain(globals).chain(predefined);
+            this.advise_scope(name, error).with_advice_on(name, known)
+        })
+    }
+
+    /// For a name that exists, but cannot be seen from here.
+    fn advise_scope(&self, name: &str, error: Diagnostic) -> Diagnostic {
+        let boxes = &self.output.program.declarations.boxes;
+        let mut order = self.owner.iter().flat_map(|&owner| &boxes[owner].lookup_order);
+        let mut top_level =
+            self.outline.files.get(self.file.index()).into_iter().flat_map(|it| it.module.tree.items());
+        let declares = |item: Node| {
+            item.rule == Rule::local && item.children().any(|it| it.rule == Rule::name && it.text() == name)
+        };
+        if name == "self" && self.owner.is_some() {
+            error.with_help("the receiver is called `me`")
+        } else if order.any(|&ancestor| self.outline.boxes[ancestor].members.contains_key(&Symbol::new(name)))
+        {
+            error.with_help(format!("a field is reached through its receiver: write `me.{name}`"))
+        } else if matches!(self.undeclared, Undeclared::Error) && top_level.any(declares) {
+            error.with_help(
+                "a function cannot see a top-level variable; pass it, or use a field of a static box",
+            )
+        } else {
+            error
+        }
+    }
+
+    /// Takes the `.B` of `Alias.B`.
+    pub fn box_under_alias(&mut self, alias: Node<'a>, nodes: &mut Nodes<'a>) -> Option<Expr> {
+        let mut rest = nodes.clone();
+        let name = rest.accept(Rule::field)?;
+        if rest.accept(Rule::arguments).is_some() {
+            return None;
+        }
+        let shared = self.outline.box_under_alias(self.file, alias.text(), name.text())?;
+        self.scopes.find(alias.text()).is_none().then(|| {
+            *nodes = rest;
+            self.instance(Op::Shared, shared, Vec::new(), name.span())
+        })
+    }
+
+    /// The first of a chain of lambdas, each of which passes its arguments on to one overload.
+    fn function_value(&mut self, overloads: &[TopLevelFunction]) -> Option<FunctionId> {
+        let targets: Vec<FunctionId> = overloads.iter().map(|function| function.id).collect();
+        if let Some(&known) = self.function_values.get(&targets) {
+            return Some(known);
+        }
+        let first = targets.iter().rev().fold(None, |next, &target| Some(self.forwarder(target, next)))?;
+        self.function_values.insert(targets, first);
+        Some(first)
+    }
+
+    fn forwarder(&mut self, target: FunctionId, next_overload: Option<FunctionId>) -> FunctionId {
+        let Signature { name, parameter_count, span, .. } = *self.output.signature(target);
+        let name = Symbol::new(&format!("{name}.<value>"));
+        let lambda = signature(name, FunctionKind::Lambda, parameter_count + 1, span);
+        let id = self.output.declare(Signature { is_glue: true, next_overload, ..lambda });
+        let function = &mut self.output.program.functions[id];
+        function.parameters = (0..=parameter_count).map(|_| add_temporary(&mut function.variables)).collect();
+        let arguments: Vec<Expr> =
+            function.parameters[1..].iter().map(|&argument| Expr::var(argument, span)).collect();
+        function.body.push(StepKind::Return(Expr::op(Op::Call(target), arguments, span)).at(span));
+        id
+    }
+
+    /// `name = value`
+    pub fn assign_variable(&mut self, name: Node<'a>, value: &mut Nodes<'a>) -> StepKind {
+        let target = self.target(name);
+        let value = self.expression(value);
+        // The value may itself have declared the variable, as in `x = (x = 1)`.
+        match target.or_else(|| self.target(name)).or_else(|| self.declare_implicitly(name.text())) {
+            Some(variable) => StepKind::Assign(variable, value),
+            None => self.undeclared_target(name, value),
+        }
+    }
+
+    /// `name += value` and the like.
+    pub fn update_variable(&mut self, name: Node<'a>, op: BinaryOp, value: &mut Nodes<'a>) -> StepKind {
+        let target = self.target(name);
+        let value = self.expression(value);
+        match target {
+            Some(variable) => {
+                StepKind::Update { target: Box::new(Expr::var(variable, name.span())), op, value }
+            }
+            None => self.undeclared_target(name, value),
+        }
+    }
+
+    fn target(&mut self, name: Node<'a>) -> Option<VarId> {
+        if words::is_value(name.text()) { None } else { self.variable(name) }
+    }
+
+    fn declare_implicitly(&mut self, name: &'a str) -> Option<VarId> {
+        let Undeclared::DeclaredByAssignment(implicit) = &mut self.undeclared else { return None };
+        if self.scopes.is_in_lambda() || words::is_value(name) {
+            return None;
+        }
+        implicit.push(self.scopes.declare_for_function(name));
+        implicit.last().copied()
+    }
+
+    fn undeclared_target(&mut self, target: Node<'a>, value: Expr) -> StepKind {
+        let (name, span) = (target.text(), target.span());
+        if words::is_value(name) {
+            return StepKind::Eval(self.error(bad_target(span)));
+        }
+        let message = format!("cannot assign to `{name}`, which is not declared");
+        StepKind::Eval(self.name_error(message, vec![value], span, |this, error| {
+            let error = this.advise_scope(name, error).with_suggestions(name, this.scopes.names());
+            error.with_help(format!("to declare it, write `local {name} = …`"))
+        }))
+    }
+}

@@ -1,0 +1,19 @@
+//! Source text to a syntax tree, through `grammar/hakorune.pest`.
+
+pub mod data_files;
+mod delimiters;
+mod error;
+mod foreign_syntax;
+pub mod literal;
+mod parse;
+mod recovery;
+mod tree;
+pub mod unsupported;
+pub mod words;
+
+pub use parse::{parse_file, parse_snippet};
+pub use tree::{Node, Nodes, Tree};
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/hakorune.pest"]
+struct Grammar;

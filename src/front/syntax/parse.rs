@@ -1,0 +1,141 @@
+//! Runs the grammar and copies its pairs into a [`Tree`], up to the first fault.
+
+use pest::{Parser, Token, error::InputLocation};
+
+use super::{
+    Grammar, Rule, Tree,
+    error::{self, Fault},
+    recovery,
+    tree::Entry,
+    words,
+};
+use crate::base::{
+    diagnostic::Diagnostic,
+    limits::{MAX_ERRORS, MAX_ITEM_BYTES, MAX_NESTING},
+    source::Span,
+};
+
+/// How much text may be parsed a second time in the search for further errors.
+const RECOVERY_BYTES: usize = 4 << 20;
+
+/// Parses a program's file. After a syntax error it blanks out the faulty statement and tries again.
+pub fn parse_file(text: &str, start: Span) -> Result<Tree, Vec<Diagnostic>> {
+    let mut reader = Reader::new(text, start);
+    let mut errors: Vec<Diagnostic> = Vec::new();
+    let (mut offset, mut repeated) = (0, 0);
+    while offset < text.len() && errors.len() < MAX_ERRORS && repeated < RECOVERY_BYTES {
+        let complete = reader.tree.entries.len();
+        let (fault, at) = match reader.read(Rule::item, offset) {
+            Ok(end) => {
+                offset = end;
+                continue;
+            }
+            Err(fault) => fault,
+        };
+        let report = error::explain(&reader.tree, &reader.open, offset, fault, at);
+        errors.push(report.diagnostic);
+        let lines = report.can_resume.then(|| recovery::faulty_lines(&reader.tree, &reader.open, at));
+        let Some(lines) = lines.flatten() else { break };
+        repeated += at - offset;
+        reader.tree.entries.truncate(complete);
+        let blank = text[lines.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
+        reader.tree.text.replace_range(lines, &String::from_iter(blank));
+    }
+    if errors.is_empty() { Ok(reader.tree) } else { Err(errors) }
+}
+
+/// Parses the statements of a rule, in which holes and intrinsics are legal.
+pub fn parse_snippet(text: &str, start: Span) -> Result<Tree, Diagnostic> {
+    let mut reader = Reader { refuses_holes: false, ..Reader::new(text, start) };
+    match reader.read(Rule::snippet, 0) {
+        Ok(_) => Ok(reader.tree),
+        Err((fault, at)) => Err(error::explain(&reader.tree, &reader.open, 0, fault, at).diagnostic),
+    }
+}
+
+struct Reader {
+    tree: Tree,
+    /// The entries whose end has not been seen, outermost first.
+    open: Vec<usize>,
+    refuses_holes: bool,
+}
+
+impl Reader {
+    fn new(text: &str, start: Span) -> Self {
+        let tree = Tree { text: text.into(), start, entries: Vec::with_capacity(text.len() / 4) };
+        Reader { tree, open: Vec::new(), refuses_holes: text.contains(['$', '@']) }
+    }
+
+    /// Appends what `rule` holds at `offset`, and gives its end, or a fault and its offset.
+    fn read(&mut self, rule: Rule, offset: usize) -> Result<usize, (Fault, usize)> {
+        let Reader { tree: Tree { text, entries, .. }, open, refuses_holes } = self;
+        open.clear();
+        let window = &text[offset..text.floor_char_boundary(offset + MAX_ITEM_BYTES)];
+        // The grammar accepts every input, so pest fails only when it runs out of stack.
+        let mut pairs = Grammar::parse(rule, window).map_err(|error| match error.location {
+            InputLocation::Pos(at) | InputLocation::Span((at, _)) => (Fault::TooDeep, offset + at),
+        })?;
+        let whole = pairs.next().expect("the rule makes a pair");
+        let end = offset + whole.as_span().end();
+        let is_cut = end == offset + window.len() && end < text.len();
+        let too_large = || (Fault::TooLarge, offset + window.len() - window.trim_start().len());
+        let mut nesting = 0;
+        for token in whole.into_inner().tokens() {
+            match token {
+                Token::Start { rule, .. } | Token::End { rule, .. } if is_trivia(rule) => {}
+                Token::Start { rule, pos } => {
+                    let start = offset + pos.pos();
+                    if let Some(expected) = error::expectation(rule) {
+                        // An error that the cut causes lies at its end, or at the start of a long token.
+                        let is_caused =
+                            is_cut && (end - start < 64 || text[start..].starts_with(['"', '\'', '/']));
+                        return Err(if is_caused {
+                            too_large()
+                        } else {
+                            (Fault::Expected(rule, expected), start)
+                        });
+                    }
+                    nesting += usize::from(nests(rule));
+                    if nesting > MAX_NESTING || open.len() > MAX_NESTING * 8 {
+                        return Err((Fault::TooDeep, start));
+                    }
+                    open.push(entries.len());
+                    entries.push(Entry { rule, start: start as u32, end: 0, next: 0 });
+                }
+                Token::End { rule, pos } => {
+                    nesting -= usize::from(nests(rule));
+                    let next = entries.len() as u32;
+                    let entry = &mut entries[open.pop().expect("pest pairs its tokens")];
+                    (entry.end, entry.next) = ((offset + pos.pos()) as u32, next);
+                    if matches!(rule, Rule::name | Rule::variable | Rule::intrinsic) {
+                        let start = entry.start as usize;
+                        let token = &text[start..entry.end as usize];
+                        check_name(rule, token, *refuses_holes).map_err(|fault| (fault, start))?;
+                    }
+                }
+            }
+        }
+        if is_cut { Err(too_large()) } else { Ok(end) }
+    }
+}
+
+fn is_trivia(rule: Rule) -> bool {
+    matches!(rule, Rule::EOI | Rule::comment_line | Rule::comment_body)
+}
+
+fn nests(rule: Rule) -> bool {
+    use Rule::*;
+    matches!(rule, block | group | arguments | index | array | map | arms | then_value)
+}
+
+fn check_name(rule: Rule, token: &str, refuses_holes: bool) -> Result<(), Fault> {
+    match rule {
+        Rule::intrinsic if refuses_holes => Err(Fault::Intrinsic),
+        _ if refuses_holes && token.contains('$') => Err(Fault::Hole),
+        Rule::name if words::is_reserved(token) => Err(Fault::ReservedName),
+        Rule::variable if words::is_reserved(token) && !words::is_value(token) => {
+            Err(Fault::Expected(Rule::expected_expression, "an expression"))
+        }
+        _ => Ok(()),
+    }
+}

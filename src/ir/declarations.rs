@@ -1,0 +1,129 @@
+//! What a program declares, apart from the bodies of its functions. Every stage and the runtime read it.
+
+use index_vec::{IndexVec};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use crate::base::{diagnostic::closest, index::index_type, source::Span, symbol::Symbol};
+
+index_type!(FunctionId);
+index_type!(BoxId);
+
+/// A hash table that is walked in the order of insertion.
+pub type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Declarations {
+    pub functions: IndexVec<FunctionId, Signature>,
+    pub boxes: IndexVec<BoxId, BoxType>,
+    /// Takes no arguments and gives the program's result. Without it the program does nothing.
+    pub entry: Option<FunctionId>,
+}
+
+impl Declarations {
+    /// What a call of the lambda's function value runs. `operand_count` counts the function value.
+    pub fn overload(&self, lambda: FunctionId, operand_count: usize) -> Option<FunctionId> {
+        std::iter::successors(Some(lambda), |&id| self.functions[id].next_overload)
+            .find(|&id| self.functions[id].parameter_count as usize == operand_count)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FunctionKind {
+    /// A top-level function, or the top-level statements.
+    Function,
+    /// A method, a property's body or a box's initialiser. Parameter 0 is `me`.
+    Method(BoxId),
+    /// Called through a function value, which is parameter 0.
+    Lambda,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Signature {
+    /// `Main.main`, `twice`, `Main.main.<lambda>`. Overloads share a name.
+    pub name: Symbol,
+    pub kind: FunctionKind,
+    /// Counts `me` and a lambda's function value.
+    pub parameter_count: u32,
+    pub span: Span,
+    /// Written by the compiler, such as the entry's call of `main`; call stacks leave it out.
+    pub is_glue: bool,
+    /// For the value of an overloaded function: the lambda to try if the count does not fit this one.
+    pub next_overload: Option<FunctionId>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Field {
+    pub is_weak: bool,
+    /// False for a field that is only ever assigned, and for a property's hidden storage.
+    pub is_declared: bool,
+}
+
+/// A box with all that it inherits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BoxType {
+    pub name: Symbol,
+    pub span: Span,
+    /// Starts with this box.
+    pub lookup_order: Vec<BoxId>,
+    /// A field's index is its slot. Boxes late in the lookup order come first, each in declaration order.
+    /// Besides declared fields it has those assigned as `me.x`, unless a method or property has that name.
+    pub fields: OrderedMap<Symbol, Field>,
+    /// By name and number of arguments, not counting `me`.
+    pub methods: OrderedMap<(Symbol, u32), FunctionId>,
+    /// The method that gives each property's value. No name is both a field and a property.
+    pub properties: OrderedMap<Symbol, FunctionId>,
+    /// Methods without arguments that run field initialisers and `birth_once` properties, in order.
+    pub initializers: Vec<FunctionId>,
+    /// Help for a method that it lacks, if one of its parents may be in an import that was not found.
+    pub lost_parent: Option<Symbol>,
+}
+
+impl BoxType {
+    /// With no members, and no lookup order yet.
+    pub fn empty(name: Symbol, span: Span) -> BoxType {
+        BoxType {
+            name,
+            span,
+            lookup_order: Vec::new(),
+            fields: OrderedMap::default(),
+            methods: OrderedMap::default(),
+            properties: OrderedMap::default(),
+            initializers: Vec::new(),
+            lost_parent: None,
+        }
+    }
+
+    pub fn slot(&self, name: Symbol) -> Option<u32> {
+        self.fields.get_index_of(&name).map(|slot| slot as u32)
+    }
+
+    pub fn method(&self, name: Symbol, argument_count: usize) -> Option<FunctionId> {
+        self.methods.get(&(name, argument_count as u32)).copied()
+    }
+
+    pub fn constructor(&self, argument_count: usize) -> Option<FunctionId> {
+        self.first_method(&["birth", "pack", "init"], argument_count)
+    }
+
+    pub fn no_constructor_message(&self, argument_count: usize) -> String {
+        let plural = if argument_count == 1 { "" } else { "s" };
+        let message =
+            format!("box `{}` has no constructor that takes {argument_count} argument{plural}", self.name);
+        let mut names = self.methods.keys().map(|(name, _)| name.as_str());
+        match names.find(|name| !closest(name, ["birth"]).is_empty()) {
+            Some(name) => format!("{message}; did you mean `birth` for its method `{name}`?"),
+            None => message,
+        }
+    }
+
+    /// The method that gives an instance's text form.
+    pub fn text_method(&self) -> Option<FunctionId> {
+        self.first_method(&["toString", "str", "stringify"], 0)
+    }
+
+    fn first_method(&self, names: &[&str], argument_count: usize) -> Option<FunctionId> {
+        names.iter().find_map(|name| self.method(Symbol::new(name), argument_count))
+    }
+}

@@ -1,0 +1,88 @@
+//! An operation applied to values: the instruction of JoinIR and MIR.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{Literal, Op};
+use crate::base::{index::index_type, source::Span};
+
+index_type!(
+    /// A value of one function, defined once.
+    ValueId
+);
+index_type!(
+    /// An index into a MIR function's `inlined` calls.
+    InlinedId
+);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Operand {
+    Value(ValueId),
+    Const(Literal),
+}
+
+pub type Operands = SmallVec<[Operand; 2]>;
+
+impl Operand {
+    pub const NULL: Operand = Operand::Const(Literal::Null);
+
+    pub fn int(value: i64) -> Operand {
+        Operand::Const(Literal::Int(value))
+    }
+
+    pub fn bool(value: bool) -> Operand {
+        Operand::Const(Literal::Bool(value))
+    }
+
+    pub fn as_value(self) -> Option<ValueId> {
+        match self {
+            Operand::Value(value) => Some(value),
+            Operand::Const(_) => None,
+        }
+    }
+
+    pub fn as_int(self) -> Option<i64> {
+        match self {
+            Operand::Const(Literal::Int(value)) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+impl From<ValueId> for Operand {
+    fn from(value: ValueId) -> Self {
+        Operand::Value(value)
+    }
+}
+
+/// Where an instruction was written, for errors and call stacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Site {
+    pub span: Span,
+    /// The call through which it came into this function.
+    pub inlined: Option<InlinedId>,
+}
+
+impl From<Span> for Site {
+    fn from(span: Span) -> Self {
+        Site { span, inlined: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Inst {
+    /// Every instruction has a result, used or not.
+    pub dest: ValueId,
+    pub op: Op,
+    pub args: Operands,
+    pub site: Site,
+    /// A throw out of this instruction stops here: it gives null, and an [`Op::HasThrown`] after it gives true.
+    /// Otherwise a throw leaves the function.
+    pub catches: bool,
+}
+
+impl Inst {
+    pub fn new(dest: ValueId, op: Op, args: impl IntoIterator<Item = Operand>, site: Site) -> Inst {
+        Inst { dest, op, args: args.into_iter().collect(), site, catches: false }
+    }
+}

@@ -1,0 +1,76 @@
+//! Short ways to write StepTree nodes.
+
+use super::{Block, Expr, ExprKind, Step, StepKind, VarId};
+use crate::{
+    base::source::Span,
+    ir::op::{BinaryOp, Literal, Op},
+};
+
+impl StepKind {
+    pub fn at(self, span: Span) -> Step {
+        Step { kind: self, span }
+    }
+}
+
+impl ExprKind {
+    pub fn at(self, span: Span) -> Expr {
+        Expr { kind: self, span }
+    }
+}
+
+impl Expr {
+    pub fn literal(literal: Literal, span: Span) -> Expr {
+        ExprKind::Literal(literal).at(span)
+    }
+
+    pub fn null(span: Span) -> Expr {
+        Expr::literal(Literal::Null, span)
+    }
+
+    pub fn var(variable: VarId, span: Span) -> Expr {
+        ExprKind::Var(variable).at(span)
+    }
+
+    pub fn op(op: Op, operands: impl Into<Vec<Expr>>, span: Span) -> Expr {
+        ExprKind::Op(op, operands.into()).at(span)
+    }
+
+    pub fn binary(op: BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
+        Expr::op(Op::Binary(op), [left, right], span)
+    }
+
+    pub fn choice(condition: Expr, then: Expr, otherwise: Expr, span: Span) -> Expr {
+        ExprKind::If(Box::new([condition, then, otherwise])).at(span)
+    }
+
+    pub fn block(steps: Block, value: Expr, span: Span) -> Expr {
+        ExprKind::Block(steps, Box::new(value)).at(span)
+    }
+
+    /// Moves the expression out and leaves null.
+    pub fn take(&mut self) -> Expr {
+        std::mem::replace(self, Expr::null(self.span))
+    }
+
+    /// Whether its form alone makes it a Bool.
+    pub fn is_condition(&self) -> bool {
+        match &self.kind {
+            ExprKind::Literal(Literal::Bool(_)) | ExprKind::And(_) | ExprKind::Or(_) => true,
+            ExprKind::Op(op, _) => op.gives_bool(),
+            ExprKind::Block(_, value) => value.is_condition(),
+            _ => false,
+        }
+    }
+
+    /// Its truth. Null is reported at `start`, wherever a pass may move the test later.
+    pub fn into_condition(self, start: Span) -> Expr {
+        if self.is_condition() { self } else { Expr::op(Op::Truth, [self], start) }
+    }
+}
+
+impl Step {
+    /// Moves the step's content out and leaves an empty block.
+    pub fn take(&mut self) -> StepKind {
+        std::mem::replace(&mut self.kind, StepKind::Block(Vec::new()))
+    }
+}

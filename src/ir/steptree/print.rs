@@ -1,0 +1,402 @@
+//! The text form of StepTree, as close to source as the tree allows.
+//!
+//! The second variable called `x` is `x'2`, and a temporary is `%1`. [`Op::Truth`] is not shown.
+
+use index_vec::{IndexVec};
+use rustc_hash::FxHashMap;
+
+use super::{Catch, Expr, ExprKind, Function, Match, Pattern, Step, StepKind, VarId, Variable};
+use crate::{
+    base::{
+        listing::{Class, Line},
+        source::Span,
+    },
+    ir::{
+        declarations::{BoxId, Declarations, FunctionId},
+        op::{BinaryOp, Builtin, Op},
+    },
+};
+
+/// Gives the comment to put above an `if` or a loop. It may have several lines.
+pub type Comments<'a> = &'a dyn Fn(&Step) -> Option<String>;
+
+/// Prints parts of one function.
+pub struct Printer<'a> {
+    declarations: &'a Declarations,
+    names: IndexVec<VarId, String>,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(variables: &IndexVec<VarId, Variable>, declarations: &'a Declarations) -> Self {
+        let mut seen = FxHashMap::default();
+        let names = variables.iter().map(|variable| {
+            let count = seen.entry(variable.name).or_insert(0);
+            *count += 1;
+            match (variable.name.as_str(), *count) {
+                ("", count) => format!("%{count}"),
+                (name, 1) => name.to_owned(),
+                (name, count) => format!("{name}'{count}"),
+            }
+        });
+        Printer { declarations, names: names.collect() }
+    }
+
+    pub fn name(&self, variable: VarId) -> &str {
+        &self.names[variable]
+    }
+
+    pub fn lines(&self, function: &Function, comments: Comments) -> Vec<Line> {
+        let mut out = self.writer(Some(0), comments);
+        out.line.span = self.declarations.functions.get(function.id.index()).map_or(Span::NONE, |it| it.span);
+        out.put(&["function ", out.function_name(function.id), "("]);
+        out.variables(&function.parameters);
+        out.put(&[") "]);
+        if !function.captures.is_empty() {
+            out.put(&["captures("]);
+            out.variables(&function.captures);
+            out.put(&[") "]);
+        }
+        out.block(&function.body, None);
+        out.new_line();
+        out.finished
+    }
+
+    /// On one line.
+    pub fn expr(&self, expr: &Expr) -> String {
+        let mut out = self.writer(None, &|_| None);
+        out.expr(expr, LOOSEST);
+        out.line.text().into()
+    }
+
+    /// On one line, without braces around them.
+    pub fn steps(&self, steps: &[Step]) -> String {
+        let mut out = self.writer(None, &|_| None);
+        out.separated(steps, "; ", Writer::step);
+        out.line.text().into()
+    }
+
+    fn writer<'w>(&'w self, depth: Option<usize>, comments: Comments<'w>) -> Writer<'w> {
+        Writer { printer: self, comments, depth, line: Line::new(0), finished: Vec::new() }
+    }
+}
+
+// How tightly a form binds, numbered as in the language reference.
+const POSTFIX: u8 = 1;
+const PREFIX: u8 = 2;
+const LOOSEST: u8 = 14;
+
+fn level(expr: &Expr) -> u8 {
+    use BinaryOp::*;
+    match &expr.kind {
+        ExprKind::Op(Op::Truth, operands) => operands.first().map_or(POSTFIX, level),
+        ExprKind::Op(Op::Unary(_), _) => PREFIX,
+        ExprKind::Op(Op::Binary(op), _) => match op {
+            Mul | Div | Rem => 3,
+            Shl | Shr => 4,
+            Add | Sub => 5,
+            Lt | Le | Gt | Ge => 6,
+            Eq | Ne => 7,
+            BitAnd => 8,
+            BitXor => 9,
+            BitOr => 10,
+        },
+        ExprKind::And(_) => 11,
+        ExprKind::Or(_) => 12,
+        ExprKind::Coalesce(_) => 13,
+        ExprKind::If(_) | ExprKind::Op(Op::SetField(_) | Op::Throw, _) => LOOSEST,
+        _ => POSTFIX,
+    }
+}
+
+struct Writer<'a> {
+    printer: &'a Printer<'a>,
+    comments: Comments<'a>,
+    /// The indentation; `None` keeps everything on one line.
+    depth: Option<usize>,
+    line: Line,
+    finished: Vec<Line>,
+}
+
+impl Writer<'_> {
+    fn put(&mut self, pieces: &[&str]) {
+        pieces.iter().for_each(|piece| _ = self.line.plain(piece));
+    }
+
+    fn separated<T>(&mut self, items: &[T], separator: &str, mut write: impl FnMut(&mut Self, &T)) {
+        for (index, item) in items.iter().enumerate() {
+            if index > 0 {
+                self.put(&[separator]);
+            }
+            write(self, item);
+        }
+    }
+
+    fn variable(&mut self, variable: VarId) {
+        self.line.push(Class::Value, self.printer.name(variable));
+    }
+
+    fn variables(&mut self, variables: &[VarId]) {
+        self.separated(variables, ", ", |out, &variable| out.variable(variable));
+    }
+
+    fn function_name(&self, id: FunctionId) -> &'static str {
+        self.printer.declarations.functions.get(id.index()).map_or("?", |signature| signature.name.as_str())
+    }
+
+    fn box_name(&self, id: BoxId) -> &'static str {
+        self.printer.declarations.boxes.get(id.index()).map_or("?", |declared| declared.name.as_str())
+    }
+
+    fn new_line(&mut self) {
+        match self.depth {
+            Some(depth) => self.finished.push(std::mem::replace(&mut self.line, Line::new(depth))),
+            None => self.put(&[" "]),
+        }
+    }
+
+    /// Writes `count` items between braces, one a line.
+    fn braced(&mut self, count: usize, mut write: impl FnMut(&mut Self, usize)) {
+        self.put(&["{"]);
+        self.depth = self.depth.map(|depth| depth + 1);
+        for index in 0..count {
+            if index > 0 && self.depth.is_none() {
+                self.put(&[";"]);
+            }
+            self.new_line();
+            write(self, index);
+        }
+        self.depth = self.depth.map(|depth| depth - 1);
+        if count > 0 {
+            self.new_line();
+        }
+        self.put(&["}"]);
+    }
+
+    fn block(&mut self, steps: &[Step], value: Option<&Expr>) {
+        self.braced(steps.len() + usize::from(value.is_some()), |out, index| match steps.get(index) {
+            Some(step) => {
+                for line in out.comment(step).iter().flat_map(|comment| comment.lines()) {
+                    out.line.push(Class::Remark, format_args!("// {line}"));
+                    out.new_line();
+                }
+                out.step(step);
+            }
+            None => value.into_iter().for_each(|value| out.expr(value, LOOSEST)),
+        });
+    }
+
+    fn comment(&self, step: &Step) -> Option<String> {
+        matches!(step.kind, StepKind::If { .. } | StepKind::Loop { .. }).then(|| (self.comments)(step))?
+    }
+
+    fn step(&mut self, step: &Step) {
+        self.line.span = step.span;
+        match &step.kind {
+            StepKind::Local(variable, value) => {
+                self.put(&["local "]);
+                self.assignment(*variable, value);
+            }
+            StepKind::Assign(variable, value) => self.assignment(*variable, value),
+            StepKind::Update { target, op, value } => {
+                self.expr(target, POSTFIX);
+                self.led_by(&[" ", op.symbol(), "= "], value);
+            }
+            StepKind::Eval(value) => self.expr(value, LOOSEST),
+            StepKind::Block(steps) => self.block(steps, None),
+            StepKind::If { condition, then, otherwise } => self.branch(condition, then, otherwise),
+            StepKind::Loop { condition, body } => {
+                self.led_by(&["loop("], condition);
+                self.put(&[") "]);
+                self.block(body, None);
+            }
+            StepKind::Break => self.put(&["break"]),
+            StepKind::Continue => self.put(&["continue"]),
+            StepKind::Return(value) => self.led_by(&["return "], value),
+            StepKind::Try(guarded) => {
+                self.put(&["try "]);
+                self.block(&guarded.body, None);
+                guarded.catches.iter().for_each(|catch| self.catch(catch));
+                if let Some(cleanup) = &guarded.cleanup {
+                    self.put(&[" cleanup "]);
+                    self.block(cleanup, None);
+                }
+            }
+            StepKind::Fini(steps) => {
+                self.put(&["fini "]);
+                self.block(steps, None);
+            }
+        }
+    }
+
+    fn assignment(&mut self, variable: VarId, value: &Expr) {
+        self.variable(variable);
+        self.led_by(&[" = "], value);
+    }
+
+    fn led_by(&mut self, pieces: &[&str], expr: &Expr) {
+        self.put(pieces);
+        self.expr(expr, LOOSEST);
+    }
+
+    fn branch(&mut self, condition: &Expr, then: &[Step], otherwise: &[Step]) {
+        self.led_by(&["if "], condition);
+        self.put(&[" "]);
+        self.block(then, None);
+        match otherwise {
+            [] => {}
+            // A long chain stays at one depth, so its comments go before the `else`.
+            [step @ Step { kind: StepKind::If { .. }, .. }] => {
+                let comment = self.comment(step);
+                for line in comment.iter().flat_map(|comment| comment.lines()) {
+                    self.new_line();
+                    self.line.push(Class::Remark, format_args!("// {line}"));
+                }
+                match comment {
+                    Some(_) => self.new_line(),
+                    None => self.put(&[" "]),
+                }
+                self.put(&["else "]);
+                self.step(step);
+            }
+            _ => {
+                self.put(&[" else "]);
+                self.block(otherwise, None);
+            }
+        }
+    }
+
+    fn catch(&mut self, catch: &Catch) {
+        let type_name = catch.type_name.map(|name| name.as_str());
+        let binding = catch.binding.map(|variable| self.printer.name(variable));
+        let head: Vec<&str> = type_name.into_iter().chain(binding).collect();
+        self.put(&[" catch (", &head.join(" "), ") "]);
+        self.block(&catch.body, None);
+    }
+
+    /// Adds parentheses if `expr` binds more loosely than `limit`.
+    fn expr(&mut self, expr: &Expr, limit: u8) {
+        let own = level(expr);
+        if own > limit {
+            self.led_by(&["("], expr);
+            return self.put(&[")"]);
+        }
+        match &expr.kind {
+            ExprKind::Literal(literal) => _ = self.line.push(Class::Literal, literal),
+            ExprKind::Var(variable) => self.variable(*variable),
+            ExprKind::Op(op, operands) => self.operation(*op, operands, own),
+            ExprKind::And(sides) => self.infix(&sides[0], "&&", &sides[1], own),
+            ExprKind::Or(sides) => self.infix(&sides[0], "||", &sides[1], own),
+            ExprKind::Coalesce(sides) => self.infix(&sides[0], "??", &sides[1], own),
+            ExprKind::If(parts) => {
+                self.expr(&parts[0], LOOSEST - 1);
+                self.led_by(&[" ? "], &parts[1]);
+                self.led_by(&[" : "], &parts[2]);
+            }
+            ExprKind::Block(steps, value) => self.block(steps, Some(value)),
+            ExprKind::Match(selection) => self.selection(selection),
+            ExprKind::Lambda(id, captured) => {
+                self.put(&["fn ", self.function_name(*id), " captures("]);
+                self.variables(captured);
+                self.put(&[")"]);
+            }
+        }
+    }
+
+    fn infix(&mut self, left: &Expr, symbol: &str, right: &Expr, own: u8) {
+        self.expr(left, own);
+        self.put(&[" ", symbol, " "]);
+        self.expr(right, own - 1);
+    }
+
+    fn selection(&mut self, selection: &Match) {
+        self.led_by(&["match "], &selection.subject);
+        self.put(&[" "]);
+        self.braced(selection.arms.len(), |out, index| {
+            let arm = &selection.arms[index];
+            match &arm.pattern {
+                Pattern::Any => out.put(&["_"]),
+                Pattern::Literals(literals) => {
+                    out.separated(literals, " | ", |out, literal| out.put(&[&literal.to_string()]))
+                }
+                Pattern::Type(name, bound) => out.put(&[name.as_str(), "(", out.printer.name(*bound), ")"]),
+            }
+            arm.guard.iter().for_each(|guard| out.led_by(&[" if "], guard));
+            out.led_by(&[" => "], &arm.value);
+        });
+    }
+
+    fn call(&mut self, callee: &[&str], arguments: &[Expr]) {
+        self.put(callee);
+        self.put(&["("]);
+        self.separated(arguments, ", ", |out, argument| out.expr(argument, LOOSEST));
+        self.put(&[")"]);
+    }
+
+    fn operation(&mut self, op: Op, operands: &[Expr], own: u8) {
+        match (op, operands) {
+            (Op::Truth, [value]) => self.expr(value, own),
+            (Op::Unary(op), [value]) => {
+                self.put(&[op.symbol()]);
+                self.expr(value, PREFIX);
+            }
+            (Op::Binary(op), [left, right]) => self.infix(left, op.symbol(), right, own),
+            (Op::NewArray, _) => {
+                self.put(&["["]);
+                self.separated(operands, ", ", |out, element| out.expr(element, LOOSEST));
+                self.put(&["]"]);
+            }
+            (Op::NewMap, _) => {
+                self.put(&["%{"]);
+                self.separated(operands.as_chunks().0, ", ", |out, [key, value]| {
+                    out.expr(key, LOOSEST);
+                    out.led_by(&[" => "], value);
+                });
+                self.put(&["}"]);
+            }
+            (Op::GetField(name) | Op::SetField(name), [receiver, value @ ..]) => {
+                self.expr(receiver, POSTFIX);
+                self.put(&[".", name.as_str()]);
+                value.iter().for_each(|value| self.led_by(&[" = "], value));
+            }
+            (Op::CallMethod(name, _), [receiver, arguments @ ..]) => {
+                self.expr(receiver, POSTFIX);
+                self.call(&[".", name.as_str()], arguments);
+            }
+            (Op::CallValue, [callee, arguments @ ..]) => {
+                self.expr(callee, POSTFIX);
+                self.call(&[], arguments);
+            }
+            (Op::Throw, [value]) => self.led_by(&["throw "], value),
+            (Op::Call(id), _) => self.call(&[self.function_name(id)], operands),
+            (Op::New(id), _) => self.call(&["new ", self.box_name(id)], operands),
+            (Op::NewSystem(system), _) => self.call(&["new ", system.into()], operands),
+            (Op::Shared(id), _) => self.put(&[self.box_name(id)]),
+            (Op::Predefined(system), _) => self.put(&[system.into()]),
+            (Op::FunctionValue(id), _) => self.put(&[self.function_name(id)]),
+            (Op::Builtin(Builtin::Text), _) => self.call(&["str"], operands),
+            (Op::Builtin(builtin), _) => self.call(&[builtin.into()], operands),
+            (Op::Scan(scan), _) => self.call(&["@", scan.into()], operands),
+            (Op::HasKind(kind), _) => self.call(&["@is_", kind.into()], operands),
+            (Op::Allocate(id), _) => self.call(&["@allocate<", self.box_name(id), ">"], operands),
+            (Op::Closure(id), _) => self.call(&["@closure<", self.function_name(id), ">"], operands),
+            _ => self.call(&["@", &internal_name(op)], operands),
+        }
+    }
+}
+
+/// For an operation that has no syntax: `Capture(1)` is `capture<1>`.
+fn internal_name(op: Op) -> String {
+    let debug = format!("{op:?}");
+    let (variant, detail) = debug.split_at(debug.find('(').unwrap_or(debug.len()));
+    let mut name = String::new();
+    for letter in variant.chars() {
+        if letter.is_ascii_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    match detail {
+        "" => name,
+        _ => format!("{name}<{}>", &detail[1..detail.len() - 1]),
+    }
+}

@@ -1,0 +1,340 @@
+//! The effects of one instruction, from its operands' types.
+
+use index_vec::{IndexVec};
+
+use crate::{
+    base::symbol::Symbol,
+    ir::{
+        declarations::{BoxId, Declarations, FunctionId},
+        effects::Effects,
+        facts::Facts,
+        mir::{Function, Module},
+        op::{BinaryOp, Builtin, Inst, Kind, Literal, Method, Op, Operand, UnaryOp, ValueId},
+        types::Type,
+    },
+};
+
+/// What an instruction may do, and which memory its result depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    pub effects: Effects,
+    /// If set, the outcome is the same whenever the operands and these parts of memory are.
+    pub reads: Option<Effects>,
+}
+
+impl Footprint {
+    const PURE: Footprint = Footprint::reading(Effects::NONE);
+
+    #[inline]
+    pub fn of(inst: &Inst, function: &Function, known: Known) -> Footprint {
+        Footprint::given(inst, function, known, &mut |callee| known.callees.effects(callee))
+    }
+
+    #[inline]
+    pub(super) fn given(
+        inst: &Inst,
+        function: &Function,
+        known: Known,
+        effects_of: &mut dyn FnMut(Callee) -> Effects,
+    ) -> Footprint {
+        // Most of a program is such arithmetic, and the answer needs none of the machinery below.
+        if let (Op::Binary(op), &[left, right]) = (inst.op, &inst.args[..])
+            && function.type_of(left).is(Kind::Int)
+            && function.type_of(right).is(Kind::Int)
+            && (right.as_int().is_some_and(|divisor| divisor != 0)
+                || !matches!(op, BinaryOp::Div | BinaryOp::Rem))
+        {
+            return Footprint::PURE;
+        }
+        Judge { function, known, effects_of, args: &inst.args, dest: inst.dest }.op(inst.op)
+    }
+
+    const fn reading(memory: Effects) -> Footprint {
+        Footprint { effects: Effects::NONE, reads: Some(memory) }
+    }
+
+    pub(super) fn doing(effects: Effects) -> Footprint {
+        Footprint { effects, reads: None }
+    }
+
+    fn failing_unless(self, is_safe: bool) -> Footprint {
+        if is_safe { self } else { self.with(Effects::FAILS) }
+    }
+
+    fn with(self, effects: Effects) -> Footprint {
+        Footprint { effects: self.effects | effects, ..self }
+    }
+
+    fn or(self, other: Footprint) -> Footprint {
+        let reads = self.reads.zip(other.reads).map(|(first, second)| first | second);
+        Footprint { effects: self.effects | other.effects, reads }
+    }
+}
+
+/// What is known of the whole program when an instruction is judged.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    pub declarations: &'a Declarations,
+    pub facts: Facts,
+    pub callees: &'a Callees,
+}
+
+/// User code that an instruction may run.
+#[derive(Clone, Copy)]
+pub(super) enum Callee {
+    Function(FunctionId),
+    /// The `toString` or the like of any box.
+    TextMethod,
+}
+
+/// What calls do, as far as `infer-effects` has found. No pass adds to a function's effects.
+#[derive(Debug, Default)]
+pub struct Callees {
+    pub(super) functions: IndexVec<FunctionId, Effects>,
+    pub(super) text_methods: Option<Effects>,
+}
+
+impl Callees {
+    /// What the module's functions say of themselves.
+    pub fn read_from(module: &Module) -> Callees {
+        let effects = |function: &Option<Function>| function.as_ref().map_or(Effects::ALL, |it| it.effects);
+        Callees { functions: module.functions.iter().map(effects).collect(), text_methods: None }
+    }
+
+    fn effects(&self, callee: Callee) -> Effects {
+        let known = match callee {
+            Callee::Function(id) => self.functions.get(id.index()).copied(),
+            Callee::TextMethod => self.text_methods,
+        };
+        known.unwrap_or(Effects::ALL)
+    }
+}
+
+struct Judge<'a> {
+    function: &'a Function,
+    known: Known<'a>,
+    effects_of: &'a mut dyn FnMut(Callee) -> Effects,
+    args: &'a [Operand],
+    dest: ValueId,
+}
+
+impl Judge<'_> {
+    fn ty(&self, index: usize) -> Type {
+        self.function.type_of(self.args[index])
+    }
+
+    /// Whether the operands after the receiver are just these.
+    fn takes(&self, types: &[Type]) -> bool {
+        self.args.len() == types.len() + 1 && types.iter().zip(1..).all(|(ty, at)| ty.covers(self.ty(at)))
+    }
+
+    fn op(&mut self, op: Op) -> Footprint {
+        let pure = Footprint::PURE;
+        match op {
+            Op::Binary(op) => self.binary(op),
+            Op::Unary(UnaryOp::Neg) => pure.failing_unless(Type::NUMBER.covers(self.ty(0))),
+            Op::Unary(UnaryOp::BitNot) => pure.failing_unless(self.ty(0).is(Kind::Int)),
+            Op::Truth | Op::NotNull(..) => pure.failing_unless(!self.ty(0).may_be(Kind::Null)),
+            Op::Unary(UnaryOp::Not) | Op::HasKind(_) | Op::HasBox(_) => pure,
+            Op::CharAt | Op::CharCode | Op::Capture(_) => pure,
+            Op::Scan(_) => pure
+                .failing_unless(self.ty(0).is(Kind::Str) && self.takes(&[Type::INT, Type::INT, Type::STR])),
+            // They are valid only where they stand.
+            Op::Narrow | Op::GetElement => Footprint::doing(Effects::NONE),
+            Op::FunctionValue(_) | Op::Predefined(_) => pure.with(Effects::ALLOCATES),
+            Op::NewArray | Op::NewMap | Op::NewCell | Op::NewSystem(_) | Op::Allocate(_) | Op::Closure(_) => {
+                Footprint::doing(Effects::ALLOCATES)
+            }
+            Op::Shared(id) if self.known.declarations.boxes[id].initializers.is_empty() => pure,
+            // Only the first use does anything.
+            Op::Shared(id) => pure.with(self.make(id, None).effects),
+            Op::New(id) => self.make(id, self.known.declarations.boxes[id].constructor(self.args.len())),
+            Op::GetSlot(slot) => Footprint::reading(slot_memory(self.ty(0), slot)),
+            Op::SetSlot(slot) => Footprint::doing(slot_memory(self.ty(0), slot)),
+            Op::GetField(name) => self.get_field(name),
+            Op::SetField(name) => self.set_field(name),
+            Op::CellGet => Footprint::reading(Effects::CELLS),
+            Op::CellSet => Footprint::doing(Effects::CELLS),
+            Op::Call(callee) => self.call(callee),
+            Op::CallValue => {
+                let lambda = self.ty(0).function();
+                let callee = lambda.and_then(|id| self.known.declarations.overload(id, self.args.len()));
+                callee.map_or(Footprint::doing(Effects::ALL), |callee| self.call(callee))
+            }
+            Op::CallMethod(name, method) => {
+                let kinds = self.ty(0).kinds();
+                kinds.fold(pure, |all, kind| all.or(self.method(kind, name, method)))
+            }
+            Op::Builtin(Builtin::Abs | Builtin::Min | Builtin::Max | Builtin::Sin | Builtin::Cos) => {
+                pure.with(Effects::FAILS)
+            }
+            Op::Builtin(_) => self.unknown(Effects::WORLD),
+            Op::Fail(_) => Footprint::doing(Effects::FAILS),
+            Op::Throw | Op::Rethrow => Footprint::doing(Effects::THROWS | Effects::WORLD | Effects::FAILS),
+            Op::ThrownAt => Footprint::doing(Effects::WORLD | Effects::ALLOCATES),
+            Op::HasThrown | Op::TakeThrown | Op::KeepAlive => Footprint::doing(Effects::WORLD),
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp) -> Footprint {
+        use BinaryOp::*;
+        let (left, right) = (self.ty(0), self.ty(1));
+        let both = left.union(right);
+        let are_numbers = both.is_within(&[Kind::Int, Kind::Float]);
+        match op {
+            // Running out of memory is a failure too.
+            Add | Mul if both.may_be(Kind::Str) => {
+                self.text(left).or(self.text(right)).with(Effects::ALLOCATES | Effects::FAILS)
+            }
+            Add | Sub | Mul => Footprint::PURE.failing_unless(are_numbers),
+            Div | Rem => {
+                let is_nonzero = match self.args[1] {
+                    Operand::Const(Literal::Int(divisor)) => divisor != 0,
+                    Operand::Const(Literal::Float(bits)) => f64::from_bits(bits) != 0.0,
+                    _ => false,
+                };
+                Footprint::PURE.failing_unless(are_numbers && is_nonzero)
+            }
+            BitAnd | BitOr | BitXor | Shl | Shr => Footprint::PURE.failing_unless(both.is(Kind::Int)),
+            Lt | Le | Gt | Ge => Footprint::PURE.failing_unless(are_numbers || both.is(Kind::Str)),
+            Eq | Ne => Footprint::PURE,
+        }
+    }
+
+    /// Taking the text form of a value.
+    fn text(&mut self, ty: Type) -> Footprint {
+        if ty.is(Kind::Str) {
+            Footprint::PURE
+        } else if !ty.without(Kind::Str).may_point_to_heap() {
+            Footprint::PURE.with(Effects::ALLOCATES)
+        } else if ty.may_be(Kind::Instance) || ty.may_be(Kind::Array) {
+            Footprint::doing((self.effects_of)(Callee::TextMethod) | Effects::ALLOCATES | Effects::FAILS)
+        } else {
+            Footprint::doing(Effects::ALLOCATES)
+        }
+    }
+
+    /// Using a value as a map's key, which most objects cannot be.
+    fn key(&mut self, ty: Type) -> Footprint {
+        self.text(ty).failing_unless(!ty.without(Kind::Str).may_point_to_heap())
+    }
+
+    /// Something that may fail, allocate, and take the text form of any operand.
+    fn unknown(&mut self, effects: Effects) -> Footprint {
+        let operands = (0..self.args.len()).fold(Type::STR, |all, index| all.union(self.ty(index)));
+        Footprint::doing(self.text(operands).effects | effects | Effects::ALLOCATES | Effects::FAILS)
+    }
+
+    /// Any call may run out of stack.
+    fn call(&mut self, callee: FunctionId) -> Footprint {
+        Footprint::doing((self.effects_of)(Callee::Function(callee)) | Effects::FAILS)
+    }
+
+    fn make(&mut self, id: BoxId, constructor: Option<FunctionId>) -> Footprint {
+        let steps = self.known.declarations.boxes[id].initializers.iter().copied().chain(constructor);
+        steps.fold(Footprint::doing(Effects::ALLOCATES | Effects::FAILS), |all, step| all.or(self.call(step)))
+    }
+
+    fn for_each_box(&mut self, mut judge: impl FnMut(&mut Self, BoxId) -> Footprint) -> Footprint {
+        let Some(boxes) = self.ty(0).boxes() else { return Footprint::doing(Effects::ALL) };
+        let alive = Footprint::PURE.failing_unless(!self.known.facts.calls_fini);
+        boxes.fold(alive, |all, id| all.or(judge(self, id)))
+    }
+
+    fn get_field(&mut self, name: Symbol) -> Footprint {
+        let receiver = self.ty(0);
+        let instances = self.for_each_box(|judge, id| {
+            let declared = &judge.known.declarations.boxes[id];
+            match (declared.slot(name), declared.properties.get(&name)) {
+                (Some(slot), _) => Footprint::reading(Effects::field(id, slot)),
+                (None, Some(&property)) => judge.call(property),
+                (None, None) => Footprint::reading(Effects::FIELDS),
+            }
+        });
+        let others = match receiver.without(Kind::Instance).without(Kind::Null) {
+            Type::NEVER => Footprint::PURE,
+            map if map.is(Kind::Map) => Footprint::reading(Effects::MAPS),
+            _ => Footprint::doing(Effects::ALLOCATES | Effects::FAILS),
+        };
+        instances.or(others).failing_unless(!receiver.may_be(Kind::Null))
+    }
+
+    fn set_field(&mut self, name: Symbol) -> Footprint {
+        let instances = self.for_each_box(|judge, id| {
+            let slot = judge.known.declarations.boxes[id].slot(name);
+            Footprint::doing(
+                slot.map_or(Effects::FIELDS | Effects::ALLOCATES, |slot| Effects::field(id, slot)),
+            )
+        });
+        let maps =
+            if self.ty(0).may_be(Kind::Map) { Effects::MAPS | Effects::ALLOCATES } else { Effects::NONE };
+        instances.or(Footprint::doing(maps | Effects::FAILS))
+    }
+
+    fn method(&mut self, kind: Kind, name: Symbol, method: Method) -> Footprint {
+        use Kind::{Array, Map};
+        use Method::*;
+        let (pure, count) = (Footprint::PURE, self.args.len() - 1);
+        let (int, text) = (Type::INT, Type::STR);
+        let resizes = Effects::ELEMENTS | Effects::LENGTHS | Effects::FAILS;
+        match (kind, method) {
+            (Kind::Instance, Fini) | (Kind::Function, Call) => Footprint::doing(Effects::ALL),
+            (Kind::Instance, _) => self.for_each_box(|judge, id| {
+                let callee = judge.known.declarations.boxes[id].method(name, count);
+                callee.map_or(Footprint::doing(Effects::ALL), |callee| judge.call(callee))
+            }),
+            (_, Is | As) => self.unknown(Effects::NONE),
+            (Kind::Null, _) => pure.with(Effects::FAILS),
+
+            (Kind::Str, Length | Size | Len | IsEmpty) => pure.failing_unless(count == 0),
+            (Kind::Str, Substring) => pure.failing_unless(self.takes(&[int]) || self.takes(&[int, int])),
+            (Kind::Str, CharAt | CharCodeAt) => pure.failing_unless(self.takes(&[int])),
+            (Kind::Str, IndexOf | Find | LastIndexOf) if self.takes(&[text, int]) => pure,
+            (Kind::Str, IndexOf | Find | LastIndexOf | Contains | StartsWith | EndsWith)
+                if self.takes(&[text]) =>
+            {
+                pure
+            }
+
+            (Array, Length | Size | Len | IsEmpty) => {
+                Footprint::reading(Effects::LENGTHS).failing_unless(count == 0)
+            }
+            (Array, Get) => Footprint::reading(Effects::elements(self.function.values[self.dest].ty))
+                .failing_unless(self.takes(&[int])),
+            (Array, Set | Push) => Footprint::doing(
+                Effects::elements(self.ty(count)) | Effects::LENGTHS | Effects::FAILS | Effects::ALLOCATES,
+            ),
+            (Array, Pop | Remove | Reverse) => Footprint::doing(resizes),
+            (Array, Insert | Sort | Clear) => Footprint::doing(resizes | Effects::ALLOCATES),
+
+            (Map, Length | Size | Len | IsEmpty) => {
+                Footprint::reading(Effects::MAPS).failing_unless(count == 0)
+            }
+            (Map, Get | GetField | Has) if count == 1 => {
+                Footprint::reading(Effects::MAPS).or(self.key(self.ty(1)))
+            }
+            (Map, Set | SetField | Delete | Remove | Clear) => {
+                let key = if count == 0 { pure } else { self.key(self.ty(1)) };
+                Footprint::doing(key.effects | Effects::MAPS | Effects::ALLOCATES | Effects::FAILS)
+            }
+
+            (Kind::Int | Kind::Float, ToInteger | ToFloat | Abs) => pure.failing_unless(count == 0),
+            (Kind::Host, Sqrt | Sin | Cos | Tan | Exp | Log | Log10 | Abs | Floor | Ceil | Round)
+                if self.ty(0) == Type::MATH_BOX =>
+            {
+                pure.failing_unless(self.takes(&[Type::NUMBER]))
+            }
+            (Kind::Host, Min | Max | Pow) if self.ty(0) == Type::MATH_BOX => {
+                pure.failing_unless(self.takes(&[Type::NUMBER; 2]))
+            }
+            (Kind::Host, _) if method.reads_text() => self.unknown(Effects::WORLD | Effects::THROWS),
+            (Kind::Host, _) => self.unknown(Effects::WORLD),
+            _ => self.unknown(Effects::NONE),
+        }
+    }
+}
+
+fn slot_memory(instance: Type, slot: u32) -> Effects {
+    let union = |all, id| all | Effects::field(id, slot);
+    instance.boxes().map_or(Effects::FIELDS, |boxes| boxes.fold(Effects::NONE, union))
+}

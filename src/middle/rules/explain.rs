@@ -1,0 +1,217 @@
+//! How far a failed match got, and the words for it.
+
+use index_vec::{IndexVec};
+
+use super::{
+    Rule,
+    compile::{hole_called, interpolate, offset_in_snippet},
+    format::{Guard, Text},
+    matcher::{Bindings, Fragment},
+};
+use crate::{
+    base::source::Span,
+    ir::{
+        declarations::Declarations,
+        steptree::{Expr, Node, VarId, Variable, print::Printer},
+    },
+};
+
+/// Quoted code is cut to this many characters.
+const MAX_QUOTE: usize = 72;
+
+/// Words about an expression, or with none, about the matter at hand.
+#[derive(Clone, Copy)]
+pub struct Cause<'a> {
+    about: Option<&'a Expr>,
+    words: &'static str,
+}
+
+impl<'a> Cause<'a> {
+    pub const NONE: Cause<'static> = Cause::plain("");
+
+    pub const fn new(about: Option<&'a Expr>, words: &'static str) -> Self {
+        Cause { about, words }
+    }
+
+    pub const fn plain(words: &'static str) -> Self {
+        Cause::new(None, words)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Stage<'a> {
+    /// A side is `None` where its block has ended.
+    Shape {
+        progress: usize,
+        wanted: Option<Node<'a>>,
+        found: Option<Node<'a>>,
+    },
+    Guard {
+        index: usize,
+        cause: Cause<'a>,
+    },
+    Assumption {
+        index: usize,
+        cause: Cause<'a>,
+    },
+    Rewrite(Cause<'a>),
+    OutOfBudget,
+}
+
+impl Stage<'_> {
+    /// Greater for a match that got further.
+    pub fn rank(&self) -> (u8, usize) {
+        match *self {
+            Stage::Shape { progress, .. } => (0, progress),
+            Stage::Guard { index, .. } => (1, index),
+            Stage::Assumption { index, .. } => (2, index),
+            Stage::Rewrite(_) => (3, 0),
+            Stage::OutOfBudget => (4, 0),
+        }
+    }
+}
+
+pub struct Failure<'a> {
+    pub stage: Stage<'a>,
+    /// As they were then; empty if the shape did not match.
+    pub bindings: Bindings<'a>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// The names by which a `skips` example may give this failure, the most telling one first.
+    pub reasons: Vec<&'static str>,
+    pub summary: String,
+    /// May be empty.
+    pub detail: String,
+    /// `file:line` in the rule.
+    pub in_rule: String,
+    /// The part of the loop that it is about.
+    pub in_source: Option<Span>,
+    pub rank: (u8, usize),
+}
+
+impl Failure<'_> {
+    pub fn explain(&self, rule: &Rule, printer: &Printer) -> Explanation {
+        let spec = &rule.spec;
+        let (mut in_source, mut place) = (None, (&spec.pattern, 0));
+        let mut describe = |cause: Cause, snippets: &[&Text]| {
+            in_source = cause.about.map(|expr| expr.span);
+            self.describe(cause, snippets, rule, printer)
+        };
+        let (reasons, summary, detail) = match self.stage {
+            Stage::Shape { wanted, found, .. } => {
+                (in_source, place.1) =
+                    (found.and_then(span_of), wanted.and_then(span_of).map_or(0, offset_in_snippet));
+                let holes =
+                    rule.compiled().holes.iter().map(|hole| Variable { name: hole.name, is_captured: false });
+                let declarations = Declarations::default();
+                let holes = Printer::new(&holes.collect(), &declarations);
+                let words = |node: Option<Node>, printer| match node {
+                    Some(Node::Expr(expr)) => format!("`{}`", quote(Fragment::Expr(expr), printer)),
+                    Some(Node::Step(step)) => {
+                        format!("`{}`", quote(Fragment::Steps(std::slice::from_ref(step)), printer))
+                    }
+                    _ => "the end of the block".to_owned(),
+                };
+                let detail = format!(
+                    "the pattern has {} where the loop has {}",
+                    words(wanted, &holes),
+                    words(found, printer)
+                );
+                (vec!["shape"], "shape did not match".to_owned(), detail)
+            }
+            Stage::Guard { index, cause } => {
+                let guard: &Guard<Text> = &spec.when[index];
+                let snippets = guard.snippets();
+                place.0 = snippets.first().copied().unwrap_or(&spec.name);
+                let mut reasons: Vec<_> = guard.names().collect();
+                reasons.reverse();
+                (reasons, format!("shape matched, {guard} failed"), describe(cause, &snippets))
+            }
+            Stage::Assumption { index, cause } => {
+                let assumption = &spec.assume[index];
+                place.0 = assumption.snippet();
+                let summary = format!("shape and guards matched, {assumption} cannot be assumed");
+                (vec![assumption.into(), "assume"], summary, describe(cause, &[assumption.snippet()]))
+            }
+            Stage::Rewrite(cause) => {
+                place.0 = spec.rewrite.as_ref().unwrap_or(&spec.name);
+                (
+                    vec!["rewrite", "assume"],
+                    "matched, but the rewrite was refused".to_owned(),
+                    describe(cause, &[]),
+                )
+            }
+            Stage::OutOfBudget => {
+                let detail = "the pattern's `$$` holes can be laid over this body in too many ways";
+                (vec!["shape"], "gave up: the step budget ran out".to_owned(), detail.to_owned())
+            }
+        };
+        let in_rule = rule.location_of(place.0, place.1);
+        Explanation { reasons, summary, detail, in_rule, in_source, rank: self.stage.rank() }
+    }
+
+    fn describe(&self, cause: Cause, snippets: &[&Text], rule: &Rule, printer: &Printer) -> String {
+        let holes = rule.compiled().holes.iter().zip(&self.bindings);
+        let mut named = holes.filter_map(|(hole, bound)| {
+            snippets
+                .iter()
+                .any(|snippet| snippet.value == hole.name.as_str())
+                .then_some((hole.name, (*bound)?))
+        });
+        match cause.about {
+            Some(about) => {
+                let hole = named.find(|(_, bound)| bound.as_expr().is_some_and(|bound| bound.same_as(about)));
+                let subject = hole.map_or(String::new(), |(name, _)| format!("{name} = "));
+                format!("{subject}{} {}", quote(Fragment::Expr(about), printer), cause.words)
+            }
+            None => {
+                let named = named.filter(|(_, bound)| bound.as_expr().is_some());
+                let values: Vec<_> =
+                    named.map(|(name, bound)| format!("{name} = {}", quote(bound, printer))).collect();
+                let parts = [cause.words.to_owned(), values.join(", ")];
+                parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+            }
+        }
+    }
+}
+
+pub fn span_of(node: Node) -> Option<Span> {
+    match node {
+        Node::Step(step) => Some(step.span),
+        Node::Expr(expr) => Some(expr.span),
+        Node::Block(_) => None,
+    }
+}
+
+pub fn quote(fragment: Fragment, printer: &Printer) -> String {
+    let text = match fragment {
+        Fragment::Expr(expr) => printer.expr(expr),
+        Fragment::Steps([]) => "nothing".to_owned(),
+        Fragment::Steps(steps) => printer.steps(&steps[..steps.len().min(MAX_QUOTE / 2)]),
+    };
+    match text.char_indices().nth(MAX_QUOTE) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}
+
+/// A rule's `notes` or `trace`, with each `${hole}` filled in. A variable reads as it does in the source.
+pub fn fill(
+    lines: &[Text],
+    rule: &Rule,
+    bindings: &Bindings,
+    variables: &IndexVec<VarId, Variable>,
+    declarations: &Declarations,
+) -> Vec<String> {
+    let value_of =
+        |name: &str| match hole_called(&rule.compiled().holes, name).and_then(|hole| bindings[hole]) {
+            Some(bound) => match bound.as_var() {
+                Some(variable) => variables[variable].name.to_string(),
+                None => quote(bound, &Printer::new(variables, declarations)),
+            },
+            None => String::new(),
+        };
+    lines.iter().map(|line| interpolate(&line.value, value_of)).collect()
+}

@@ -1,0 +1,481 @@
+//! Fits a rule's pattern to a loop.
+//!
+//! Each function takes what must match next as a continuation, so a later failure, a guard's included,
+//! resumes the search at the latest choice.
+
+use std::rc::Rc;
+
+use index_vec::{IndexVec, index_vec};
+use typed_arena::Arena;
+
+use super::{
+    Rule,
+    compile::{Compiled, Depth, Hole, HoleKind},
+    explain::{Cause, Failure, Stage},
+    rewrite::Rewrite,
+    types::Types,
+};
+use crate::{
+    base::source::Span,
+    ir::{
+        declarations::Declarations,
+        op::{BinaryOp, Kind, Method, Op, UnaryOp},
+        steptree::{Block, Expr, ExprKind, Node, Step, StepKind, VarId, Variable, query::same_steps},
+    },
+    middle::loops::{Loop, LoopSummary, Survey},
+};
+
+/// The steps that one attempt may take: so many, and so many more for each node of the loop.
+const BASE_BUDGET: usize = 20_000;
+const BUDGET_PER_NODE: usize = 16;
+/// How many `if … { break }` in a row may stand for one in a pattern.
+const MAX_MERGED_EXITS: usize = 32;
+
+/// A loop and its surroundings.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub source: Loop<'a>,
+    pub variables: &'a IndexVec<VarId, Variable>,
+    pub declarations: &'a Declarations,
+    pub survey: &'a Survey,
+    /// The source loop whose place it has, if nothing stands between its end and that loop's.
+    pub in_place_of: Option<Span>,
+}
+
+/// Owns the code that matching makes up, such as a negated condition.
+#[derive(Default)]
+pub struct Scratch {
+    exprs: Arena<Expr>,
+    blocks: Arena<Block>,
+}
+
+/// What a hole is bound to.
+#[derive(Clone, Copy)]
+pub enum Fragment<'a> {
+    Expr(&'a Expr),
+    Steps(&'a [Step]),
+}
+
+impl<'a> Fragment<'a> {
+    pub fn any(self, test: &mut impl FnMut(Node<'a>) -> bool) -> bool {
+        match self {
+            Fragment::Expr(expr) => Node::Expr(expr).any(test),
+            Fragment::Steps(steps) => steps.iter().any(|step| Node::Step(step).any(test)),
+        }
+    }
+
+    pub fn as_expr(self) -> Option<&'a Expr> {
+        match self {
+            Fragment::Expr(expr) => Some(expr),
+            Fragment::Steps(_) => None,
+        }
+    }
+
+    /// The variable, also where it stands as a condition.
+    pub fn as_var(self) -> Option<VarId> {
+        let expr = self.as_expr()?;
+        expr.operand_of(Op::Truth).unwrap_or(expr).as_var()
+    }
+
+    fn same_as(self, other: Fragment) -> bool {
+        match (self, other) {
+            (Fragment::Expr(ours), Fragment::Expr(theirs)) => ours.same_as(theirs),
+            (Fragment::Steps(ours), Fragment::Steps(theirs)) => same_steps(ours, theirs),
+            _ => false,
+        }
+    }
+}
+
+/// By hole.
+pub type Bindings<'a> = IndexVec<VarId, Option<Fragment<'a>>>;
+
+pub struct Match<'a> {
+    pub bindings: Bindings<'a>,
+    pub rewrite: Option<Rewrite>,
+    /// The variables whose last values the guards found to be of no interest.
+    pub dead: Vec<VarId>,
+}
+
+pub type Next<'n, 'a> = &'n mut dyn FnMut(&mut Matcher<'a>) -> bool;
+
+pub struct Matcher<'a> {
+    pub rule: &'a Compiled,
+    pub subject: Subject<'a>,
+    scratch: &'a Scratch,
+    pub bindings: Bindings<'a>,
+    /// Each pattern node matched so far, with its source node.
+    pub matched: Vec<(Node<'a>, Node<'a>)>,
+    pub dead: Vec<VarId>,
+    /// Why the latest guard failed, and whether it was for want of proof.
+    pub cause: Cause<'a>,
+    pub is_undecided: bool,
+    /// Mismatches inside a guard are no news about the pattern.
+    is_in_guards: bool,
+    furthest: Failure<'a>,
+    summary: Option<Rc<LoopSummary<'a>>>,
+    pub types: Option<Rc<Types>>,
+    spent: usize,
+    loop_size: Option<usize>,
+}
+
+pub fn attempt<'a>(
+    rule: &'a Rule,
+    subject: Subject<'a>,
+    scratch: &'a Scratch,
+) -> Result<Match<'a>, Failure<'a>> {
+    let (_, earlier) = rule.depths().split_last().expect("the whole is among them");
+    for &depth in earlier {
+        match search(rule.compiled_to(depth), subject, scratch) {
+            // Without the guards, any later failure is not the one to report.
+            Err(failure) if depth > Depth::Shape || matches!(failure.stage, Stage::Shape { .. }) => {
+                return Err(failure);
+            }
+            _ => {}
+        }
+    }
+    search(rule.compiled(), subject, scratch)
+}
+
+fn search<'a>(
+    rule: &'a Compiled,
+    subject: Subject<'a>,
+    scratch: &'a Scratch,
+) -> Result<Match<'a>, Failure<'a>> {
+    let mut matcher = Matcher {
+        rule,
+        subject,
+        scratch,
+        bindings: index_vec![None; rule.holes.len()],
+        matched: Vec::new(),
+        dead: Vec::new(),
+        cause: Cause::NONE,
+        is_undecided: false,
+        is_in_guards: false,
+        furthest: Failure {
+            stage: Stage::Shape { progress: 0, wanted: None, found: None },
+            bindings: IndexVec::new(),
+        },
+        summary: None,
+        types: None,
+        spent: 0,
+        loop_size: None,
+    };
+    let mut found = None;
+    matcher.step(&rule.pattern, subject.source.step, &mut |matcher| {
+        matcher.is_in_guards = true;
+        matcher.guards_from(0, &mut |matcher| {
+            match matcher.conclude() {
+                Ok(rewrite) => {
+                    found = Some(Match {
+                        bindings: matcher.bindings.clone(),
+                        rewrite,
+                        dead: matcher.dead.clone(),
+                    })
+                }
+                Err(stage) => matcher.record(stage),
+            }
+            found.is_some()
+        });
+        matcher.is_in_guards = false;
+        found.is_some()
+    });
+    if found.is_none() && !matcher.spend(0) {
+        matcher.furthest.stage = Stage::OutOfBudget;
+    }
+    found.ok_or(matcher.furthest)
+}
+
+impl<'a> Matcher<'a> {
+    /// Whether the budget allows for this much more work.
+    pub fn spend(&mut self, steps: usize) -> bool {
+        self.spent += steps;
+        self.spent <= BASE_BUDGET || self.spent <= BASE_BUDGET + BUDGET_PER_NODE * self.loop_size()
+    }
+
+    pub fn loop_size(&mut self) -> usize {
+        *self.loop_size.get_or_insert_with(|| self.subject.source.node().size())
+    }
+
+    pub fn summary(&mut self) -> Rc<LoopSummary<'a>> {
+        self.summary.get_or_insert_with(|| Rc::new(LoopSummary::of(self.subject.source))).clone()
+    }
+
+    pub fn keep(&self, expr: Expr) -> &'a Expr {
+        self.scratch.exprs.alloc(expr)
+    }
+
+    pub fn keep_steps(&self, steps: Block) -> &'a [Step] {
+        self.scratch.blocks.alloc(steps)
+    }
+
+    pub fn is_captured(&self, variable: VarId) -> bool {
+        self.subject.variables[variable].is_captured
+    }
+
+    /// Keeps the failure if no earlier one got as far.
+    pub fn record(&mut self, stage: Stage<'a>) {
+        if stage.rank() > self.furthest.stage.rank() {
+            let is_shape = matches!(stage, Stage::Shape { .. });
+            self.furthest =
+                Failure { stage, bindings: if is_shape { IndexVec::new() } else { self.bindings.clone() } };
+        }
+    }
+
+    fn mismatch(&mut self, wanted: Option<Node<'a>>, found: Option<Node<'a>>) -> bool {
+        if !self.is_in_guards {
+            self.record(Stage::Shape { progress: self.matched.len(), wanted, found });
+        }
+        false
+    }
+
+    /// Runs `inside` with the pair noted as matched.
+    fn pairing(
+        &mut self,
+        pattern: Node<'a>,
+        source: Node<'a>,
+        inside: impl FnOnce(&mut Self) -> bool,
+    ) -> bool {
+        self.matched.push((pattern, source));
+        let found = self.spend(1) && inside(self);
+        self.matched.pop();
+        found
+    }
+
+    pub fn bind(&mut self, hole: VarId, fragment: Fragment<'a>, next: Next<'_, 'a>) -> bool {
+        if self.bindings[hole].is_some() {
+            return self.accepts(hole, fragment) && next(self);
+        }
+        if !self.accepts(hole, fragment) {
+            return false;
+        }
+        self.bindings[hole] = Some(fragment);
+        let found = next(self);
+        self.bindings[hole] = None;
+        found
+    }
+
+    pub fn bind_variable(&mut self, hole: VarId, variable: VarId, next: Next<'_, 'a>) -> bool {
+        match self.bindings[hole] {
+            Some(bound) => bound.as_var() == Some(variable) && next(self),
+            None => {
+                let read = self.keep(Expr::var(variable, self.subject.source.step.span));
+                self.bind(hole, Fragment::Expr(read), next)
+            }
+        }
+    }
+
+    fn accepts(&self, hole: VarId, fragment: Fragment<'a>) -> bool {
+        if let Some(bound) = self.bindings[hole] {
+            return bound.same_as(fragment);
+        }
+        let Fragment::Expr(expr) = fragment else { return true };
+        let own = self.rule.holes[hole];
+        let is_exclusive =
+            |hole: &Hole| (hole.kind == HoleKind::Var || hole.is_declared) && hole.name.as_str() != "$_";
+        let is_taken = |variable| {
+            let mut others = self.rule.holes.iter().zip(&self.bindings);
+            others.any(|(other, bound)| {
+                bound.and_then(Fragment::as_var) == Some(variable) && is_exclusive(other)
+            })
+        };
+        // A rewrite may turn a declaration into an assignment, which a lambda could tell.
+        if own.kind == HoleKind::Var || own.is_declared && self.rule.rewrite.is_some() {
+            return expr
+                .as_var()
+                .is_some_and(|it| !(self.is_captured(it) || is_exclusive(&own) && is_taken(it)));
+        }
+        match (own.kind, &expr.kind) {
+            (HoleKind::Int, _) => expr.as_int().is_some(),
+            (HoleKind::Char, _) => expr.as_str().is_some_and(|text| text.len() == 1),
+            (HoleKind::Named, ExprKind::Var(variable)) => {
+                self.subject.variables[variable.index()].name == own.name
+            }
+            (HoleKind::Named, ExprKind::Op(Op::Shared(id), _)) => {
+                self.subject.declarations.boxes[*id].name == own.name
+            }
+            (kind, _) => kind != HoleKind::Named,
+        }
+    }
+
+    fn hole_of_kind(&self, pattern: &Expr, kind: HoleKind) -> Option<VarId> {
+        pattern.as_var().filter(|&hole| self.rule.holes[hole].kind == kind)
+    }
+
+    pub fn steps(&mut self, pattern: &'a [Step], source: &'a [Step], next: Next<'_, 'a>) -> bool {
+        let Some((first, rest)) = pattern.split_first() else {
+            return match source.first() {
+                None => next(self),
+                Some(extra) => self.mismatch(None, Some(Node::Step(extra))),
+            };
+        };
+        if let StepKind::Eval(expr) = &first.kind
+            && let Some(hole) = self.hole_of_kind(expr, HoleKind::Steps)
+        {
+            let shortest = if rest.is_empty() { source.len() } else { 0 };
+            for count in shortest..=source.len() {
+                let (taken, after) = source.split_at(count);
+                if !self.spend(1) {
+                    break;
+                }
+                if self.bind(hole, Fragment::Steps(taken), &mut |this| this.steps(rest, after, next)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+        let Some((own, after)) = source.split_first() else {
+            return self.mismatch(Some(Node::Step(first)), None);
+        };
+        self.step(first, own, &mut |this| this.steps(rest, after, next))
+            || self.merged_exits(pattern, source, next)
+    }
+
+    /// `if a { break }; if b { break }` may stand for `if a || b { break }`.
+    fn merged_exits(&mut self, pattern: &'a [Step], source: &'a [Step], next: Next<'_, 'a>) -> bool {
+        let (Some(wanted), Some(mut test)) = (pattern[0].break_condition(), source[0].break_condition())
+        else {
+            return false;
+        };
+        let following = source[1..].iter().map_while(Step::break_condition).take(MAX_MERGED_EXITS);
+        for (index, other) in following.enumerate() {
+            test = self.keep(test.clone().or(other.clone()));
+            if !self.spend(Node::Expr(test).size()) {
+                break;
+            }
+            if self.expr(wanted, test, &mut |this| this.steps(&pattern[1..], &source[index + 2..], next)) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn step(&mut self, pattern: &'a Step, source: &'a Step, next: Next<'_, 'a>) -> bool {
+        use StepKind::*;
+        let (wanted, found) = (Node::Step(pattern), Node::Step(source));
+        if std::mem::discriminant(&pattern.kind) != std::mem::discriminant(&source.kind) {
+            return self.mismatch(Some(wanted), Some(found));
+        }
+        self.pairing(wanted, found, |this| match (&pattern.kind, &source.kind) {
+            (Local(hole, ours), Local(variable, theirs)) | (Assign(hole, ours), Assign(variable, theirs)) => {
+                this.bind_variable(*hole, *variable, &mut |this| this.expr(ours, theirs, next))
+                    || this.mismatch(Some(wanted), Some(found))
+            }
+            (Eval(ours), Eval(theirs)) | (Return(ours), Return(theirs)) => this.expr(ours, theirs, next),
+            (Block(ours), Block(theirs)) => this.steps(ours, theirs, next),
+            (If { condition: test, then: yes, otherwise: no }, If { condition, then, otherwise }) => this
+                .expr(test, condition, &mut |this| {
+                    this.steps(yes, then, &mut |this| this.steps(no, otherwise, next))
+                }),
+            (Loop { condition: test, body: steps }, Loop { condition, body }) => {
+                this.expr(test, condition, &mut |this| this.steps(steps, body, next))
+            }
+            (Break, Break) | (Continue, Continue) => next(this),
+            _ => false,
+        })
+    }
+
+    pub fn expr(&mut self, pattern: &'a Expr, source: &'a Expr, next: Next<'_, 'a>) -> bool {
+        let (wanted, found) = (Node::Expr(pattern), Node::Expr(source));
+        let condition_hole =
+            |test: &Expr| self.hole_of_kind(test.operand_of(Op::Truth)?, HoleKind::Condition);
+        let whole = pattern.as_var().or_else(|| condition_hole(pattern));
+        let negation = pattern.operand_of(Op::Unary(UnaryOp::Not)).and_then(condition_hole);
+        let is_match = match (whole, negation) {
+            (Some(hole), _) => self.bind(hole, Fragment::Expr(source), next),
+            (_, Some(hole)) if source.is_condition() => {
+                self.spend(found.size())
+                    && self.bind(hole, Fragment::Expr(self.keep(source.clone().negated())), next)
+            }
+            _ => self.as_written(pattern, source, next) || self.respelled(pattern, source, next),
+        };
+        is_match || self.mismatch(Some(wanted), Some(found))
+    }
+
+    fn as_written(&mut self, pattern: &'a Expr, source: &'a Expr, next: Next<'_, 'a>) -> bool {
+        use ExprKind::{And, Block, If, Literal, Or};
+        let (ours, theirs): (&[Expr], &[Expr]) = match (&pattern.kind, &source.kind) {
+            (Literal(ours), Literal(theirs)) => return ours == theirs && next(self),
+            (ExprKind::Op(op, ours), ExprKind::Op(other, theirs))
+                if op == other && ours.len() == theirs.len() =>
+            {
+                (ours, theirs)
+            }
+            (ExprKind::Op(Op::Truth, ours), _) if source.is_condition() => {
+                (ours, std::slice::from_ref(source))
+            }
+            (And(ours), And(theirs)) | (Or(ours), Or(theirs)) => (&**ours, &**theirs),
+            (If(ours), If(theirs)) => (&**ours, &**theirs),
+            (Block(steps, ours), Block(other_steps, theirs)) => {
+                return self.steps(steps, other_steps, &mut |this| this.expr(ours, theirs, next));
+            }
+            _ => return false,
+        };
+        self.pairing(Node::Expr(pattern), Node::Expr(source), |this| this.operands(ours, theirs, next))
+    }
+
+    fn operands(&mut self, patterns: &'a [Expr], sources: &'a [Expr], next: Next<'_, 'a>) -> bool {
+        match (patterns.split_first(), sources.split_first()) {
+            (Some((pattern, patterns)), Some((source, sources))) => {
+                self.expr(pattern, source, &mut |this| this.operands(patterns, sources, next))
+            }
+            _ => next(self),
+        }
+    }
+
+    /// Matches `n > i` to `i < n`; and for Integers `!(i >= n)` to it, and `1 + i` to `i + 1`. The tree keeps
+    /// the operator as it was written, which an error message may quote.
+    fn respelled(&mut self, pattern: &'a Expr, source: &'a Expr, next: Next<'_, 'a>) -> bool {
+        let operation = |expr: &'a Expr| match expr.operand_of(Op::Unary(UnaryOp::Not)) {
+            Some(inner) => Some((true, inner.as_binary()?)),
+            None => Some((false, expr.as_binary()?)),
+        };
+        let (Some((is_negated, (wanted, first, second))), Some((source_is_negated, (written, left, right)))) =
+            (operation(pattern), operation(source))
+        else {
+            return false;
+        };
+        let is_integral = || self.is_assumed_int(first) && self.is_assumed_int(second);
+        let flips = is_negated != source_is_negated;
+        let Some(op) = (if flips { written.negated().filter(|_| is_integral()) } else { Some(written) })
+        else {
+            return false;
+        };
+        let commutes = op == wanted && matches!(op, BinaryOp::Add | BinaryOp::Mul) && is_integral();
+        // Under a `!` on both sides, `as_written` has tried the operands in either order.
+        let may_swap = (flips || !is_negated) && (commutes || op.mirrored() == Some(wanted));
+        let may_swap = may_swap && (self.is_unaffected(left, right) || self.is_unaffected(right, left));
+        let orders = [(flips && op == wanted, left, right), (may_swap, right, left)];
+        orders.into_iter().any(|(is_valid, left, right)| {
+            is_valid
+                && self.pairing(Node::Expr(pattern), Node::Expr(source), |this| {
+                    this.expr(first, left, &mut |this| this.expr(second, right, next))
+                })
+        })
+    }
+
+    /// Whether `side` gives the same before and after `other` is evaluated.
+    fn is_unaffected(&self, side: &Expr, other: &Expr) -> bool {
+        match side.kind {
+            ExprKind::Var(it) => !self.is_captured(it) && !Node::Expr(other).any(&mut |node| node.writes(it)),
+            _ => matches!(side.kind, ExprKind::Literal(_)) || side.as_int().is_some(),
+        }
+    }
+
+    /// Whether the rule's assumptions make this part of a pattern an Integer.
+    fn is_assumed_int(&self, pattern: &Expr) -> bool {
+        let is_assumed = |expr: &Expr, kind| {
+            let mut of_kind = self.rule.assume.iter().filter(|premise| premise.kind == Some(kind));
+            of_kind.any(|premise| premise.code.as_expr().is_some_and(|it| it.same_as(expr)))
+        };
+        match &pattern.kind {
+            _ if is_assumed(pattern, Kind::Int) || pattern.as_int().is_some() => true,
+            ExprKind::Op(Op::Binary(op), sides) => {
+                !op.is_comparison() && sides.iter().all(|side| self.is_assumed_int(side))
+            }
+            ExprKind::Op(Op::CallMethod(_, Method::Length | Method::Size | Method::Len), operands) => {
+                [Kind::Str, Kind::Array, Kind::Map].into_iter().any(|kind| is_assumed(&operands[0], kind))
+            }
+            _ => self.hole_of_kind(pattern, HoleKind::Int).is_some(),
+        }
+    }
+}

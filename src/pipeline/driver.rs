@@ -1,0 +1,83 @@
+//! Joins loading and the pipeline, for the commands.
+
+use std::{
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use crate::{
+    base::{diagnostic::Diagnostic, source::SourceMap},
+    front::{
+        load::{self, Loaded},
+        warnings::{self, Warnings},
+    },
+    ir::{mir, steptree::Program},
+    middle::{
+        context::{Context, Verification},
+        rules,
+    },
+    pipeline::{Observer, Pipeline},
+};
+
+/// What lasts from one stage, and one input file, to the next.
+pub struct Compiler {
+    pub sources: SourceMap,
+    pub pipeline: Pipeline,
+    pub verification: Verification,
+    /// Each compilation starts [anew](rules::Session::anew) from this.
+    pub rules: rules::Session,
+    /// Not yet shown.
+    pub warnings: Vec<Diagnostic>,
+    /// `None` unless they were asked for.
+    pub timings: Option<Vec<(&'static str, Duration)>>,
+}
+
+/// Where compilation starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Roots {
+    /// Only what a run can reach is compiled.
+    Entry,
+    All,
+}
+
+impl Compiler {
+    pub fn load(&mut self, entry: &Path) -> Result<Program, Vec<Diagnostic>> {
+        self.timed("load", |sources| load::load_program(entry, sources))
+    }
+
+    /// As [`Self::load`], and adds to the warnings that are to be shown.
+    pub fn load_and_warn(&mut self, entry: &Path, wanted: Warnings) -> Result<Program, Vec<Diagnostic>> {
+        let loaded = self.timed("load", |sources| Loaded::from_file(entry, sources))?;
+        let found = self.timed("warnings", |sources| warnings::find(&loaded, sources, wanted));
+        self.warnings.extend(found);
+        Ok(loaded.program)
+    }
+
+    pub fn compile(
+        &mut self,
+        program: Program,
+        roots: Roots,
+        observer: Option<Observer>,
+    ) -> Result<mir::Module, Diagnostic> {
+        let mut cx = Context::new(Arc::new(program.declarations), &self.sources);
+        cx.facts.all_functions_are_roots = roots == Roots::All;
+        cx.trace =
+            std::env::var_os("NYASH_JOINIR_DEBUG").is_some_and(|value| !value.is_empty() && value != "0");
+        cx.verification = self.verification;
+        cx.rules = self.rules.anew();
+        cx.timings = self.timings.take();
+        let module = self.pipeline.run(program.functions, &mut cx, observer);
+        self.warnings.append(&mut cx.warnings);
+        self.timings = cx.timings;
+        module
+    }
+
+    /// Counts work outside the pipeline among the timings.
+    pub fn timed<T>(&mut self, name: &'static str, work: impl FnOnce(&mut SourceMap) -> T) -> T {
+        let start = Instant::now();
+        let result = work(&mut self.sources);
+        self.timings.iter_mut().for_each(|timings| timings.push((name, start.elapsed())));
+        result
+    }
+}

@@ -1,0 +1,400 @@
+//! The matcher and the guards, on one loop at a time; the loader; the parity check.
+
+use std::{rc::Rc, sync::Arc};
+
+use proptest::prelude::*;
+
+use crate::{
+    base::source::SourceMap,
+    front::load,
+    ir::{
+        mir,
+        op::Operand,
+        steptree::{Program, print},
+    },
+    middle::{
+        context::{Context, Verification},
+        loops::LoopReport,
+        rules::{RuleSet, Selection, Session, compile, route},
+    },
+    passes::steptree::PASSES,
+    pipeline::{Ir, Omissions, Pipeline, parity::Expectations},
+    tools::{inventory, rule_check::Checker},
+};
+
+fn program(body: &str, sources: &mut SourceMap) -> Program {
+    let text = format!("function f(i, n, s, r, k) {{ {body} }}");
+    load::load_text("test.hako", &text, sources).unwrap()
+}
+
+fn rule(name: &str, priority: i32, fields: &str) -> String {
+    format!(
+        r#"Rule(name: "{name}", priority: {priority}, route: "{name}", fires: ["loop(true) {{}}"], {fields})"#
+    )
+}
+
+/// `matches`, or the reason for which the rule misses the first loop of `body`.
+fn verdict(fields: &str, body: &str) -> &'static str {
+    let mut sources = SourceMap::default();
+    let set = RuleSet::from_text(&rule("r", 1, fields), &mut sources).unwrap();
+    let mut program = program(body, &mut sources);
+    inventory::run_rules(&Vec::from_iter(PASSES), &mut program, Session::default(), &sources);
+    let verdicts = route::verdicts(&set.rules()[0], &program.functions[0], &program.declarations);
+    verdicts[0].outcome.as_ref().map_or_else(|why| why.reasons[0], |_| "matches")
+}
+
+#[track_caller]
+fn check(fields: &str, cases: &[(&str, &str)]) {
+    for &(expected, body) in cases {
+        assert_eq!(verdict(fields, body), expected, "{body}");
+    }
+}
+
+/// The function after the rules, on one line, and its loops' reports.
+fn rewritten(rules: &[String], body: &str) -> (String, Vec<LoopReport>) {
+    let mut sources = SourceMap::default();
+    let set = RuleSet::from_text(&format!("[{}]", rules.join(",")), &mut sources).unwrap();
+    let mut program = program(body, &mut sources);
+    let session = Session::new(Rc::new(set)).describing();
+    let cx = inventory::run_rules(&Vec::from_iter(PASSES), &mut program, session, &sources);
+    let function = &program.functions[0];
+    (
+        print::Printer::new(&function.variables, &program.declarations).steps(&function.body),
+        cx.rules.reports().to_vec(),
+    )
+}
+
+#[test]
+fn spellings_match_alike() {
+    let spellings = [
+        "loop(i < n) { if !(k == 1 || k == 2) { break }; i = i + 1 }",
+        "loop(n > i) { if k == 1 || k == 2 { i += 1 } else { break } }",
+        "loop(i < n) { if k == 1 || 2 == k { i += 1; continue }; break }",
+        "loop(i < n) { if k != 1 && k != 2 { break } else { { i += 1 }; continue } }",
+        "loop(i < n && (k == 1 || k == 2)) { i += 1 }",
+        "loop(1 == 1) { if !(i < n) { break }; if k == 1 || k == 2 {} else { break }; i += 1 }",
+    ];
+    let pattern = r#"pattern: "loop($i:var < $n) { if $k == 1 || $k == 2 { $i += 1 } else { break } }""#;
+    check(pattern, &spellings.map(|spelling| ("matches", spelling)));
+}
+
+#[test]
+fn some_spellings_are_alike_only_for_integers() {
+    let pattern = r#"pattern: "loop($i:var < $n) { $i = $i + 1 }""#;
+    let loops = ["loop(!(i >= n)) { i += 1 }", "loop(i < n) { i = 1 + i }", "loop(!(n <= i)) { i += 1 }"];
+    check(pattern, &loops.map(|body| ("shape", body)));
+    check(&format!(r#"{pattern}, assume: [Int("$i"), Int("$n")]"#), &loops.map(|body| ("matches", body)));
+}
+
+#[test]
+fn operands_are_exchanged_only_if_their_order_cannot_matter() {
+    check(
+        r#"pattern: "loop($a < $b) { $$_ }""#,
+        &[
+            ("matches", "loop(r.end() > i) {}"),
+            ("shape", "loop(r.end() > r.at()) {}"),
+            ("shape", "loop((i = 2) > i) {}"),
+        ],
+    );
+}
+
+#[test]
+fn holes_keep_to_their_kinds() {
+    check(
+        r#"pattern: "loop($_) { $a:var = $b:var + $k:int; print($q:char); print($x); print($x) }""#,
+        &[
+            ("matches", "loop(r) { i = n + -2; print('a'); print(s.f()); print(s.f()) }"),
+            ("shape", "loop(r) { i = i + 2; print('a'); print(s); print(s) }"),
+            ("shape", "loop(r) { i = n + k; print('a'); print(s); print(s) }"),
+            ("shape", "loop(r) { i = n + 2; print('é'); print(s); print(s) }"),
+            ("shape", "loop(r) { i = n + 2; print('a'); print(s); print(k) }"),
+            ("shape", "local g = fn() { n }; loop(r) { i = n + 2; print('a'); print(s); print(s) }"),
+        ],
+    );
+}
+
+#[test]
+fn a_failed_guard_resumes_the_search() {
+    let fields = r#"pattern: "loop($_) { $$_; $v = $_; $$rest }", when: [Not(Mentions("$$rest", "$v"))]"#;
+    check(fields, &[("matches", "loop(r) { i = 1; k = i }"), ("Mentions", "loop(r) { i = 1; print(i) }")]);
+}
+
+#[test]
+fn handlers_are_opaque() {
+    let pattern = r#"pattern: "loop($_) { $$_; $i = $i + 1 }""#;
+    check(
+        pattern,
+        &[("shape", "loop(r) { fini { print(i) }; i += 1 }"), ("shape", "loop(r) { { i += 1 } cleanup {} }")],
+    );
+}
+
+#[test]
+fn an_undecided_guard_fails_and_so_does_its_negation() {
+    let guarded = |guard: &str| format!(r#"pattern: "loop($_) {{ k = $x }}", when: [{guard}]"#);
+    let (call, comparison, effect) =
+        ("loop(r) { k = r.f() }", "loop(r) { k = i == n }", "loop(r) { k = print(i) }");
+    check(&guarded(r#"Pure("$x")"#), &[("Pure", call), ("matches", comparison), ("Pure", effect)]);
+    check(&guarded(r#"Not(Pure("$x"))"#), &[("Pure", call), ("Pure", comparison), ("matches", effect)]);
+    check(&guarded(r#"Not(Any([Pure("$x")]))"#), &[("Any", call), ("matches", effect)]);
+    let writes = r#"pattern: "loop($v < $_) { $$body }", when: [Not(Writes("$$body", "$v"))]"#;
+    check(
+        writes,
+        &[("matches", "loop(i < n) { r() }"), ("Writes", "r = fn() { i = 9 }; loop(i < n) { r() }")],
+    );
+}
+
+#[test]
+fn a_variable_is_dead_only_if_no_handler_or_later_turn_reads_it() {
+    check(
+        r#"pattern: "loop($_) { $$_ }", when: [Carrier("$v"), DeadAfter("$v")]"#,
+        &[
+            ("matches", "print(k); loop(r) { k += 1 }; print(i)"),
+            ("DeadAfter", "loop(r) { k += 1 }; return k"),
+            ("DeadAfter", "fini { print(k) }; loop(r) { k += 1 }"),
+            ("DeadAfter", "{ loop(r) { k += 1 } } catch { print(k) }"),
+            ("DeadAfter", "s = fn() { k }; loop(r) { k += 1 }"),
+        ],
+    );
+    let drop = [rule(
+        "drop",
+        1,
+        r#"pattern: "loop($c) { $v:var = 1 }", when: [DeadAfter("$v")], rewrite: "loop($c) {}""#,
+    )];
+    let is_dropped = |body| !rewritten(&drop, body).0.contains("= 1");
+    assert!(is_dropped("loop(s) { local g = 0; print(g); loop(r) { g = 1 } }"));
+    assert!(!is_dropped("local g = 0; loop(s) { print(g); loop(r) { g = 1 } }"));
+}
+
+#[test]
+fn steps_follow_every_path_to_the_back_edge() {
+    check(
+        r#"pattern: "loop($i:var < $_) { $$_ }", when: [Steps("$i", 1, 2)]"#,
+        &[
+            ("matches", "loop(i < n) { if r { i += 3; i -= 2; continue }; if s { i += 9; break }; i += 2 }"),
+            ("Steps", "loop(i < n) { if r { continue }; i += 1 }"),
+            ("Steps", "loop(i < n) { match k { 1 => continue, _ => 0 }; i += 1 }"),
+            ("Steps", "loop(i < n) { i += 1; loop(r) { i += 1 } }"),
+            ("Steps", "loop(i < n) { i += 1; print((i = 0)) }"),
+            ("Steps", "loop(i < n) { i = 1 + i }"),
+        ],
+    );
+}
+
+#[test]
+fn an_assumed_type_must_survive_the_loop() {
+    check(
+        r#"pattern: "loop($i:var < $n) { $$_ }", assume: [Int("$i"), Int("$n")], rewrite: "$i = $n""#,
+        &[
+            ("matches", "loop(i < s.length() - 1) { local step = i % 2; i += step }"),
+            ("Int", "loop(i < n) { i = r.next() }"),
+            ("Int", "loop(i < n) { local step = 1; if r { step = 0.5 }; i += step }"),
+            ("Int", "loop(i < r.end()) { i += 1 }"),
+            ("rewrite", "loop(i < n) { loop(r) {} }"),
+        ],
+    );
+}
+
+#[test]
+fn the_length_of_an_array_is_invariant_only_without_calls() {
+    check(
+        r#"pattern: "loop($i:var < $a.length()) { $$_ }", when: [Invariant("$a.length()")], assume: [Int("$i"), Array("$a")]"#,
+        &[
+            ("matches", "loop(i < s.length()) { if s.get(i) == k { break }; i += 1 }"),
+            ("Invariant", "loop(i < s.length()) { r.push(i); i += 1 }"),
+        ],
+    );
+}
+
+#[test]
+fn character_sets_are_exact_at_the_end_and_beyond_ascii() {
+    let fields = r#"pattern: "loop($_) { local $c = $s.charAt($i); if $test { break } }", assume: [Str("$s"), Int("$i")],
+        when: [CharTest("$test", "$c", "$set")], rewrite: "print($set)""#;
+    let set_of = |test: &str| {
+        let body = format!("loop(r) {{ local c = s.charAt(i); if {test} {{ break }} }}");
+        let (text, _) = rewritten(&[rule("set", 1, fields)], &body);
+        text.split_once("print(\"").map(|(_, rest)| rest[..rest.find('"').unwrap()].to_owned())
+    };
+    assert_eq!(set_of("c > '3' && c <= '5x' || 'a' == c").as_deref(), Some("45a"));
+    assert_eq!(set_of("c != '' && 'ba'.indexOf(c) >= 0").as_deref(), Some("ab"));
+    assert_eq!(set_of("'abc'.indexOf(c) > 0").as_deref(), Some("bc"));
+    for inexact in
+        ["'ab'.contains(c)", "c <= ' '", "c >= 'a'", "c == 'é'", "c == 'a' && k == 1", "c == 'a' || c < 1"]
+    {
+        assert_eq!(set_of(inexact), None, "{inexact}");
+    }
+}
+
+#[test]
+fn a_rewrite_repeats_operators_as_written_and_gets_fresh_names() {
+    let unroll = r#"pattern: "loop($i:var < $n) { $$body }", when: [Not(Exits(Continue))],
+        rewrite: "local k = 0; loop($i < $n) { $$body; if !($i < $n) { break }; $$body }""#;
+    let (text, _) = rewritten(&[rule("unroll", 1, unroll)], "loop(n > i) { local t = k; i += t }");
+    let body = "local t'2 = k; i = i + t'2; if !(n > i) { break }; local t'3 = k; i = i + t'3";
+    assert_eq!(text, format!("{{ local k'2 = 0; loop(n > i) {{ {body} }} }}"));
+}
+
+#[test]
+fn a_rewrite_is_refused_if_it_strands_a_variable_or_a_jump() {
+    let fields = r#"pattern: "loop($c) { $_ = $_; $$a; print(0); $$b }", rewrite: "if $c { $$b }""#;
+    check(
+        fields,
+        &[
+            ("matches", "loop(r) { k = 1; local t = 1; print(0); print(k) }"),
+            ("rewrite", "loop(r) { k = 1; local t = 1; print(0); print(t) }"),
+            ("rewrite", "loop(r) { k = 1; print(0); if s { break } }"),
+        ],
+    );
+}
+
+#[test]
+fn rules_that_feed_each_other_come_to_an_end() {
+    let swap = |name, priority, from, to| {
+        let fields =
+            format!(r#"pattern: "loop($c) {{ print({from}) }}", rewrite: "loop($c) {{ print({to}) }}""#);
+        rule(name, priority, &fields)
+    };
+    let (text, reports) = rewritten(&[swap("there", 2, 1, 2), swap("back", 1, 2, 1)], "loop(r) { print(1) }");
+    assert_eq!(text, "loop(r) { print(1) }");
+    assert_eq!(reports[0].decision.rewritten_by, ["there", "back"]);
+
+    let twice = r#"pattern: "loop($c) { $$b }", rewrite: "loop($c) { $$b }; loop($c) { $$b }""#;
+    let doubling: Vec<_> = (0..64).map(|priority| rule(&format!("r{priority}"), priority, twice)).collect();
+    let (_, reports) = rewritten(&doubling, "loop(r) { print(1) }");
+    assert!(reports[0].decision.missing_caps[0].reason.contains("growth budget"));
+}
+
+#[test]
+fn many_holes_on_a_long_body_end_with_a_remark() {
+    let holes =
+        rule("holes", 1, r#"pattern: "loop($_) { $$a; $$b; $$c; $$d; $$e; $$f; $$g; $$h; return 7 }""#);
+    let (_, reports) = rewritten(&[holes], &format!("loop(r) {{ {} }}", "k += 1; ".repeat(500)));
+    assert!(reports[0].decision.missing_caps[0].reason.contains("step budget"));
+}
+
+#[test]
+fn contracts_tell_the_kinds_of_update_apart() {
+    let body = "local out = ''; loop(i < n) { if r { i += 1 }; i += 1; k -= 2; out += i; n = n / 2; s = r }";
+    let carriers: Vec<_> =
+        rewritten(&[], body).1[0].contract.carriers.iter().map(ToString::to_string).collect();
+    assert_eq!(carriers, ["i +1|+2", "k -2", "out append", "n accumulate", "s other"]);
+}
+
+#[test]
+fn shipped_rules_load_and_cannot_tie() {
+    let set = RuleSet::load_now(&Selection::default(), &mut SourceMap::default()).unwrap();
+    for rule in set.rules() {
+        assert_eq!(
+            compile::rule(rule, compile::Depth::Whole).and_then(|_| compile::examples(rule)),
+            Ok(()),
+            "{}",
+            rule.name()
+        );
+    }
+    assert!(!set.may_tie());
+}
+
+#[test]
+fn parity_fails_when_the_mir_differs_from_the_decision() {
+    let lower = |body: &str| {
+        let mut sources = SourceMap::default();
+        let program = program(body, &mut sources);
+        let mut cx = Context::new(Arc::new(program.declarations), &sources);
+        (cx.facts.all_functions_are_roots, cx.rules.strict) = (true, true);
+        let (mut expected, mut merged) = (None, None);
+        let mut observe = |_, ir: Ir, cx: &Context| match ir {
+            Ir::StepTree(function) if ir.id().index() == 0 => {
+                expected = Some(Expectations::of(function, &cx.rules))
+            }
+            Ir::Mir(function) if ir.id().index() == 0 => _ = merged.get_or_insert_with(|| function.clone()),
+            _ => {}
+        };
+        let pipeline = Pipeline::standard(Omissions { optimizations: true, ..Omissions::default() }).unwrap();
+        pipeline.run(program.functions, &mut cx, Some(&mut observe)).unwrap();
+        (expected.unwrap(), merged.unwrap())
+    };
+    let (expected, function) = lower("loop(i < n) { if i == k { break }; i += 1 }");
+    let difference = |function: &mir::Function| expected.check(function).unwrap_err().message;
+    assert_eq!(expected.check(&function), Ok(()));
+
+    let mut stepped = function.clone();
+    for block in &mut stepped.blocks {
+        block.for_each_operand_mut(|operand| {
+            *operand = if operand.as_int() == Some(1) { Operand::int(2) } else { *operand }
+        });
+    }
+    assert!(difference(&stepped).ends_with("the contract has `i +1`, and the latches add [2]"));
+    assert!(difference(&lower("loop(i < n) { i += 1 }").1).contains("1 edges leave the loop"));
+    assert!(
+        difference(&lower("loop(i < n) { i += 1; n -= 1 }").1).contains("PHI for `n`, which is no carrier")
+    );
+    assert!(
+        difference(&lower("loop(i < n) { if i == k { break } }").1).contains("no PHI for the carrier `i`")
+    );
+}
+
+const SAMPLES: [&str; 3] = [
+    include_str!("../../rules/trim.ron"),
+    include_str!("../../rules/runs.ron"),
+    include_str!("../../rules/guard.ron"),
+];
+
+/// Either the file loads and its rules can be applied, or each error has a place in it.
+fn load_and_apply(text: &str) {
+    let mut sources = SourceMap::default();
+    match RuleSet::from_text(text, &mut sources) {
+        Ok(set) => {
+            let body =
+                "loop(i < n) { local c = s.substring(i, i + 1); if c == ' ' { i += 1 } else { break } }
+                loop(i < n) { k += 1; if k > 3 { break }; i += 1 }";
+            let mut program = program(body, &mut sources);
+            let mut cx = Context::new(Arc::new(std::mem::take(&mut program.declarations)), &sources);
+            cx.facts.all_functions_are_roots = true;
+            cx.rules = Session::new(Rc::new(set)).describing();
+            cx.verification = Verification::AfterEachPass;
+            let pipeline =
+                Pipeline::standard(Omissions { optimizations: true, ..Omissions::default() }).unwrap();
+            pipeline.run(program.functions, &mut cx, None).unwrap();
+        }
+        Err(errors) => assert!(errors.iter().all(|error| sources.locate(error.span).is_some()), "{errors:?}"),
+    }
+}
+
+proptest! {
+    #[test]
+    fn no_text_crashes_the_loader(text in r#"(\[|\]|\(|\)|Rules?|name|pattern|format|:|,|"|r#|#|\\|\$|//|/\*|1|é|\n| ){0,30}"#) {
+        load_and_apply(&text);
+    }
+
+    /// Moves words about within one shipped rule, so that much of the result gets past the RON parser.
+    #[test]
+    fn no_edit_of_a_rule_crashes_the_compiler(choice: prop::sample::Index, edits: [[prop::sample::Index; 2]; 2], count in 1..=2usize) {
+        let rules: Vec<&str> = SAMPLES.iter().flat_map(|file| file.split("\nRule").skip(1)).collect();
+        let rule = choice.get(&rules);
+        let mut words: Vec<&str> = rule[..rule.find("fires:").unwrap()].split_inclusive([' ', '"', '(', ';']).collect();
+        let holes: Vec<usize> = (0..words.len()).filter(|&index| words[index].contains(['$', '{', '}'])).collect();
+        for [to, from] in &edits[..count] {
+            words[*to.get(&holes)] = words[*from.get(&holes)];
+        }
+        load_and_apply(&format!(r#"Rule{} fires: ["loop(true) {{}}"])"#, words.concat()));
+    }
+}
+
+#[test]
+fn each_scan_agrees_with_its_reference_loop() {
+    let scans = [("while", "", "<"), ("until", "!", "<"), ("back_while", "", ">"), ("back_until", "!", ">")];
+    for (scan, not, order) in scans {
+        let (slice, step) = if order == "<" { ("@i, @i + 1", "+") } else { ("@i - 1, @i", "-") };
+        let reference = format!(
+            "loop(@i {order} @n) {{ local @c = @s.substring({slice})
+                if !{not}(@c != '' && @set.contains(@c)) {{ break }}; @i {step}= 1 }}"
+        );
+        let text = format!(
+            r#"Rule(name: "scan", priority: 1, pattern: "{}", fires: ["{}"],
+                assume: [Str("$s"), Str("$set"), Int("$i"), Int("$n")], rewrite: "$i = @scan_{scan}($s, $i, $n, $set)")"#,
+            reference.replace('@', "$"),
+            reference.replace('@', ""),
+        );
+        let set = Rc::new(RuleSet::from_text(&text, &mut SourceMap::default()).unwrap());
+        assert_eq!(Checker { set: &set, inputs: 1000 }.rule(&set.rules()[0]).1, [], "{scan}");
+    }
+}

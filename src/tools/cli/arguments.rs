@@ -1,0 +1,102 @@
+//! Tells the compiler's arguments from those of the program that it runs.
+
+use std::{
+    ffi::{OsStr, OsString},
+    path::Path,
+};
+
+use clap::{
+    Command,
+    error::{ContextKind, ContextValue},
+};
+
+use crate::base::{diagnostic::closest, files, source::SourceMap, terminal::Visible};
+
+/// Puts a `--` before the program's arguments, if the user did not.
+///
+/// They start at the first plain word after the file, or right after a file that begins with `#!`.
+pub fn separate(command: &Command, mut words: Vec<OsString>) -> Vec<OsString> {
+    let start = file_to_run(command, &words).and_then(|file| {
+        let next = words.get(file + 1).filter(|&next| next != "--")?;
+        let is_all_the_programs = !is_option(next) || is_script(Path::new(&words[file]));
+        if is_all_the_programs { Some(file + 1) } else { next_plain_word(command, &words, file + 1) }
+    });
+    if let Some(start) = start {
+        words.insert(start, "--".into());
+    }
+    words
+}
+
+/// Makes a refusal say what the user may have meant, and show their words as text.
+pub fn explain(mut error: clap::Error, command: &Command, words: &[OsString]) -> clap::Error {
+    if let Some(close) =
+        next_plain_word(command, words, 1).and_then(|first| meant_command(command, &words[first]))
+    {
+        error.insert(ContextKind::SuggestedSubcommand, ContextValue::String(close.into()));
+    } else if error.kind() == clap::error::ErrorKind::UnknownArgument
+        && let Some(file) = file_to_run(command, words)
+    {
+        let file = Visible(words[file].display());
+        let tip = format!("a program's own options follow `--`: hakorune {file} -- ARGS");
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
+        if let Some(ContextValue::String(word)) = error.get(kind)
+            && Visible(word).to_string() != *word
+        {
+            error.insert(kind, ContextValue::String(Visible(word).to_string()));
+            // The tips repeat the word.
+            error.remove(ContextKind::Suggested);
+        }
+    }
+    error
+}
+
+/// Its index in `words`. `None` if they give another command, or misspell one.
+fn file_to_run(command: &Command, words: &[OsString]) -> Option<usize> {
+    let first = next_plain_word(command, words, 1)?;
+    match &words[first] {
+        word if word == "run" => next_plain_word(command, words, first + 1),
+        word if word == "help" || command.find_subcommand(word).is_some() => None,
+        word => meant_command(command, word).is_none().then_some(first),
+    }
+}
+
+/// The command whose name is close to `word`, if `word` is neither a command nor a file.
+fn meant_command<'a>(command: &'a Command, word: &OsStr) -> Option<&'a str> {
+    if Path::new(word).exists() || command.find_subcommand(word).is_some() {
+        return None;
+    }
+    closest(word.to_str()?, command.get_subcommands().map(Command::get_name)).first().copied()
+}
+
+/// The index of the first word from `index` on that is neither an option nor an option's value.
+/// `None` if there is none before a `--`.
+fn next_plain_word(command: &Command, words: &[OsString], mut index: usize) -> Option<usize> {
+    loop {
+        match words.get(index)? {
+            word if word == "--" => return None,
+            word if is_option(word) => index += if awaits_value(command, word) { 2 } else { 1 },
+            _ => return Some(index),
+        }
+    }
+}
+
+/// `-` and negative numbers are plain words.
+fn is_option(word: &OsStr) -> bool {
+    matches!(word.as_encoded_bytes(), [b'-', next, ..] if !next.is_ascii_digit())
+}
+
+/// Whether the next word is this option's value, as after `--backend` or `-O` but not `--backend=vm` or `-O0`.
+fn awaits_value(command: &Command, option: &OsStr) -> bool {
+    command.get_arguments().filter(|known| known.get_action().takes_values()).any(|known| {
+        known.get_long().is_some_and(|long| *option == *format!("--{long}"))
+            || known.get_short().is_some_and(|short| *option == *format!("-{short}"))
+    })
+}
+
+/// A pipe is not looked at, since it can be read only once.
+fn is_script(file: &Path) -> bool {
+    file.is_file()
+        && files::read_text(file, &mut SourceMap::default()).is_ok_and(|text| text.starts_with("#!"))
+}

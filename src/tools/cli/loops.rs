@@ -1,0 +1,52 @@
+//! `hakorune loops PATH… [--json]`
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use clap::Args;
+
+use super::{Outcome, Session, print};
+use crate::{
+    base::files,
+    front::load,
+    middle::loops::listing::{self, Entry},
+    tools::inventory,
+};
+
+#[derive(Args)]
+pub struct Loops {
+    /// Files, and folders to search for `.hako` files. Imports are not followed
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print one JSON array, with an object for each loop
+    #[arg(long)]
+    json: bool,
+}
+
+impl Loops {
+    pub fn run(self, session: &mut Session) -> Outcome {
+        let (mut entries, mut code) = (Vec::new(), ExitCode::SUCCESS);
+        for file in self.paths.iter().flat_map(|path| files::source_files(path)) {
+            match file.map_err(Into::into).and_then(|file| loops_of(&file, session)) {
+                Ok(mut found) => entries.append(&mut found),
+                Err(failure) => code = session.report(failure),
+            }
+        }
+        print(&if self.json { listing::json(&entries) } else { listing::table(&entries) })?;
+        Ok(code)
+    }
+}
+
+fn loops_of(file: &Path, session: &mut Session) -> Outcome<Vec<Entry>> {
+    let compiler = &mut session.compiler;
+    let mut program = load::load_alone(file, &mut compiler.sources)?;
+    let rules = compiler.rules.anew().describing();
+    let passes = &compiler.pipeline.steptree;
+    let mut cx = inventory::run_rules(passes, &mut program, rules, &compiler.sources);
+    compiler.warnings.append(&mut cx.warnings);
+    let mut reports = cx.rules.reports().to_vec();
+    reports.sort_by_key(|report| report.span);
+    Ok(reports.into_iter().filter_map(|report| Entry::new(report, &cx.declarations, cx.sources)).collect())
+}

@@ -1,0 +1,136 @@
+//! The command line. Each command has a file with its arguments and a `run`.
+
+mod arguments;
+mod build;
+mod check;
+mod completions;
+mod dot;
+mod dump;
+mod loops;
+mod opt;
+mod options;
+mod output;
+mod passes;
+mod report;
+mod rule_options;
+mod rules;
+mod run;
+mod session;
+mod subject;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
+
+use self::{
+    options::Options,
+    session::{Failure, Outcome, Session, print},
+};
+use crate::{
+    base::{
+        diagnostic::{Diagnostic, Format},
+        source::{SourceMap, Span},
+    },
+    engine::standalone,
+    pipeline, runtime,
+};
+
+/// Compiles and runs Hakorune programs.
+#[derive(Parser)]
+#[command(
+    name = "hakorune",
+    version,
+    arg_required_else_help = true,
+    subcommand_negates_reqs = true,
+    override_usage = "hakorune [OPTIONS] <FILE> [--] [ARGS]...\n       hakorune [OPTIONS] <COMMAND>",
+    after_help = "Examples:\n  hakorune hello.hako\n  hakorune count.hako notes.txt\n  hakorune --dump-mir trim.hako"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: Option<run::Run>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a program (the default command)
+    #[command(after_help = "Example:\n  hakorune run --backend vm count.hako notes.txt")]
+    Run(run::Run),
+    /// Compile every function, reachable or not, and run nothing
+    #[command(after_help = "Example:\n  hakorune check main.hako lib/text.hako")]
+    Check(check::Check),
+    /// Write an executable that runs the program without its source or this compiler
+    #[command(after_help = "Example:\n  hakorune build count.hako -o count && ./count notes.txt")]
+    Build(build::Build),
+    /// Print an IR, or what each pass changed in it
+    #[command(
+        after_help = "Examples:\n  hakorune dump --stage joinir --function trim text.hako\n  hakorune dump --after place-phis --diff text.hako"
+    )]
+    Dump(dump::Dump),
+    /// Draw the control flow, in Graphviz's DOT language
+    #[command(after_help = "Example:\n  hakorune dot -O0 --function trim text.hako -o trim.svg")]
+    Dot(dot::Dot),
+    /// Write one HTML page with the source, the loop decisions, the CFG and every pass's changes
+    #[command(after_help = "Example:\n  hakorune report text.hako -o text.html")]
+    Report(report::Report),
+    /// Read MIR text, run a pass on it and print the result
+    #[command(after_help = "Example:\n  hakorune opt loop.mir --pass remove-trivial-phis --diff")]
+    Opt(opt::Opt),
+    /// List the loops of files and folders, each with its pattern, carriers and exits
+    #[command(after_help = "Examples:\n  hakorune loops src\n  hakorune loops lexer.hako --json")]
+    Loops(loops::Loops),
+    /// List, test and explain loop rules
+    #[command(subcommand, after_help = "Example:\n  hakorune rules explain trim-scan lexer.hako:14")]
+    Rules(rules::Rules),
+    /// List the pipeline, one pass a line
+    #[command(after_help = "Example:\n  hakorune passes -O0")]
+    Passes,
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  hakorune completions bash > ~/.local/share/bash-completion/completions/hakorune"
+    )]
+    Completions(completions::Completions),
+}
+
+pub fn main() -> ExitCode {
+    runtime::report_oversized_files();
+    // Stages recurse on the source's nesting, deeper than the stack that a process starts with.
+    let work = || standalone::attached_program().map_or_else(run_command, build::run_attached);
+    runtime::stack::on_new_segment(work).unwrap_or_else(|| {
+        let error = Diagnostic::error(Span::NONE, "out of memory: there is no room for a stack");
+        Failure::from(error).report(&SourceMap::default(), Format::Human)
+    })
+}
+
+fn parse_command_line() -> Result<Cli, clap::Error> {
+    let mut command = Cli::command();
+    let words = arguments::separate(&command, std::env::args_os().collect());
+    let matches = command.try_get_matches_from_mut(&words);
+    Cli::from_arg_matches(&matches.map_err(|error| arguments::explain(error, &command, &words))?)
+}
+
+fn run_command() -> ExitCode {
+    pipeline::name_in_crashes();
+    let Cli { command, run, options } = parse_command_line().unwrap_or_else(|error| error.exit());
+    let command = match (command, run) {
+        (Some(command), None) => command,
+        (None, Some(run)) => Command::Run(run),
+        _ => Cli::command().error(ErrorKind::ArgumentConflict, "give either a file or a command").exit(),
+    };
+    Session::run(options, |session| match command {
+        Command::Run(run) => run.run(session),
+        Command::Check(check) => check.run(session),
+        Command::Build(build) => build.run(session),
+        Command::Dump(dump) => dump.run(session),
+        Command::Dot(dot) => dot.run(session),
+        Command::Report(report) => report.run(session),
+        Command::Opt(opt) => opt.run(session),
+        Command::Loops(loops) => loops.run(session),
+        Command::Rules(rules) => rules.run(session),
+        Command::Passes => passes::run(session),
+        Command::Completions(completions) => completions.run(),
+    })
+}

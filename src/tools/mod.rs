@@ -1,0 +1,6 @@
+//! The command line, and what its commands do beyond compiling and running.
+
+pub mod cli;
+pub mod inventory;
+pub mod rule_check;
+pub mod views;

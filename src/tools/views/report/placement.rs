@@ -1,0 +1,137 @@
+//! Places a graph's boxes in rows. `layout-rs` orders each row and spaces it out.
+//!
+//! The crate's own first steps are left out: its test for cycles takes exponential time on a chain of branches.
+
+use layout::{
+    adt::dag::NodeHandle,
+    core::{base::Orientation, geometry::Point, style::StyleAttr},
+    std_shapes::shapes::{Element, ShapeKind},
+    topo::{layout::VisualGraph, optimizer::EdgeCrossOptimizer, placer::Placer},
+};
+
+use crate::tools::views::graph::Graph;
+
+/// Spacing takes time quadratic in the number of boxes and bends.
+const MAX_ELEMENTS: usize = 4000;
+/// Untangling takes time cubic in the length of a row; this bounds the sum of the cubes.
+const MAX_UNTANGLING: usize = 20_000;
+
+pub struct Placement {
+    /// By node.
+    pub rows: Vec<usize>,
+    pub centers: Vec<f64>,
+    /// By edge: where it passes each row between its ends, from the top.
+    pub bends: Vec<Vec<f64>>,
+}
+
+/// `None` if the graph is too large.
+pub fn place(graph: &Graph, widths: &[f64]) -> Option<Placement> {
+    let rows = graph.rows();
+    let ends = || graph.edges.iter().map(|edge| edge.ends());
+    if rows.len() + ends().map(|(top, bottom)| rows[bottom] - rows[top]).sum::<usize>() > MAX_ELEMENTS {
+        return None;
+    }
+    let mut visual = VisualGraph::new(Orientation::TopToBottom);
+    visual.dag.set_validate(false);
+    let boxes: Vec<_> = widths.iter().map(|&width| visual.add_node(element(width))).collect();
+    let add_chain = |(top, bottom): (usize, usize)| {
+        let bends: Vec<_> = (rows[top] + 1..rows[bottom]).map(|_| visual.add_node(bend())).collect();
+        if top != bottom {
+            let chain = [&[boxes[top]], bends.as_slice(), &[boxes[bottom]]].concat();
+            chain.windows(2).for_each(|link| visual.dag.add_edge(link[0], link[1]));
+        }
+        bends
+    };
+    let bends: Vec<_> = ends().map(add_chain).collect();
+    visual.dag.recompute_node_ranks();
+    if visual.dag.ranks().iter().map(|row| row.len().pow(3)).sum::<usize>() <= MAX_UNTANGLING {
+        EdgeCrossOptimizer::new(&mut visual.dag).optimize();
+    }
+    Placer::new(&mut visual).layout(false);
+    let xs = compact(&visual);
+    let centers = |handles: &Vec<NodeHandle>| handles.iter().map(|handle| xs[handle.get_index()]).collect();
+    Some(Placement { rows, centers: centers(&boxes), bends: bends.iter().map(centers).collect() })
+}
+
+/// The crate leaves wide gaps. Packing to the left and to the right and taking the mean closes them, while
+/// each row keeps its order and what was in line stays in line.
+fn compact(visual: &VisualGraph) -> Vec<f64> {
+    let mut rows = vec![0; visual.num_nodes()];
+    for (row, handles) in visual.dag.ranks().iter().enumerate() {
+        handles.iter().for_each(|handle| rows[handle.get_index()] = row);
+    }
+    let column = |handle: &NodeHandle| visual.pos(*handle).center().x.round() as i64;
+    let half_width = |handle: &NodeHandle| visual.pos(*handle).size(true).x / 2.0;
+    let mut handles: Vec<NodeHandle> = visual.iter_nodes().collect();
+    handles.sort_by_key(column);
+    let mut xs = vec![0.0; handles.len()];
+    for direction in [0.5, -0.5] {
+        let mut filled = vec![0.0; visual.dag.num_levels()];
+        for aligned in handles.chunk_by(|a, b| column(a) == column(b)) {
+            let needs = aligned.iter().map(|handle| filled[rows[handle.get_index()]] + half_width(handle));
+            let x = needs.fold(0.0, f64::max);
+            for handle in aligned {
+                filled[rows[handle.get_index()]] = x + half_width(handle);
+                xs[handle.get_index()] += x * direction;
+            }
+        }
+        handles.reverse();
+    }
+    xs
+}
+
+/// The crate keeps 60 units between boxes, of which half is taken back here.
+fn element(width: f64) -> Element {
+    let size = Point::new((width - 30.0).max(1.0), 10.0);
+    Element::create(ShapeKind::new_box(""), StyleAttr::simple(), Orientation::TopToBottom, size)
+}
+
+fn bend() -> Element {
+    let mut bend = Element::empty_connector(Orientation::TopToBottom);
+    bend.pos.set_size(Point::new(6.0, 1.0));
+    bend
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::Index};
+
+    use super::*;
+    use crate::{
+        base::listing::Line,
+        tools::views::graph::{Edge, Node},
+    };
+
+    fn graph(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Graph {
+        let node =
+            |_| Node { label: Line::new(0), merges: Vec::new(), body: Vec::new(), innermost_loop: None };
+        let edges = edges.map(|(from, to)| Edge { from, to, condition: None }).collect();
+        Graph { title: Line::new(0), nodes: (0..count).map(node).collect(), edges, loops: Vec::new() }
+    }
+
+    #[test]
+    fn a_chain_of_diamonds_is_placed_and_a_huge_fan_is_declined() {
+        let diamonds = (0..100)
+            .flat_map(|index| [(0, 1), (0, 2), (1, 3), (2, 3)].map(|(a, b)| (3 * index + a, 3 * index + b)));
+        assert_eq!(place(&graph(301, diamonds), &[90.0; 301]).unwrap().rows[300], 200);
+        let fan = (0..499).flat_map(|index| [(index, index + 1), (index, 500)]);
+        assert!(place(&graph(501, fan), &[90.0; 501]).is_none());
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+
+        /// Each node has an earlier one that leads to it, and one more edge to anywhere.
+        #[test]
+        fn boxes_never_overlap(nodes in prop::collection::vec((40.0..700.0, any::<[Index; 2]>()), 1..12)) {
+            let edges = nodes.iter().enumerate().skip(1).flat_map(|(node, (_, [earlier, any]))| {
+                [(earlier.index(node), node), (node, any.index(nodes.len()))]
+            });
+            let widths: Vec<f64> = nodes.iter().map(|&(width, _)| width).collect();
+            let Placement { rows, centers, .. } = place(&graph(nodes.len(), edges), &widths).unwrap();
+            for (a, b) in (0..nodes.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                prop_assert!(rows[a] != rows[b] || (centers[a] - centers[b]).abs() >= (widths[a] + widths[b]) / 2.0);
+            }
+        }
+    }
+}
