@@ -1,8 +1,7 @@
-//! Reading input files.
+//! Reads input files as text, and finds the source files in a folder.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -10,19 +9,27 @@ use encoding_rs::{DecoderResult, UTF_8};
 
 use crate::base::{
     diagnostic::Diagnostic,
+    file_system::{Contents, FileSystem},
     limits::MAX_FILE_BYTES,
-    source::{SourceMap, Span},
+    source::{SourceFile, SourceMap, Span},
     terminal::Visible,
 };
 
 const HOW_TO_SAVE: &str = "save it as UTF-8, or as UTF-16 with a byte-order mark";
 
-/// The text of a file, with LF line endings. It is UTF-8 unless a byte-order mark says UTF-16.
+/// Reads a file and adds it to `sources`.
+pub fn read_source<'a>(path: &Path, sources: &'a mut SourceMap) -> Result<&'a SourceFile, Diagnostic> {
+    let text = read_text(path, sources)?;
+    Ok(sources.add(path.display().to_string(), text))
+}
+
+/// The text of a file. A file on disk is UTF-8 unless a byte-order mark says UTF-16, and its line endings
+/// become LF. A buffer is text already, and is taken as it is.
+///
 /// The file is added to `sources` only if an error has to point into it.
 pub fn read_text(path: &Path, sources: &mut SourceMap) -> Result<String, Diagnostic> {
-    sources.note_read(path);
     let name = path.display();
-    let bytes = read_bytes(path).map_err(|error| {
+    let contents = sources.file_system.read(path).map_err(|error| {
         let reason = match error.kind() {
             io::ErrorKind::NotFound => "there is no such file".to_owned(),
             io::ErrorKind::IsADirectory => "it is a folder, not a file".to_owned(),
@@ -33,21 +40,26 @@ pub fn read_text(path: &Path, sources: &mut SourceMap) -> Result<String, Diagnos
         };
         Diagnostic::error(Span::NONE, format!("cannot read `{}`: {reason}", Visible(&name)))
     })?;
-    let (text, malformed) = decode(&bytes);
+    let (text, malformed) = match contents {
+        Contents::Buffer(text) => return Ok(text),
+        Contents::Disk(bytes) => decode(&bytes),
+    };
     let text = normalize(text);
     // Refused even in a comment, where the zeros of a half-written file would otherwise pass unseen.
     if let Some(offset) = text.find('\0') {
-        let span = sources.add(name.to_string(), text).start.offset_by(offset);
+        let span = sources.add(name.to_string(), text).span.part(offset..offset + 1);
         return Err(Diagnostic::error(span, "unexpected NUL character")
             .with_help(format!("this file may be UTF-32, or UTF-16 without a byte-order mark: {HOW_TO_SAVE}"))
             .with_help("or it may be damaged, or not text; in a string, write `\\0`"));
     }
     let Some(message) = malformed else { return Ok(text) };
-    let span = sources.add(name.to_string(), format!("{text}\u{fffd}")).start.offset_by(text.len());
+    // The error points at a replacement character, which stands for the malformed bytes.
+    let file = sources.add(name.to_string(), format!("{text}\u{fffd}"));
+    let span = file.span.part(text.len()..file.text.len());
     Err(Diagnostic::error(span, message).with_help(HOW_TO_SAVE))
 }
 
-/// The text up to the first malformed sequence, and what to say of that.
+/// The text up to the first malformed sequence, and an error message if there is such a sequence.
 fn decode(bytes: &[u8]) -> (String, Option<String>) {
     let mut decoder = UTF_8.new_decoder();
     let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
@@ -61,22 +73,6 @@ fn decode(bytes: &[u8]) -> (String, Option<String>) {
     (text, Some(format!("this file is not valid {}: found the {noun}{spelt}", decoder.encoding().name())))
 }
 
-fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    let mut bytes = Vec::new();
-    if size <= MAX_FILE_BYTES {
-        bytes.reserve_exact(size as usize + 1);
-        // A pipe or a device does not tell its size.
-        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    }
-    if size.max(bytes.len() as u64) > MAX_FILE_BYTES {
-        Err(io::ErrorKind::FileTooLarge.into())
-    } else {
-        Ok(bytes)
-    }
-}
-
 fn normalize(text: String) -> String {
     match (text.contains('\r'), text.contains('\n')) {
         (true, true) => text.replace("\r\n", "\n"),
@@ -87,12 +83,11 @@ fn normalize(text: String) -> String {
 }
 
 /// The `.hako` files under a folder, sorted, or the file itself. Links to folders are not followed.
-pub fn source_files(path: &Path) -> Vec<Result<PathBuf, Diagnostic>> {
-    if !path.is_dir() {
+pub fn source_files(path: &Path, file_system: &FileSystem) -> Vec<Result<PathBuf, Diagnostic>> {
+    if !file_system.is_folder(path) {
         return vec![Ok(path.to_owned())];
     }
-    let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = match entries {
+    let mut paths = match file_system.list(path) {
         Ok(paths) => paths,
         Err(error) => {
             return vec![Err(Diagnostic::error(
@@ -101,10 +96,9 @@ pub fn source_files(path: &Path) -> Vec<Result<PathBuf, Diagnostic>> {
             ))];
         }
     };
-    paths.retain(|path| match path.is_dir() {
-        true => !path.is_symlink(),
+    paths.retain(|path| match file_system.is_folder(path) {
+        true => !file_system.is_link(path),
         false => path.extension().is_some_and(|extension| extension == "hako"),
     });
-    paths.sort();
-    paths.iter().flat_map(|path| source_files(path)).collect()
+    paths.iter().flat_map(|path| source_files(path, file_system)).collect()
 }

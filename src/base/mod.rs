@@ -1,6 +1,7 @@
 //! What every layer uses: source text and spans, reading files, names, indices, limits and diagnostics.
 
 pub mod diagnostic;
+pub mod file_system;
 pub mod files;
 pub mod index;
 pub mod limits;

@@ -1,15 +1,10 @@
-//! Loaded files, and positions in them.
+//! Loaded files, and spans of text in them.
 
-use std::{
-    fmt,
-    ops::Range,
-    path::{Path, PathBuf},
-    sync::OnceLock,
-};
+use std::{fmt, ops::Range, sync::OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::terminal::Visible;
+use crate::base::{file_system::FileSystem, terminal::Visible};
 
 /// A range of bytes in all the files of a [`SourceMap`], laid end to end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -20,23 +15,23 @@ pub struct Span {
 
 impl Span {
     /// The span of code that stands in no file.
-    pub const NONE: Span = Span::point(0);
+    pub const NONE: Span = Span { start: 0, end: 0 };
 
-    pub const fn point(offset: u32) -> Span {
-        Span { start: offset, end: offset }
+    pub fn new(start: u32, length: usize) -> Span {
+        Span { start, end: start + length as u32 }
     }
 
     /// The bytes in `range`, which counts from this span's start.
+    /// A part of [`Span::NONE`] is in no file either.
+    #[inline]
     pub fn part(self, range: Range<usize>) -> Span {
+        if self == Span::NONE {
+            return Span::NONE;
+        }
         Span { start: self.start + range.start as u32, end: self.start + range.end as u32 }
     }
 
-    /// The empty span so many bytes after this one's start.
-    pub fn offset_by(self, bytes: usize) -> Span {
-        self.part(bytes..bytes)
-    }
-
-    /// As one Integer, in which form compiled code carries the place of a `throw`.
+    /// Packs the span into one Integer. Compiled code carries the place of a `throw` in this form.
     pub fn to_bits(self) -> i64 {
         (i64::from(self.end) << 32) | i64::from(self.start)
     }
@@ -51,7 +46,8 @@ pub struct SourceFile {
     /// The path as it is shown to the user.
     pub name: String,
     pub text: String,
-    pub start: Span,
+    /// The span of the whole text.
+    pub span: Span,
     #[serde(skip)]
     line_starts: OnceLock<Vec<u32>>,
 }
@@ -65,13 +61,16 @@ impl SourceFile {
     }
 }
 
-/// Where a [`Span`] is. Lines and columns count from 1, columns in code points.
+/// Where a [`Span`] is. The line and column are those of its start. Both count from 1, and columns
+/// count code points.
 #[derive(Clone, Copy, Debug)]
 pub struct Location<'a> {
     pub file: &'a SourceFile,
     pub line: u32,
-    /// The byte offset in the file.
+    /// The byte offset of the span's start in the file.
     pub offset: usize,
+    /// The text that the span covers.
+    pub text: &'a str,
 }
 
 impl Location<'_> {
@@ -90,17 +89,16 @@ impl fmt::Display for Location<'_> {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
-    /// Every file that was read, whether or not its text was added.
+    /// Where the files come from.
     #[serde(skip)]
-    paths_read: Vec<PathBuf>,
+    pub file_system: FileSystem,
 }
 
 impl SourceMap {
     pub fn add(&mut self, name: String, text: String) -> &SourceFile {
-        // The gap gives the end of each file a position of its own.
-        let start =
-            self.files.last().map_or(Span::point(1), |last| last.start.offset_by(last.text.len() + 1));
-        self.files.push(SourceFile { name, text, start, line_starts: OnceLock::new() });
+        // A gap of one byte keeps the end of each file apart from the start of the next.
+        let span = Span::new(self.files.last().map_or(0, |last| last.span.end) + 1, text.len());
+        self.files.push(SourceFile { name, text, span, line_starts: OnceLock::new() });
         &self.files[self.files.len() - 1]
     }
 
@@ -108,19 +106,12 @@ impl SourceMap {
         &self.files
     }
 
-    pub fn note_read(&mut self, path: &Path) {
-        self.paths_read.push(path.to_owned());
-    }
-
-    pub fn paths_read(&self) -> &[PathBuf] {
-        &self.paths_read
-    }
-
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
-        let file =
-            &self.files[self.files.partition_point(|file| file.start.start <= span.start).checked_sub(1)?];
-        let offset = file.text.floor_char_boundary((span.start - file.start.start) as usize);
+        let files_so_far = self.files.partition_point(|file| file.span.start <= span.start);
+        let file = &self.files[files_so_far.checked_sub(1)?];
+        let offset_of = |position: u32| file.text.floor_char_boundary((position - file.span.start) as usize);
+        let (offset, end) = (offset_of(span.start), offset_of(span.end.max(span.start)));
         let line = file.line_starts().partition_point(|&start| start as usize <= offset) as u32;
-        Some(Location { file, line, offset })
+        Some(Location { file, line, offset, text: &file.text[offset..end] })
     }
 }

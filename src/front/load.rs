@@ -1,15 +1,16 @@
-//! From files to a StepTree program.
+//! From an entry file to a StepTree program: runs the module loader, and then the resolver.
 
 use std::path::Path;
+
+use index_vec::index_vec;
 
 use crate::{
     base::{
         diagnostic::{Diagnostic, limited},
-        files::read_text,
         source::SourceMap,
     },
     front::{
-        modules::{self, Module},
+        modules::{self, Module, Modules},
         resolve::{self, NameErrors},
     },
     ir::steptree::Program,
@@ -18,36 +19,24 @@ use crate::{
 /// A program, and the files that it was made from.
 pub struct Loaded {
     pub program: Program,
-    pub modules: Vec<Module>,
+    pub modules: Modules,
 }
 
-impl Loaded {
-    pub fn from_file(entry: &Path, sources: &mut SourceMap) -> Result<Loaded, Vec<Diagnostic>> {
-        let text = read_text(entry, sources).map_err(|error| vec![error])?;
-        Loaded::from_text(entry, text, sources)
-    }
-
-    pub fn from_text(entry: &Path, text: String, sources: &mut SourceMap) -> Result<Loaded, Vec<Diagnostic>> {
-        Loaded::resolve(modules::load(entry, text, sources).map_err(limited)?, NameErrors::Reported)
-    }
-
-    fn resolve(modules: Vec<Module>, name_errors: NameErrors) -> Result<Loaded, Vec<Diagnostic>> {
-        Ok(Loaded { program: resolve::program(&modules, name_errors).map_err(limited)?, modules })
-    }
+/// Loads `entry` and all that it imports, through the file system of `sources`.
+pub fn load_program(entry: &Path, sources: &mut SourceMap) -> Result<Loaded, Vec<Diagnostic>> {
+    let modules = modules::load(entry, sources).map_err(limited)?;
+    let program = resolve::program(&modules, NameErrors::Reported).map_err(limited)?;
+    Ok(Loaded { program, modules })
 }
 
-pub fn load_program(entry: &Path, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
-    Ok(Loaded::from_file(entry, sources)?.program)
-}
-
-/// As [`load_program`], for an entry file that is in memory.
+/// Loads generated code, by making `text` the buffer of a file called `name`.
 pub fn load_text(name: &str, text: &str, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
-    Ok(Loaded::from_text(Path::new(name), text.to_owned(), sources)?.program)
+    sources.file_system.set_buffer(Path::new(name), text.to_owned());
+    Ok(load_program(Path::new(name), sources)?.program)
 }
 
-/// One file's own syntax: imports are not followed, and an unknown name is an error only when it runs.
+/// Loads one file without its imports. An unknown name is an error only when that code runs.
 pub fn load_alone(path: &Path, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
-    let text = read_text(path, sources).map_err(|error| vec![error])?;
-    let module = Module::parse(path.display().to_string(), text, sources).map_err(limited)?;
-    Ok(Loaded::resolve(vec![module], NameErrors::Deferred)?.program)
+    let module = Module::read(path, sources).map_err(limited)?;
+    resolve::program(&index_vec![module], NameErrors::Deferred).map_err(limited)
 }

@@ -1,6 +1,6 @@
 //! What a program declares, apart from the bodies of its functions. Every stage and the runtime read it.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,8 @@ pub struct Declarations {
 }
 
 impl Declarations {
-    /// What a call of the lambda's function value runs. `operand_count` counts the function value.
+    /// The overload that runs when the lambda's function value is called.
+    /// `operand_count` counts the function value.
     pub fn overload(&self, lambda: FunctionId, operand_count: usize) -> Option<FunctionId> {
         std::iter::successors(Some(lambda), |&id| self.functions[id].next_overload)
             .find(|&id| self.functions[id].parameter_count as usize == operand_count)
@@ -46,6 +47,7 @@ pub struct Signature {
     pub kind: FunctionKind,
     /// Counts `me` and a lambda's function value.
     pub parameter_count: u32,
+    /// The name in the declaration. A function without one has the first token of its code.
     pub span: Span,
     /// Written by the compiler, such as the entry's call of `main`; call stacks leave it out.
     pub is_glue: bool,
@@ -55,6 +57,8 @@ pub struct Signature {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Field {
+    /// The name in the declaration. An undeclared field has the name in its first assignment.
+    pub span: Span,
     pub is_weak: bool,
     /// False for a field that is only ever assigned, and for a property's hidden storage.
     pub is_declared: bool,
@@ -64,19 +68,20 @@ pub struct Field {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BoxType {
     pub name: Symbol,
+    /// The name in the declaration.
     pub span: Span,
-    /// Starts with this box.
+    /// The boxes in which a member is looked for: this one, and then its ancestors.
     pub lookup_order: Vec<BoxId>,
     /// A field's index is its slot. Boxes late in the lookup order come first, each in declaration order.
     /// Besides declared fields it has those assigned as `me.x`, unless a method or property has that name.
     pub fields: OrderedMap<Symbol, Field>,
     /// By name and number of arguments, not counting `me`.
     pub methods: OrderedMap<(Symbol, u32), FunctionId>,
-    /// The method that gives each property's value. No name is both a field and a property.
+    /// The getter of each property, whose span is the property's name. No name is both a field and a property.
     pub properties: OrderedMap<Symbol, FunctionId>,
     /// Methods without arguments that run field initialisers and `birth_once` properties, in order.
     pub initializers: Vec<FunctionId>,
-    /// Help for a method that it lacks, if one of its parents may be in an import that was not found.
+    /// Set if a parent may be in an import that was not found. It is the help for a "no such method" error.
     pub lost_parent: Option<Symbol>,
 }
 

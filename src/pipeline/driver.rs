@@ -9,7 +9,7 @@ use std::{
 use crate::{
     base::{diagnostic::Diagnostic, source::SourceMap},
     front::{
-        load::{self, Loaded},
+        load::load_program,
         warnings::{self, Warnings},
     },
     ir::{mir, steptree::Program},
@@ -43,12 +43,12 @@ pub enum Roots {
 
 impl Compiler {
     pub fn load(&mut self, entry: &Path) -> Result<Program, Vec<Diagnostic>> {
-        self.timed("load", |sources| load::load_program(entry, sources))
+        Ok(self.timed("load", |sources| load_program(entry, sources))?.program)
     }
 
     /// As [`Self::load`], and adds to the warnings that are to be shown.
     pub fn load_and_warn(&mut self, entry: &Path, wanted: Warnings) -> Result<Program, Vec<Diagnostic>> {
-        let loaded = self.timed("load", |sources| Loaded::from_file(entry, sources))?;
+        let loaded = self.timed("load", |sources| load_program(entry, sources))?;
         let found = self.timed("warnings", |sources| warnings::find(&loaded, sources, wanted));
         self.warnings.extend(found);
         Ok(loaded.program)

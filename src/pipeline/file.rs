@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::Pipeline;
 use crate::{
     base::{diagnostic::Diagnostic, source::Span},
-    front::syntax::data_files::ron_error,
+    front::syntax::{data_files::ron_error, token_span},
     ir::form::Forms,
     middle::pass::{Necessity, Pass},
     passes,
@@ -46,11 +46,11 @@ impl Pipeline {
         Pipeline::parse(STANDARD, Span::NONE, omissions)
     }
 
-    /// `start` is the position of `text`, if it has one.
-    pub fn parse(text: &str, start: Span, omissions: Omissions) -> Result<Pipeline, Diagnostic> {
-        let reader = Reader { text, start, omissions };
-        let file: File = ron::from_str(text)
-            .map_err(|error| ron_error(text, &error, "bad pipeline file", |at| reader.position(at)))?;
+    /// `span` is that of `text`, or [`Span::NONE`] if it is in no source map.
+    pub fn parse(text: &str, span: Span, omissions: Omissions) -> Result<Pipeline, Diagnostic> {
+        let reader = Reader { text, span, omissions };
+        let file: File =
+            ron::from_str(text).map_err(|error| ron_error(text, span, &error, "bad pipeline file"))?;
         for name in omissions.disabled {
             if !all_names().any(|(_, known)| known == name) {
                 return Err(unknown_pass(name, Span::NONE));
@@ -82,7 +82,7 @@ fn unknown_pass(name: &str, span: Span) -> Diagnostic {
 
 struct Reader<'a> {
     text: &'a str,
-    start: Span,
+    span: Span,
     omissions: Omissions<'a>,
 }
 
@@ -95,7 +95,8 @@ impl Reader<'_> {
         let mut chosen: Vec<&Pass<F>> = Vec::with_capacity(names.len());
         let mut given = Forms::NONE;
         for &name in names {
-            let span = self.position(name.as_ptr().addr() - self.text.as_ptr().addr());
+            let offset = name.as_ptr().addr() - self.text.as_ptr().addr();
+            let span = self.span.part(offset..offset + name.len());
             let pass = table.iter().find(|pass| pass.name == name).ok_or_else(|| unknown_pass(name, span))?;
             let is_disabled = self.omissions.disabled.iter().any(|disabled| disabled == name);
             match pass.necessity {
@@ -122,13 +123,9 @@ impl Reader<'_> {
             chosen.push(pass);
         }
         match table.iter().find(|pass| pass.necessity == Necessity::Required && !names.contains(&pass.name)) {
-            Some(pass) => Err(missing(pass, self.start, "is not in the pipeline")),
+            Some(pass) => Err(missing(pass, token_span(self.text, self.span, 0), "is not in the pipeline")),
             None => Ok(chosen),
         }
-    }
-
-    fn position(&self, offset: usize) -> Span {
-        if self.start == Span::NONE { Span::NONE } else { self.start.offset_by(offset) }
     }
 }
 

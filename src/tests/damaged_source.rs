@@ -9,7 +9,7 @@ use crate::{
         source::{SourceMap, Span},
     },
     front::{
-        load::Loaded,
+        load::load_program,
         resolve,
         warnings::{self, Warnings},
     },
@@ -28,7 +28,8 @@ const TOKENS: &str = "( ) [ ] { } %{ , ; : . ?. ? ?? @ = => += - * / ! < >> == &
 
 fn load(text: &str) {
     let mut sources = SourceMap::default();
-    let diagnostics = match Loaded::from_text("fuzz.hako".as_ref(), text.to_owned(), &mut sources) {
+    sources.file_system.set_buffer("fuzz.hako".as_ref(), text.to_owned());
+    let diagnostics = match load_program("fuzz.hako".as_ref(), &mut sources) {
         Ok(loaded) => {
             for function in &loaded.program.functions {
                 assert_eq!(
@@ -44,11 +45,16 @@ fn load(text: &str) {
             errors
         }
     };
-    assert!(diagnostics.iter().all(|diagnostic| diagnostic.span != Span::NONE), "{text}");
+    let file = sources.files()[0].span;
+    let marks_text = |span: Span| {
+        sources.locate(span).is_some_and(|at| !at.text.is_empty() || span.start == file.end)
+            && span.end <= file.end
+    };
+    assert!(diagnostics.iter().all(|diagnostic| marks_text(diagnostic.span)), "{text}");
     for format in [Format::Human, Format::Json] {
         assert_eq!(render(&diagnostics, &sources, format).is_empty(), diagnostics.is_empty());
     }
-    if let Err(error) = resolve::snippet(text, Span::point(1)) {
+    if let Err(error) = resolve::snippet(text, 1) {
         assert!((1..=text.len() + 1).contains(&(error.span.start as usize)), "{text}");
     }
 }

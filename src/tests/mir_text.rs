@@ -130,3 +130,19 @@ proptest! {
         assert_handled(&[&EVERYTHING[..start], &noise, &EVERYTHING[end..]].concat());
     }
 }
+
+#[test]
+fn an_error_marks_its_whole_token() {
+    for (line, token) in [
+        ("%x = frobnicate 1", "frobnicate"),
+        ("%x = neg %missing.3", "%missing.3"),
+        ("%x = call @Main.absent()", "@Main.absent"),
+        (r#"%x = neg "a\qb""#, r"\q"),
+        (r#"%x = neg 1 "a\"b""#, r#""a\"b""#),
+    ] {
+        let mut sources = SourceMap::default();
+        let text = format!("function @f() {{\nb0:\n{line}\nreturn 0\n}}");
+        let error = parse::module(sources.add("m".into(), text)).unwrap_err();
+        assert_eq!(sources.locate(error.span).unwrap().text, token, "{}", error.message);
+    }
+}

@@ -7,7 +7,7 @@ use std::{path::Path, sync::Arc};
 use crate::{
     base::source::SourceMap,
     engine::eval::mir::{MirInterpreter, Step},
-    front::load::load_program,
+    front::load::{Loaded, load_program},
     ir::{
         declarations::BoxId,
         effects::Effects,
@@ -47,7 +47,7 @@ fn check_claims(Step { function, inst, outcome, has_collected }: Step, runtime: 
 /// Says whether the file is a program that compiles and leaves files alone.
 fn audit(path: &Path) -> bool {
     let mut sources = SourceMap::default();
-    let Ok(program) = load_program(path, &mut sources) else { return false };
+    let Ok(Loaded { program, .. }) = load_program(path, &mut sources) else { return false };
     let mut cx = Context::new(Arc::new(program.declarations), &sources);
     cx.facts.all_functions_are_roots = false;
     let module =

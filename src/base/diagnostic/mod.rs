@@ -28,7 +28,7 @@ pub struct StackFrame {
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
-    /// The start of the offending token, or [`Span::NONE`].
+    /// The text to mark, which is usually one token, or [`Span::NONE`].
     pub span: Span,
     pub help: Vec<String>,
     /// Innermost first; empty except for runtime errors.
@@ -44,7 +44,7 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(span, message) }
     }
 
-    /// Gives it a position if it has none.
+    /// Gives it a span if it has none.
     pub fn or_at(self, span: Span) -> Self {
         if self.span == Span::NONE { Self { span, ..self } } else { self }
     }
@@ -54,7 +54,8 @@ impl Diagnostic {
         self
     }
 
-    /// For a variable or function that does not exist: what other languages mean by it, or a close name.
+    /// Adds help for a variable or function that does not exist: close names, and what to write instead if
+    /// the name is another language's word.
     pub fn with_advice_on<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match spelling::foreign_word(name) {
             Some(advice) => {
@@ -74,7 +75,7 @@ impl Diagnostic {
     }
 }
 
-/// The first [`MAX_ERRORS`] of them. If there may be more, the last says so.
+/// Keeps the first [`MAX_ERRORS`] diagnostics. At that limit, the last one says that there may be more.
 pub fn limited(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.truncate(MAX_ERRORS);
     if let Some(last) = diagnostics.get_mut(MAX_ERRORS - 1) {
@@ -89,22 +90,4 @@ pub fn wrong_argument_count(callee: &str, expected: impl IntoIterator<Item = usi
     let noun = if counts == ["1"] { "argument" } else { "arguments" };
     let verb = if given == 1 { "was" } else { "were" };
     format!("{callee} takes {} {noun}, but {given} {verb} given", counts.join(" or "))
-}
-
-/// The word, number, short string or symbol that `text` starts with: what a message quotes and marks.
-pub fn token_at(text: &str) -> &str {
-    const LONGEST: usize = 60;
-    const PAIRS: &str = "== != <= >= && || << >> += -= *= /= => ?. ?? |> :: %{ /*";
-    let text = &text[..text.floor_char_boundary(LONGEST)];
-    let is_word_part = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
-    let length = match text.chars().next() {
-        None => 0,
-        Some(quote @ ('"' | '\'')) => {
-            text[1..].lines().next().and_then(|line| line.find(quote)).map_or(1, |inside| inside + 2)
-        }
-        Some(first) if is_word_part(first) => text.find(|next| !is_word_part(next)).unwrap_or(text.len()),
-        Some(_) if PAIRS.split(' ').any(|pair| text.starts_with(pair)) => 2,
-        Some(first) => first.len_utf8(),
-    };
-    &text[..length]
 }

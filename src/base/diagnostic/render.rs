@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::json;
 
-use super::{Diagnostic, Severity, StackFrame, stack, token_at};
+use super::{Diagnostic, Severity, StackFrame, stack};
 use crate::base::{
     source::{Location, SourceMap},
     terminal::visible_lines,
@@ -13,7 +13,9 @@ use crate::base::{
 
 /// Characters of a source line that are shown on each side of the mark.
 const CONTEXT: usize = 70;
-/// Characters of a message; a thrown value or a name may be of any size.
+/// Bytes of a span that are marked. A name or a string may be of any size.
+const MARK_LENGTH: usize = 60;
+/// Characters of a message that are shown. It may quote a thrown value or a name of any size.
 const MESSAGE_LENGTH: usize = 1_000;
 const MESSAGE_LINES: usize = 20;
 
@@ -74,12 +76,18 @@ fn shorten(message: &str) -> String {
     }
 }
 
-/// The part of the line round the token, and the token's place in that.
+/// The text of the span, as far as it lies on its first line.
+fn on_first_line(location: Location<'_>) -> &str {
+    location.text.lines().next().unwrap_or("")
+}
+
+/// The part of the source line that is shown, and the range to mark in it.
 fn excerpt(location: Location) -> (String, std::ops::Range<usize>) {
     let (before, rest) = location.file.text.split_at(location.offset);
     let before = before.rsplit('\n').next().unwrap_or("");
     let rest = rest.lines().next().unwrap_or("");
-    let (token, after) = rest.split_at(token_at(rest).len());
+    let (token, after) =
+        rest.split_at(rest.floor_char_boundary(on_first_line(location).len().min(MARK_LENGTH)));
     let mut line = match before.char_indices().nth_back(CONTEXT) {
         Some((cut, _)) if cut > 0 => format!("…{}", visible_lines(&before[cut..])),
         _ => visible_lines(before),
@@ -118,7 +126,8 @@ fn call_stack(frames: &[StackFrame], sources: &SourceMap) -> String {
 
 fn json(diagnostic: &Diagnostic, sources: &SourceMap) -> serde_json::Value {
     let location = sources.locate(diagnostic.span);
-    let length = location.map(|at| token_at(&at.file.text[at.offset..]).chars().count() as u32);
+    // A span that starts at a line break marks that break, which takes one column.
+    let length = location.map(|at| on_first_line(at).chars().count().max(at.text.len().min(1)) as u32);
     let folded = stack::fold(&diagnostic.stack);
     let frames = folded.runs.iter().flat_map(|run| run.frames.iter().map(move |frame| (frame, run.repeats)));
     let stack = frames.map(|(frame, repeats)| {

@@ -1,14 +1,16 @@
-//! An import of a library that names no file. It is an error only for code that runs and needs it.
+//! A lost import: a `using` line in an imported file that names no file.
+//! It is an error only when code that needs the missing module runs.
 
 use std::{path::PathBuf, rc::Rc};
 
 use super::{project::Project, search};
 use crate::base::{
     diagnostic::{Diagnostic, Severity},
+    file_system::FileSystem,
     source::Span,
 };
 
-/// Every name that may need the module repeats its description.
+/// The limit on a description. It is repeated in the error for every name that may come from the module.
 const DESCRIPTION_BYTES: usize = 800;
 
 pub struct LostImport {
@@ -16,13 +18,14 @@ pub struct LostImport {
     pub(super) target: String,
     pub(super) tried: Vec<PathBuf>,
     pub span: Span,
-    pub has_alias: bool,
+    /// The span of the name after `as`.
+    pub alias: Option<Span>,
 }
 
 impl LostImport {
-    /// Reads folders in search of a close name, which a run should not pay for.
-    pub fn warning(&self) -> Diagnostic {
-        let error = search::not_found(&self.project, &self.target, self.span, &self.tried);
+    /// Made on request, because it lists folders in search of a close name.
+    pub fn warning(&self, file_system: &FileSystem) -> Diagnostic {
+        let error = search::not_found(&self.project, &self.target, self.span, &self.tried, file_system);
         Diagnostic { severity: Severity::Warning, ..error }
     }
 

@@ -4,6 +4,8 @@ mod lost;
 mod paths;
 mod project;
 mod search;
+#[cfg(test)]
+mod tests;
 
 use std::{
     path::{Path, PathBuf},
@@ -21,7 +23,7 @@ use self::{
 use crate::{
     base::{
         diagnostic::Diagnostic,
-        files::read_text,
+        files::read_source,
         index::index_type,
         limits::MAX_ERRORS,
         source::{SourceMap, Span},
@@ -39,21 +41,32 @@ impl FileId {
     pub const ENTRY: FileId = FileId(0);
 }
 
+/// The files of a program.
+pub type Modules = IndexVec<FileId, Module>;
+
+/// The name after `as` in a `using` line.
+#[derive(Clone, Copy)]
+pub struct Alias {
+    pub file: FileId,
+    #[cfg_attr(not(test), expect(dead_code, reason = "for tools that go to a declaration"))]
+    pub span: Span,
+}
+
+/// A parsed file, and what its `using` lines name.
 pub struct Module {
     pub tree: Tree,
     /// In the order of the `using` lines.
     pub imports: Vec<FileId>,
-    pub aliases: OrderedMap<String, FileId>,
-    /// Empty for the entry file, in which each would be an error.
+    pub aliases: OrderedMap<String, Alias>,
+    /// The imports that name no file. The entry file has none, since there they are errors.
     pub lost_imports: Vec<Rc<LostImport>>,
     pub lost_aliases: FxHashMap<String, Rc<LostImport>>,
 }
 
 impl Module {
-    /// A file whose imports are not followed.
-    pub fn parse(name: String, text: String, sources: &mut SourceMap) -> Result<Module, Vec<Diagnostic>> {
-        let file = sources.add(name, text);
-        let tree = syntax::parse_file(&file.text, file.start)?;
+    /// Reads and parses a file, but does not follow its imports.
+    pub fn read(path: &Path, sources: &mut SourceMap) -> Result<Module, Vec<Diagnostic>> {
+        let tree = syntax::parse_file(read_source(path, sources).map_err(|error| vec![error])?)?;
         Ok(Module {
             tree,
             imports: Vec::new(),
@@ -64,19 +77,22 @@ impl Module {
     }
 }
 
-/// The entry file, whose text is given, and then every file that it reaches.
-pub fn load(entry: &Path, text: String, sources: &mut SourceMap) -> Result<Vec<Module>, Vec<Diagnostic>> {
-    let module = Module::parse(entry.display().to_string(), text, sources)?;
+/// Loads the entry file, and then every file that it reaches.
+pub fn load(entry: &Path, sources: &mut SourceMap) -> Result<Modules, Vec<Diagnostic>> {
+    let module = Module::read(entry, sources)?;
     let pending = usings(&module, FileId::ENTRY);
     if pending.is_empty() {
-        return Ok(vec![module]);
+        return Ok(index_vec![module]);
     }
     let project = Project::find(entry, sources).map_err(|error| vec![error])?;
     let mut loader = Loader {
-        sources,
         project: Rc::new(project),
-        files: index_vec![File { directory: real_directory_of(entry), module: Some(module) }],
-        ids: FxHashMap::from_iter([(identity(entry), FileId::ENTRY)]),
+        files: index_vec![File {
+            directory: real_directory_of(entry, &sources.file_system),
+            module: Some(module)
+        }],
+        ids: FxHashMap::from_iter([(identity(entry, &sources.file_system), FileId::ENTRY)]),
+        sources,
         pending,
         errors: Vec::new(),
     };
@@ -124,9 +140,9 @@ struct Loader<'a> {
     sources: &'a mut SourceMap,
     project: Rc<Project>,
     files: IndexVec<FileId, File>,
-    /// By canonical path, and by each spelling seen so far.
+    /// Each file by its real path, and also by every other path that has led to it.
     ids: FxHashMap<PathBuf, FileId>,
-    /// A stack, which makes the order depth first.
+    /// The `using` lines still to follow. It is a stack, so that files are loaded depth first.
     pending: Vec<Using>,
     errors: Vec<Diagnostic>,
 }
@@ -136,9 +152,11 @@ impl Loader<'_> {
         let directory = &self.files[using.file].directory;
         let target = self.project.expand_aliases(&using.target, using.span)?;
         let candidates = search::candidates(&self.project, target, directory);
-        let Some(path) = candidates.iter().find(|path| self.ids.contains_key(*path) || path.is_file()) else {
+        let file_system = &self.sources.file_system;
+        let exists = |path: &&PathBuf| self.ids.contains_key(*path) || file_system.is_file(path);
+        let Some(path) = candidates.iter().find(exists) else {
             if using.file == FileId::ENTRY {
-                return Err(search::not_found(&self.project, target, using.span, &candidates));
+                return Err(search::not_found(&self.project, target, using.span, &candidates, file_system));
             }
             self.lose(target.to_owned(), candidates, using);
             return Ok(());
@@ -146,18 +164,17 @@ impl Loader<'_> {
         let imported = self.file_id(path, using.span);
         let Some(module) = &mut self.files[using.file].module else { return Ok(()) };
         module.imports.push(imported);
-        match using.alias {
-            Some((alias, span)) if *module.aliases.entry(alias.clone()).or_insert(imported) != imported => {
-                Err(Diagnostic::error(span, format!("the alias `{alias}` already names another file")))
-            }
-            _ => Ok(()),
+        let Some((name, span)) = using.alias else { return Ok(()) };
+        if module.aliases.entry(name.clone()).or_insert(Alias { file: imported, span }).file != imported {
+            return Err(Diagnostic::error(span, format!("the alias `{name}` already names another file")));
         }
+        Ok(())
     }
 
     fn lose(&mut self, target: String, tried: Vec<PathBuf>, using: Using) {
         let Some(module) = &mut self.files[using.file].module else { return };
-        let (project, has_alias) = (self.project.clone(), using.alias.is_some());
-        let lost = Rc::new(LostImport { project, target, tried, span: using.span, has_alias });
+        let (project, alias) = (self.project.clone(), using.alias.as_ref().map(|&(_, span)| span));
+        let lost = Rc::new(LostImport { project, target, tried, span: using.span, alias });
         module.lost_aliases.extend(using.alias.map(|(alias, _)| (alias, lost.clone())));
         module.lost_imports.push(lost);
     }
@@ -167,17 +184,15 @@ impl Loader<'_> {
         if let Some(&known) = self.ids.get(path) {
             return known;
         }
-        let fresh = FileId::new(self.files.len());
-        let id = *self.ids.entry(identity(path)).or_insert(fresh);
+        let fresh = self.files.next_idx();
+        let id = *self.ids.entry(identity(path, &self.sources.file_system)).or_insert(fresh);
         self.ids.insert(path.to_owned(), id);
         if id == fresh {
-            let module = read_text(path, self.sources)
-                .map_err(|error| vec![error.or_at(using)])
-                .and_then(|text| Module::parse(path.display().to_string(), text, self.sources))
-                .map_err(|errors| self.errors.extend(errors))
+            let module = Module::read(path, self.sources)
+                .map_err(|errors| self.errors.extend(errors.into_iter().map(|error| error.or_at(using))))
                 .ok();
             self.pending.extend(module.iter().flat_map(|module| usings(module, id)));
-            self.files.push(File { directory: real_directory_of(path), module });
+            self.files.push(File { directory: real_directory_of(path, &self.sources.file_system), module });
         }
         id
     }

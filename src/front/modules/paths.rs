@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::file_system::FileSystem;
+
 /// The same for every path to one file.
-pub fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+pub fn identity(path: &Path, file_system: &FileSystem) -> PathBuf {
+    file_system.real_path(path).unwrap_or_else(|| path.to_owned())
 }
 
 pub fn directory_of(file: &Path) -> PathBuf {
@@ -12,9 +14,13 @@ pub fn directory_of(file: &Path) -> PathBuf {
 }
 
 /// The folder that holds the file itself, not a link to it.
-pub fn real_directory_of(file: &Path) -> PathBuf {
+pub fn real_directory_of(file: &Path, file_system: &FileSystem) -> PathBuf {
     // A linked folder can keep its spelling, since the system follows the link before any `..`.
-    if file.is_symlink() { directory_of(&shortened(&identity(file))) } else { directory_of(file) }
+    if file_system.is_link(file) {
+        directory_of(&shortened(&identity(file, file_system)))
+    } else {
+        directory_of(file)
+    }
 }
 
 /// Relative to the working directory if it lies inside that, as messages should show it.

@@ -8,7 +8,7 @@ use super::paths::{directory_of, shortened};
 use crate::{
     base::{
         diagnostic::Diagnostic,
-        files::read_text,
+        files::read_source,
         source::{SourceMap, Span},
     },
     front::syntax::data_files::toml_error,
@@ -29,14 +29,16 @@ pub struct Project {
 }
 
 impl Project {
-    /// The entry file's own project comes before the working directory's.
+    /// Looks for a project file in the folders above the entry file, and then in the working directory.
     pub fn find(entry: &Path, sources: &mut SourceMap) -> Result<Project, Diagnostic> {
-        let entry = entry.canonicalize().unwrap_or_default();
+        let entry = sources.file_system.real_path(entry).unwrap_or_default();
         let directories = || entry.ancestors().skip(1).chain([Path::new("")]);
         let mut places = ["hako.toml", "nyash.toml"]
             .into_iter()
             .flat_map(|name| directories().map(move |directory| directory.join(name)));
-        let Some(path) = places.find(|path| path.is_file()) else { return Ok(Project::default()) };
+        let Some(path) = places.find(|path| sources.file_system.is_file(path)) else {
+            return Ok(Project::default());
+        };
         Project::read(&shortened(&path), sources)
     }
 
@@ -65,7 +67,8 @@ impl Project {
             }
         }
         // A member that is absent only leaves its modules undefined.
-        for member in members.iter().filter(|member| member.is_file()) {
+        members.retain(|member| sources.file_system.is_file(member));
+        for member in &members {
             project.add_member(member, sources)?;
         }
         Ok(project)
@@ -150,24 +153,23 @@ impl Setting {
 
 /// The settings in the top-level `tables` of a TOML file.
 fn read_settings(path: &Path, tables: &[&str], sources: &mut SourceMap) -> Result<Vec<Setting>, Diagnostic> {
-    let text = read_text(path, sources)?;
-    let file = sources.add(path.display().to_string(), text);
-    let document = DeTable::parse(&file.text).map_err(|error| toml_error(&file.text, file.start, &error))?;
+    let file = read_source(path, sources)?;
+    let document = DeTable::parse(&file.text).map_err(|error| toml_error(&file.text, file.span, &error))?;
     let mut settings = Vec::new();
     for (key, value) in document.get_ref() {
         if key.get_ref().split('.').next().is_some_and(|table| tables.contains(&table)) {
-            flatten(key.get_ref().to_string(), value, file.start, &mut settings);
+            flatten(key.get_ref().to_string(), value, file.span, &mut settings);
         }
     }
     Ok(settings)
 }
 
-fn flatten(key: String, value: &toml::Spanned<DeValue>, start: Span, settings: &mut Vec<Setting>) {
-    let span = start.offset_by(value.span().start);
+fn flatten(key: String, value: &toml::Spanned<DeValue>, file: Span, settings: &mut Vec<Setting>) {
+    let span = file.part(value.span());
     let value = match value.get_ref() {
         DeValue::Table(table) => {
             return table.iter().for_each(|(inner, value)| {
-                flatten(format!("{key}.{}", inner.get_ref()), value, start, settings)
+                flatten(format!("{key}.{}", inner.get_ref()), value, file, settings)
             });
         }
         DeValue::String(text) => Value::String(text.to_string()),

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::project::Project;
-use crate::base::{diagnostic::Diagnostic, source::Span, terminal::Visible};
+use crate::base::{diagnostic::Diagnostic, file_system::FileSystem, source::Span, terminal::Visible};
 
 const EXTENSION: &str = ".hako";
 
@@ -51,7 +51,13 @@ fn file_under_module_root(project: &Project, target: &str) -> Option<PathBuf> {
     })
 }
 
-pub fn not_found(project: &Project, target: &str, span: Span, tried: &[PathBuf]) -> Diagnostic {
+pub fn not_found(
+    project: &Project,
+    target: &str,
+    span: Span,
+    tried: &[PathBuf],
+    file_system: &FileSystem,
+) -> Diagnostic {
     if target == "nyashstd" {
         return Diagnostic::error(span, "the module `nyashstd` is not supported");
     }
@@ -59,18 +65,20 @@ pub fn not_found(project: &Project, target: &str, span: Span, tried: &[PathBuf])
         return Diagnostic::error(span, format!("`{target}` is a `dylib` package, which is not supported"));
     }
     let places: String = tried.iter().map(|path| format!("\n{}", Visible(path.display()))).collect();
-    let neighbours = neighbours(target, tried);
+    let neighbours = neighbours(target, tried, file_system);
     let known = project.names().chain(neighbours.iter().map(String::as_str));
     Diagnostic::error(span, format!("cannot find the module `{}`", Visible(target)))
         .with_suggestions(target, known)
         .with_help(format!("these files do not exist:{places}"))
 }
 
-/// The target with its last part replaced by each source file that stands where it was looked for.
-fn neighbours(target: &str, tried: &[PathBuf]) -> Vec<String> {
+/// Targets that the user may have meant: one for each source file in the folders that were tried.
+fn neighbours(target: &str, tried: &[PathBuf], file_system: &FileSystem) -> Vec<String> {
     let (stem, extension) = target.strip_suffix(EXTENSION).map_or((target, ""), |stem| (stem, EXTENSION));
     let prefix = &stem[..stem.rfind(['/', '.']).map_or(0, |separator| separator + 1)];
-    let directories = tried.iter().filter_map(|path| Path::new(".").join(path.parent()?).read_dir().ok());
-    let files = directories.flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-    files.filter_map(|file| Some(format!("{prefix}{}{extension}", file.strip_suffix(EXTENSION)?))).collect()
+    let folders = tried.iter().filter_map(|path| file_system.list(&Path::new(".").join(path.parent()?)).ok());
+    let as_target = |path: PathBuf| {
+        Some(format!("{prefix}{}{extension}", path.file_name()?.to_str()?.strip_suffix(EXTENSION)?))
+    };
+    folders.flatten().filter_map(as_target).collect()
 }

@@ -54,7 +54,7 @@ pub struct Resolver<'a, 'r> {
     height: u32,
     pub hole_kinds: Vec<HoleKind>,
     /// The fields that each box assigns as `me.x`.
-    pub assigned_fields: FxHashMap<BoxId, Vec<Symbol>>,
+    pub assigned_fields: FxHashMap<BoxId, Vec<(Symbol, Span)>>,
     /// The lambda that stands for each set of overloads that is used as a value.
     pub function_values: FxHashMap<Vec<FunctionId>, FunctionId>,
     /// `Op::CallMethod` by name.
@@ -93,7 +93,7 @@ impl<'a, 'r> Resolver<'a, 'r> {
         };
         self.function(body.id, |this| {
             if this.owner.is_some() {
-                this.parameter("me");
+                this.parameter("me", Span::NONE);
             }
             match &body.syntax {
                 BodySyntax::Function(parts) => this.parameters_and_body(parts.clone(), Tail::Discard),
@@ -133,13 +133,13 @@ impl<'a, 'r> Resolver<'a, 'r> {
         frame.captured
     }
 
-    fn parameter(&mut self, name: &'a str) {
-        let variable = self.scopes.declare(name);
+    fn parameter(&mut self, name: &'a str, span: Span) {
+        let variable = self.scopes.declare(name, span);
         self.scopes.function().parameters.push(variable);
     }
 
     fn parameters_and_body(&mut self, mut parts: Nodes<'a>, tail: Tail) -> Block {
-        parameter_names(parts.required()).for_each(|name| self.parameter(name.text()));
+        parameter_names(parts.required()).for_each(|name| self.parameter(name.text(), name.span()));
         let block = parts.required();
         self.guarded_block(block, parts, tail)
     }
@@ -190,7 +190,7 @@ impl<'a, 'r> Resolver<'a, 'r> {
         if let Undeclared::DeclaredByAssignment(implicit) =
             mem::replace(&mut self.undeclared, Undeclared::Error)
         {
-            let span = statements[0].span();
+            let span = statements[0].first_token();
             steps.splice(
                 ..0,
                 implicit.into_iter().map(|variable| StepKind::Local(variable, Expr::null(span)).at(span)),
@@ -212,7 +212,7 @@ impl<'a, 'r> Resolver<'a, 'r> {
         self.output.errors.len() >= MAX_ERRORS
     }
 
-    /// `op` on the box, unless a parent of the box is missing.
+    /// Makes or gets an instance with `op`. It fails at run time if a parent of the box is in a lost import.
     pub fn instance(&self, op: fn(BoxId) -> Op, of: BoxId, arguments: Vec<Expr>, span: Span) -> Expr {
         match self.outline.lost_ancestor(&self.output.program.declarations.boxes[of].lookup_order) {
             Some(cause) => fail(&format!("this box lacks a parent: {cause}"), arguments, span),
@@ -220,7 +220,8 @@ impl<'a, 'r> Resolver<'a, 'r> {
         }
     }
 
-    /// A compile error, to which `advise` adds help, or a failure once the operands are evaluated.
+    /// Reports a compile error, to which `advise` adds help. Where name errors are deferred, it instead gives
+    /// code that evaluates the operands and then fails.
     pub fn name_error(
         &mut self,
         message: String,
@@ -234,7 +235,8 @@ impl<'a, 'r> Resolver<'a, 'r> {
         self.error(advise(self, Diagnostic::error(span, message)))
     }
 
-    /// Builds something whose parts are joined by [`Self::link`].
+    /// Measures the depth of what `build` makes, apart from its siblings. Later stages recurse over the tree,
+    /// so long chains of operators or `else if` must be limited. See [`Self::link`].
     #[inline]
     pub fn chain<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         let outer = mem::take(&mut self.height);
@@ -243,7 +245,7 @@ impl<'a, 'r> Resolver<'a, 'r> {
         built
     }
 
-    /// Counts one more level on top of all that the chain holds. False if that is one too many.
+    /// Adds one level to the current chain. Past the limit it reports an error and gives false.
     #[inline]
     pub fn link(&mut self, span: Span) -> bool {
         self.height += 1;

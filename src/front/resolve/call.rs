@@ -140,7 +140,7 @@ impl<'a> Resolver<'a, '_> {
         let (name, method) = (parts.required(), parts.accept(Rule::word));
         let arguments = self.list(first, parts.required());
         match method {
-            Some(method) => self.parent_call(node.span(), name, method, arguments),
+            Some(method) => self.parent_call(node.first_token(), name, method, arguments),
             None => self.instantiate(name, arguments),
         }
     }

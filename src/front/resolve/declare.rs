@@ -1,18 +1,19 @@
 //! Collects the boxes and functions of every file, so that a body may use them in any order.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::{Output, lost_imports, property, signature};
 use crate::{
     base::{source::Span, symbol::Symbol},
     front::{
-        modules::{FileId, LostImport, Module},
+        modules::{FileId, LostImport, Module, Modules},
         syntax::{Node, Nodes, Rule, words},
     },
     ir::declarations::{BoxId, BoxType, Field, FunctionId, FunctionKind, OrderedMap},
 };
 
+/// What each file declares, with the syntax of the bodies that are still to be resolved.
 #[derive(Default)]
 pub struct Outline<'a> {
     pub files: IndexVec<FileId, FileOutline<'a>>,
@@ -42,7 +43,7 @@ pub struct TopLevelFunction {
     pub id: FunctionId,
 }
 
-/// What a box declares itself.
+/// The members that a box declares itself, without those that it inherits.
 pub struct BoxOutline<'a> {
     pub file: FileId,
     pub parents: Vec<Node<'a>>,
@@ -79,17 +80,17 @@ pub enum Initializer<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn collect(modules: &'a [Module], output: &mut Output) -> Self {
+    pub(super) fn collect(modules: &'a Modules, output: &mut Output) -> Self {
         let mut outline = Outline { lost_imports: lost_imports::suspects(modules), ..Outline::default() };
-        for (index, module) in modules.iter().enumerate() {
-            let lost_imports = lost_imports::suspects(std::slice::from_ref(module));
+        for (file, module) in modules.iter_enumerated() {
+            let lost_imports = lost_imports::suspects([module]);
             outline.files.push(FileOutline {
                 module,
                 boxes: OrderedMap::default(),
                 statements: None,
                 lost_imports,
             });
-            Collector { outline: &mut outline, output, file: FileId::new(index) }.items(module.tree.items());
+            Collector { outline: &mut outline, output, file }.items(module.tree.items());
         }
         outline
     }
@@ -118,8 +119,12 @@ impl<'a> Collector<'a, '_> {
             }
         }
         if let Some(first) = statements.first() {
-            let id =
-                self.output.declare(signature(Symbol::new("<top>"), FunctionKind::Function, 0, first.span()));
+            let id = self.output.declare(signature(
+                Symbol::new("<top>"),
+                FunctionKind::Function,
+                0,
+                first.first_token(),
+            ));
             self.outline.files[self.file].statements = Some(id);
             self.add_body(id, BodySyntax::TopLevel(statements));
         }
@@ -136,7 +141,7 @@ impl<'a> Collector<'a, '_> {
     }
 
     fn add_box(&mut self, name: Node<'a>) -> BoxId {
-        let id = BoxId::new(self.outline.boxes.len());
+        let id = self.outline.boxes.next_idx();
         self.outline.files[self.file].boxes.insert(name.text(), id);
         self.outline.boxes.push(BoxOutline {
             file: self.file,
@@ -220,7 +225,7 @@ impl<'a> Collector<'a, '_> {
             }
         }
         if !initializers.is_empty() {
-            let id = self.declare_method(owner, "<fields>", 0, declaration.span());
+            let id = self.declare_method(owner, "<fields>", 0, declaration.first_token());
             self.outline.boxes[owner].initializer = Some(id);
             self.add_body(id, BodySyntax::Initializers(initializers));
         }
@@ -249,7 +254,7 @@ impl<'a> Collector<'a, '_> {
     }
 
     fn field(&mut self, owner: BoxId, name: Node, modifiers: Modifiers) {
-        let field = Field { is_weak: modifiers.weak, is_declared: true };
+        let field = Field { span: name.span(), is_weak: modifiers.weak, is_declared: true };
         self.outline.boxes[owner].members.insert(Symbol::new(name.text()), Member::Field(field));
     }
 
@@ -265,7 +270,7 @@ impl<'a> Collector<'a, '_> {
         let members = &mut self.outline.boxes[owner].members;
         if modifiers.once || modifiers.birth_once {
             let storage = property::Storage::of(name.text(), getter);
-            let hidden = Member::Field(Field { is_weak: false, is_declared: false });
+            let hidden = Member::Field(Field { span: name.span(), is_weak: false, is_declared: false });
             members.extend([(storage.state, hidden), (storage.value, hidden)]);
             getter = storage.define_getter(getter, modifiers.once, self.output);
         }
@@ -274,7 +279,7 @@ impl<'a> Collector<'a, '_> {
     }
 }
 
-/// The modifiers that have a meaning.
+/// The modifiers that affect a member. The others, such as `public`, are accepted and ignored.
 #[derive(Clone, Copy, Default)]
 struct Modifiers {
     weak: bool,

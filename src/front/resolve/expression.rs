@@ -55,7 +55,7 @@ fn is_suffix(node: Node) -> bool {
 
 impl<'a> Resolver<'a, '_> {
     pub fn condition(&mut self, nodes: &mut Nodes<'a>) -> Expr {
-        let start = nodes.span();
+        let start = nodes.next_token();
         self.expression(nodes).into_condition(start)
     }
 
@@ -65,13 +65,13 @@ impl<'a> Resolver<'a, '_> {
             // The `c ? a :` parts that wait for their last operand.
             let mut choices = Vec::new();
             let mut value = loop {
-                let start = nodes.span();
+                let start = nodes.next_token();
                 let value = this.pipeline(nodes);
                 let Some(then) = nodes.accept(Rule::then_value) else { break value };
                 choices.push((
                     value.into_condition(start),
                     this.expression(&mut then.children()),
-                    then.span(),
+                    then.first_token(),
                 ));
             };
             while let Some((condition, then, span)) = choices.pop() {
@@ -97,11 +97,11 @@ impl<'a> Resolver<'a, '_> {
     /// Takes the operators that bind tighter than `floor`.
     fn binary(&mut self, nodes: &mut Nodes<'a>, floor: u8) -> Expr {
         self.chain(|this| {
-            let start = nodes.span();
+            let start = nodes.next_token();
             let mut left = this.operand(nodes, None);
             while let Some((op, power)) = nodes.peek().and_then(infix).filter(|&(_, power)| power > floor) {
                 let span = nodes.required().span();
-                let right_start = nodes.span();
+                let right_start = nodes.next_token();
                 let right = this.binary(nodes, power);
                 let conditions = |left: Expr, right: Expr| {
                     Box::new([left.into_condition(start), right.into_condition(right_start)])
@@ -122,7 +122,7 @@ impl<'a> Resolver<'a, '_> {
     pub fn operand(&mut self, nodes: &mut Nodes<'a>, piped: Option<Expr>) -> Expr {
         let mut prefixes = Vec::new();
         while let Some(prefix) = nodes.accept(Rule::prefix) {
-            prefixes.push((prefix, nodes.span()));
+            prefixes.push((prefix, nodes.next_token()));
         }
         let mut value = self.suffixed(nodes, piped);
         while let Some((prefix, operand_start)) = prefixes.pop() {
@@ -147,7 +147,7 @@ impl<'a> Resolver<'a, '_> {
             _ => self.primary(primary),
         };
         while let Some(suffix) = nodes.peek().filter(|&next| is_suffix(next)) {
-            let span = suffix.span();
+            let span = suffix.first_token();
             let applied = match suffix.rule {
                 Rule::arguments => {
                     let arguments = self.call_arguments(nodes, &mut piped).unwrap_or_default();
@@ -170,7 +170,7 @@ impl<'a> Resolver<'a, '_> {
             value = self.linked(applied);
         }
         match piped {
-            Some(argument) => Expr::op(Op::CallValue, [value, argument], primary.span()),
+            Some(argument) => Expr::op(Op::CallValue, [value, argument], primary.first_token()),
             None => value,
         }
     }

@@ -1,6 +1,6 @@
 //! Gives each box its lookup order and all that it inherits.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -9,7 +9,7 @@ use super::{
     declare::{Member, Outline},
 };
 use crate::{
-    base::{diagnostic::Diagnostic, limits::MAX_LOOKUP_ORDER, symbol::Symbol},
+    base::{diagnostic::Diagnostic, limits::MAX_LOOKUP_ORDER, source::Span, symbol::Symbol},
     ir::declarations::{BoxId, Declarations, Field},
 };
 
@@ -17,11 +17,10 @@ use crate::{
 pub fn link_boxes(outline: &Outline, output: &mut Output) {
     let mut is_failed = false;
     let lost_parents: IndexVec<BoxId, _> =
-        IndexVec::from_iter((0..outline.boxes.len()).map(|id| outline.lost_parent(BoxId::new(id))));
-    for (index, linked) in output.program.declarations.boxes.iter_mut().enumerate() {
-        let id = BoxId::new(index);
+        outline.boxes.indices().map(|id| outline.lost_parent(id)).collect();
+    for (id, linked) in output.program.declarations.boxes.iter_mut_enumerated() {
         let mut order = IndexSet::from_iter([id]);
-        // One fault is shared by many boxes, and is reported for the first.
+        // A cycle or an overlong chain affects many boxes, so only the first error is reported.
         if !is_failed && let Err(error) = add_ancestors(outline, id, &mut order) {
             output.errors.push(error);
             is_failed = true;
@@ -70,7 +69,7 @@ fn add_ancestors(
 /// Gives a slot to each declared field, and to each that a method `assigned` as `me.x`.
 pub fn lay_out_fields(
     outline: &Outline,
-    assigned: &FxHashMap<BoxId, Vec<Symbol>>,
+    assigned: &FxHashMap<BoxId, Vec<(Symbol, Span)>>,
     declarations: &mut Declarations,
 ) {
     for linked in &mut declarations.boxes {
@@ -83,9 +82,9 @@ pub fn lay_out_fields(
                     linked.fields.insert(name, field);
                 }
             }
-            for name in assigned.get(ancestor).into_iter().flatten() {
-                if !methods.contains(name) && !linked.properties.contains_key(name) {
-                    linked.fields.entry(*name).or_insert(Field { is_weak: false, is_declared: false });
+            for &(name, span) in assigned.get(ancestor).into_iter().flatten() {
+                if !methods.contains(&name) && !linked.properties.contains_key(&name) {
+                    linked.fields.entry(name).or_insert(Field { span, is_weak: false, is_declared: false });
                 }
             }
         }

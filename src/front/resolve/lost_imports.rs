@@ -10,10 +10,12 @@ use crate::{
 /// How many imports one message names.
 const MAX_SUSPECTS: usize = 3;
 
-/// The likeliest to have declared a name that is no alias. Those without an alias have no other use.
-pub fn suspects(modules: &[Module]) -> Vec<&LostImport> {
-    let mut lost: Vec<&LostImport> = modules.iter().flat_map(|it| &it.lost_imports).map(|it| &**it).collect();
-    lost.sort_by_key(|import| import.has_alias);
+/// The lost imports that are likeliest to have declared an unknown name. Those without an alias come first,
+/// since their only purpose is to bring in names.
+pub fn suspects<'a>(modules: impl IntoIterator<Item = &'a Module>) -> Vec<&'a LostImport> {
+    let mut lost: Vec<&LostImport> =
+        modules.into_iter().flat_map(|it| &it.lost_imports).map(|it| &**it).collect();
+    lost.sort_by_key(|import| import.alias.is_some());
     lost.truncate(MAX_SUSPECTS);
     lost
 }

@@ -7,7 +7,6 @@ mod entry;
 mod expression;
 mod inherit;
 mod intrinsic;
-mod likely_slips;
 mod lost_imports;
 mod names;
 mod primary;
@@ -19,13 +18,14 @@ mod statement;
 mod tests;
 mod variable;
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
-use self::{body::Resolver, declare::Outline};
+use self::body::Resolver;
+pub use self::declare::Outline;
 use crate::{
     base::{diagnostic::Diagnostic, source::Span, symbol::Symbol},
     front::{
-        modules::Module,
+        modules::Modules,
         syntax::{self, Rule},
     },
     ir::{
@@ -34,16 +34,17 @@ use crate::{
     },
 };
 
-/// When a name error counts.
+/// When an unknown name is an error.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NameErrors {
+    /// At compile time.
     Reported,
-    /// Only when that code runs, as in every imported file.
+    /// Only when that code runs. Imported files are always treated so.
     Deferred,
 }
 
 /// `name_errors` applies to the entry file, which is the first of `modules`.
-pub fn program(modules: &[Module], name_errors: NameErrors) -> Result<Program, Vec<Diagnostic>> {
+pub fn program(modules: &Modules, name_errors: NameErrors) -> Result<Program, Vec<Diagnostic>> {
     let mut output = Output::default();
     let outline = Outline::collect(modules, &mut output);
     inherit::link_boxes(&outline, &mut output);
@@ -54,22 +55,28 @@ pub fn program(modules: &[Module], name_errors: NameErrors) -> Result<Program, V
     let assigned_fields = resolver.assigned_fields;
     inherit::lay_out_fields(&outline, &assigned_fields, &mut output.program.declarations);
     output.program.declarations.entry = entry::define(&outline, &mut output);
-    output.program.likely_slips = likely_slips::find(&outline);
     output.errors.sort_by_key(|error| error.span);
     if output.errors.is_empty() { Ok(output.program) } else { Err(output.errors) }
+}
+
+/// The declarations of the files, for a tool that asks what a name means. No body is resolved.
+pub fn outline(modules: &Modules) -> Outline<'_> {
+    Outline::collect(modules, &mut Output::default())
 }
 
 /// A hole that is written with a kind, as `$i:var` is: its variable, the kind, and where it stands.
 pub type HoleKind = (VarId, Symbol, Span);
 
-/// The statements of a rule. Their free variables become parameters, in the order of first use.
-pub fn snippet(text: &str, start: Span) -> Result<(Function, Vec<HoleKind>), Diagnostic> {
+/// Resolves the statements of a rule. Their free variables become parameters, in the order of first use.
+/// The spans count from `start`.
+pub fn snippet(text: &str, start: u32) -> Result<(Function, Vec<HoleKind>), Diagnostic> {
     let tree = syntax::parse_snippet(text, start)?;
     if let Some(attribute) = tree.find_all(Rule::attribute).next() {
         return Err(intrinsic::used_as_statement(attribute));
     }
     let mut output = Output::default();
-    let id = output.declare(signature(Symbol::new("<snippet>"), FunctionKind::Function, 0, start));
+    let span = Span::new(start, text.len());
+    let id = output.declare(signature(Symbol::new("<snippet>"), FunctionKind::Function, 0, span));
     let kinds = Resolver::new(&Outline::default(), &mut output).resolve_snippet(id, tree.items());
     match output.errors.into_iter().next() {
         Some(error) => Err(error),
@@ -86,8 +93,7 @@ struct Output {
 impl Output {
     /// Adds a function whose body is still empty.
     fn declare(&mut self, signature: Signature) -> FunctionId {
-        let id = FunctionId::new(self.program.functions.len());
-        self.program.declarations.functions.push(signature);
+        let id = self.program.declarations.functions.push(signature);
         self.program.functions.push(empty_function(id));
         id
     }

@@ -17,7 +17,7 @@ impl Outline<'_> {
     pub fn own_or_aliased_box(&self, file: FileId, name: &str) -> Option<BoxId> {
         let file = self.files.get(file)?;
         file.boxes.get(name).copied().or_else(|| {
-            let boxes = &self.files[*file.module.aliases.get(name)?].boxes;
+            let boxes = &self.files[file.module.aliases.get(name)?.file].boxes;
             boxes.get(name).or_else(|| boxes.values().next()).copied()
         })
     }
@@ -33,7 +33,7 @@ impl Outline<'_> {
 
     /// `Alias.B`
     pub fn box_under_alias(&self, file: FileId, alias: &str, name: &str) -> Option<BoxId> {
-        let aliased = *self.files.get(file)?.module.aliases.get(alias)?;
+        let aliased = self.files.get(file)?.module.aliases.get(alias)?.file;
         self.files[aliased].boxes.get(name).copied()
     }
 

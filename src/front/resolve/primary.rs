@@ -12,7 +12,7 @@ use crate::{
 
 impl<'a> Resolver<'a, '_> {
     pub fn primary(&mut self, node: Node<'a>) -> Expr {
-        let span = node.span();
+        let span = node.first_token();
         let mut parts = node.children();
         match node.rule {
             Rule::variable => self.name_value(node),
@@ -73,8 +73,8 @@ impl<'a> Resolver<'a, '_> {
     pub fn if_value(&mut self, if_else: Node<'a>) -> Expr {
         self.chain(|this| {
             let (branches, last) =
-                this.branches(if_else, |this, block| this.value_of(block.children(), block.span()));
-            let last = last.unwrap_or_else(|| Expr::null(if_else.span()));
+                this.branches(if_else, |this, block| this.value_of(block.children(), block.first_token()));
+            let last = last.unwrap_or_else(|| Expr::null(if_else.first_token()));
             let branches = branches.into_iter().rev();
             branches.fold(last, |rest, (condition, then, span)| {
                 this.linked(Expr::choice(condition, then, rest, span))
@@ -92,14 +92,14 @@ impl<'a> Resolver<'a, '_> {
             let tests = if let Pattern::Literals(literals) = &arm.pattern { literals.len() } else { 1 };
             (0..tests).for_each(|_| _ = self.link(arm.value.span));
         }
-        ExprKind::Match(Box::new(Match { subject, arms })).at(node.span())
+        ExprKind::Match(Box::new(Match { subject, arms })).at(node.first_token())
     }
 
     fn arm(&mut self, arm: Node<'a>) -> Arm {
         let mut parts = arm.children();
         let pattern = self.pattern(parts.required());
         let guard = parts.accept(Rule::guard).map(|guard| self.condition(&mut guard.children()));
-        let span = parts.span();
+        let span = parts.next_token();
         Arm { pattern, guard, value: self.value_of(parts, span) }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Output;
 use crate::{
-    base::symbol::Symbol,
+    base::{source::Span, symbol::Symbol},
     ir::{
         declarations::{FunctionId, Signature},
         op::{BinaryOp, Literal, Op},
@@ -37,7 +37,7 @@ impl Storage {
         let span = signature.span;
         let id = output.declare(signature);
         let getter = &mut output.program.functions[id];
-        let me = getter.add_variable(Symbol::new("me"));
+        let me = getter.add_variable(Symbol::new("me"), Span::NONE);
         getter.parameters.push(me);
 
         let get = |field| Expr::op(Op::GetField(field), [Expr::var(me, span)], span);
@@ -54,7 +54,7 @@ impl Storage {
 
         let compute = keep(Expr::op(Op::Call(body), [Expr::var(me, span)], span), true);
         if keeps_throw {
-            let thrown = getter.add_variable(Symbol::new("thrown"));
+            let thrown = getter.add_variable(Symbol::new("thrown"), Span::NONE);
             let catch =
                 Catch { type_name: None, binding: Some(thrown), body: keep(Expr::var(thrown, span), false) };
             let guarded = StepKind::Try(Box::new(Try { body: compute, catches: vec![catch], cleanup: None }));

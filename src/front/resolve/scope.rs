@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::empty_function;
 use crate::{
-    base::symbol::Symbol,
+    base::{source::Span, symbol::Symbol},
     ir::{
         declarations::FunctionId,
         steptree::{Function, VarId, add_temporary},
@@ -72,16 +72,17 @@ impl<'a> Scopes<'a> {
         }
     }
 
-    pub fn declare(&mut self, name: &'a str) -> VarId {
-        let variable = self.function().add_variable(Symbol::new(name));
+    pub fn declare(&mut self, name: &'a str, span: Span) -> VarId {
+        let variable = self.function().add_variable(Symbol::new(name), span);
         let hidden = self.visible.insert(name, Binding { frame: self.frames.len() - 1, variable });
         self.declared.push((name, hidden));
         variable
     }
 
-    /// Declares a name that is not visible, for all the rest of the function, which is no lambda.
-    pub fn declare_for_function(&mut self, name: &'a str) -> VarId {
-        let variable = self.function().add_variable(Symbol::new(name));
+    /// Declares a name for the rest of the function, whatever scopes are open. The name must not be visible
+    /// yet, and the function must not be a lambda.
+    pub fn declare_for_function(&mut self, name: &'a str, span: Span) -> VarId {
+        let variable = self.function().add_variable(Symbol::new(name), span);
         self.visible.insert(name, Binding { frame: 0, variable });
         variable
     }
@@ -103,8 +104,7 @@ impl<'a> Scopes<'a> {
         let shared = *shared;
         let Frame { function, captured, own_names } = &mut self.frames[frame];
         *own_names.entry(outer).or_insert_with(|| {
-            let own = VarId::new(function.variables.len());
-            function.variables.push(shared);
+            let own = function.variables.push(shared);
             function.captures.push(own);
             captured.push(outer);
             own

@@ -12,7 +12,7 @@
 //! }
 //! ```
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use super::{
     Output,
@@ -66,9 +66,9 @@ pub fn define(entry: FunctionId, statements: Start, main: Start, outline: &Outli
 
 fn declare_record(fields: [Symbol; 2], span: Span, output: &mut Output) -> BoxId {
     let boxes = &mut output.program.declarations.boxes;
-    let id = BoxId::new(boxes.len());
+    let id = boxes.next_idx();
     let fields =
-        fields.into_iter().map(|name| (name, Field { is_weak: false, is_declared: false })).collect();
+        fields.into_iter().map(|name| (name, Field { span, is_weak: false, is_declared: false })).collect();
     boxes.push(BoxType { lookup_order: vec![id], fields, ..BoxType::empty(Symbol::new("<start>"), span) });
     id
 }
@@ -79,7 +79,7 @@ fn main_methods(owner: BoxId, output: &mut Output) -> Vec<FunctionId> {
     let is_heir: IndexVec<BoxId, bool> =
         boxes.iter().map(|declared| declared.lookup_order.contains(&owner)).collect();
     let mut methods = Vec::new();
-    for heir in (0..boxes.len()).map(BoxId::new).filter(|&id| is_heir[id]) {
+    for heir in boxes.indices().filter(|&id| is_heir[id]) {
         let named = boxes[heir].methods.iter().filter(|((method, _), _)| *method == name);
         methods.extend(named.map(|(&identity, &method)| (heir, identity, method)));
     }

@@ -22,7 +22,7 @@ pub enum Tail {
     Store(VarId),
 }
 
-/// Each condition of an `if`, with what its block became and its position.
+/// Each condition of an `if`, with its resolved block and the span of the branch.
 type Branches<T> = SmallVec<[(Expr, T, Span); 1]>;
 
 /// For each way of leaving, why it is a compile error here, if it is one.
@@ -98,7 +98,7 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn statement(&mut self, statement: Node<'a>, tail: Tail, steps: &mut Block) {
-        let span = statement.span();
+        let span = statement.first_token();
         let mut parts = statement.children();
         let step = match statement.rule {
             Rule::action => return self.action(statement, tail, steps),
@@ -189,7 +189,7 @@ impl<'a> Resolver<'a, '_> {
     ) -> (Branches<T>, Option<T>) {
         let mut parts = if_else.children();
         let mut branches = Branches::new();
-        let mut span = if_else.span();
+        let mut span = if_else.first_token();
         loop {
             let condition = self.condition(&mut parts);
             branches.push((condition, build(self, parts.required()), span));
@@ -197,7 +197,7 @@ impl<'a> Resolver<'a, '_> {
             if parts.clone().nth(1).is_none() {
                 return (branches, Some(build(self, next)));
             }
-            span = next.span();
+            span = next.first_token();
         }
     }
 
@@ -227,7 +227,7 @@ impl<'a> Resolver<'a, '_> {
 
     /// An assignment, or an expression with its handlers.
     pub fn action(&mut self, action: Node<'a>, tail: Tail, steps: &mut Block) {
-        let span = action.span();
+        let span = action.first_token();
         let mut parts = action.children();
         if let Some(operator) = action.child(Rule::assign) {
             return steps.push(self.assignment(parts, operator));
@@ -244,7 +244,7 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn assignment(&mut self, mut parts: Nodes<'a>, operator: Node<'a>) -> Step {
-        let span = parts.span();
+        let span = parts.next_token();
         let op = match operator.text() {
             "+=" => Some(BinaryOp::Add),
             "-=" => Some(BinaryOp::Sub),
@@ -273,7 +273,7 @@ impl<'a> Resolver<'a, '_> {
         if let (ExprKind::Op(Op::GetField(name), _), Some(owner), 2, "me" | "this") =
             (&target.kind, self.owner, length, first.text())
         {
-            self.assigned_fields.entry(owner).or_default().push(*name);
+            self.assigned_fields.entry(owner).or_default().push((*name, target.span));
         }
         let value = self.expression(&mut parts);
         match (op, target) {
@@ -293,7 +293,11 @@ impl<'a> Resolver<'a, '_> {
     /// The steps of a block, inside one `Try` if it has handlers.
     pub fn guarded_block(&mut self, block: Node<'a>, handlers: Nodes<'a>, tail: Tail) -> Block {
         let body = self.with_jumps(self.jumps_under(&handlers), |this| this.block(block, tail));
-        if handlers.is_empty() { body } else { vec![self.handlers(body, handlers, tail).at(block.span())] }
+        if handlers.is_empty() {
+            body
+        } else {
+            vec![self.handlers(body, handlers, tail).at(block.first_token())]
+        }
     }
 
     /// A `throw` need not leave a `cleanup` or `fini` block if a `catch` inside it comes first.

@@ -1,6 +1,9 @@
 use crate::{
     base::source::{SourceMap, Span},
-    front::load::load_text,
+    front::{
+        load::{load_program, load_text},
+        modules::FileId,
+    },
     ir::{
         declarations::Declarations,
         steptree::{VarId, print::Printer},
@@ -10,7 +13,7 @@ use crate::{
 /// Each error of the program, as `line:column: message`.
 fn errors(program: &str) -> Vec<String> {
     let mut sources = SourceMap::default();
-    let errors = load_text("", program, &mut sources).err().unwrap_or_default();
+    let errors = load_text("test.hako", program, &mut sources).err().unwrap_or_default();
     let place =
         |span| sources.locate(span).map_or(String::new(), |at| format!("{}:{}", at.line, at.column()));
     errors.iter().map(|error| format!("{}: {}", place(error.span), error.message)).collect()
@@ -136,13 +139,13 @@ fn a_lookup_order_has_a_limit() {
 #[test]
 fn a_snippet_has_its_free_variables_as_parameters() {
     let text = "loop($i:var < $n) { local is_${ch}_match = $_ + $_  $$body; $i = @scan_while(s, $i, $n, ' ') }; break";
-    let (function, kinds) = super::snippet(text, Span::point(100)).unwrap();
+    let (function, kinds) = super::snippet(text, 100).unwrap();
     let name = |variable: VarId| function.variables[variable].name.as_str();
     let parameters: Vec<&str> = function.parameters.iter().map(|&parameter| name(parameter)).collect();
     assert_eq!(parameters, ["$i", "$n", "$_", "$_", "$$body", "s"]);
     assert_eq!(
         Vec::from_iter(kinds.iter().map(|&(hole, kind, span)| (name(hole), kind.as_str(), span))),
-        [("$i", "var", Span::point(105))]
+        [("$i", "var", Span::new(105, "$i:var".len()))]
     );
     let printed = Printer::new(&function.variables, &Declarations::default()).steps(&function.body);
     assert!(printed.contains("local is_${ch}_match") && printed.contains("@scan_while("), "{printed}");
@@ -150,8 +153,55 @@ fn a_snippet_has_its_free_variables_as_parameters() {
 
 #[test]
 fn a_snippets_errors_are_placed_in_its_file() {
-    let error = |text| super::snippet(text, Span::point(100)).map(drop).unwrap_err();
-    assert_eq!(error("$x = ").span, Span::point(105));
+    let error = |text| super::snippet(text, 100).map(drop).unwrap_err();
+    assert_eq!(error("$x = ").span, Span::new(105, 0));
     assert_eq!(error("$x = @scan_whlie($a, $b, $c, $d)").help, ["did you mean `scan_while`?"]);
     assert_eq!(error("$x = fn() { }").message, "a rule cannot hold a lambda");
+}
+
+#[test]
+fn the_span_of_each_declaration_is_its_name() {
+    // Each declared name is followed by `^`, which is taken out before the program is loaded.
+    let marked = "using lib as Lib^
+        static box Shape^ {
+            init { listed^, weak parent^ }
+            public size^: Int = 1
+            area^: Int { 1 }
+            { 2 } as once cached^: Int
+            grow^(by^: Int) { me.size = by  me.extra^ = 1  me.extra = 2 }
+        }
+        function Shape.shrink^() { nowait later^ = 1 }
+        function twice^(n^) {
+            local a^ = n, b^
+            function inner^(m^) { return m + a }
+            { } catch (Error problem^) { }
+            return match n { Shape(shape^) => fn(x^) { x } }
+        }
+        implicit^ = 1
+        implicit = 2";
+    let mut sources = SourceMap::default();
+    sources.file_system.set_buffer("test.hako".as_ref(), marked.replace('^', ""));
+    sources.file_system.set_buffer("lib.hako".as_ref(), String::new());
+    let loaded = load_program("test.hako".as_ref(), &mut sources).unwrap();
+
+    let Declarations { functions, boxes, .. } = &loaded.program.declarations;
+    let variables = loaded.program.functions.iter().flat_map(|function| &function.variables);
+    let fields = boxes.iter().flat_map(|declared| &declared.fields);
+    let aliases = loaded.modules[FileId::ENTRY].aliases.iter();
+    let mut found: Vec<(Span, &str)> = (variables.map(|it| (it.span, it.name.as_str())))
+        .chain(functions.iter().map(|it| (it.span, it.name.as_str().rsplit('.').next().unwrap())))
+        .chain(boxes.iter().map(|it| (it.span, it.name.as_str())))
+        .chain(fields.map(|(name, field)| (field.span, name.as_str())))
+        .chain(aliases.map(|(name, alias)| (alias.span, name.as_str())))
+        .filter(|&(_, name)| !matches!(name, "" | "me" | "thrown") && !name.starts_with('<'))
+        .collect();
+    found.sort();
+    found.dedup();
+
+    let file = sources.files()[0].span;
+    let expected = marked.match_indices('^').enumerate().map(|(marks_before, (at, _))| {
+        let name = marked[..at].rsplit(|it: char| !it.is_alphabetic()).next().unwrap();
+        (file.part(at - marks_before - name.len()..at - marks_before), name)
+    });
+    assert_eq!(found, Vec::from_iter(expected));
 }

@@ -35,9 +35,9 @@ impl<'a> Resolver<'a, '_> {
 
     pub fn declare(&mut self, name: Node<'a>) -> VarId {
         if self.is_snippet() {
-            return self.hole(name, |this, name| this.scopes.declare(name));
+            return self.hole(name, |this, name, span| this.scopes.declare(name, span));
         }
-        self.scopes.declare(name.text())
+        self.scopes.declare(name.text(), name.span())
     }
 
     /// The variable that `name` means. In a snippet every name is one.
@@ -49,17 +49,19 @@ impl<'a> Resolver<'a, '_> {
         self.scopes.find(name.text())
     }
 
-    /// Finds the variable by its name without the kind, and notes the kind.
-    fn hole(&mut self, hole: Node<'a>, find: impl FnOnce(&mut Self, &'a str) -> VarId) -> VarId {
-        let Some((name, kind)) = hole.text().split_once(':') else { return find(self, hole.text()) };
-        let variable = find(self, name);
+    /// Resolves a hole such as `$i:var`: `find` is given the name `$i`, and the kind `var` is recorded.
+    fn hole(&mut self, hole: Node<'a>, find: impl FnOnce(&mut Self, &'a str, Span) -> VarId) -> VarId {
+        let Some((name, kind)) = hole.text().split_once(':') else {
+            return find(self, hole.text(), hole.span());
+        };
+        let variable = find(self, name, hole.span().part(0..name.len()));
         self.hole_kinds.push((variable, Symbol::new(kind), hole.span()));
         variable
     }
 
-    fn snippet_variable(&mut self, name: &'a str) -> VarId {
+    fn snippet_variable(&mut self, name: &'a str, span: Span) -> VarId {
         self.scopes.find(name).filter(|_| !matches!(name, "$_" | "$$_")).unwrap_or_else(|| {
-            let variable = self.scopes.declare_for_function(name);
+            let variable = self.scopes.declare_for_function(name, span);
             self.scopes.function().parameters.push(variable);
             variable
         })
@@ -68,7 +70,7 @@ impl<'a> Resolver<'a, '_> {
     pub fn me(&mut self, span: Span) -> Expr {
         match self.scopes.find("me") {
             Some(me) => Expr::var(me, span),
-            None if self.is_snippet() => Expr::var(self.snippet_variable("me"), span),
+            None if self.is_snippet() => Expr::var(self.snippet_variable("me", span), span),
             None => self.name_error("`me` is used outside a box".into(), Vec::new(), span, |_, error| error),
         }
     }
@@ -111,7 +113,7 @@ impl<'a> Resolver<'a, '_> {
         let boxes = &self.output.program.declarations.boxes;
         let mut order = self.owner.iter().flat_map(|&owner| &boxes[owner].lookup_order);
         let mut top_level =
-            self.outline.files.get(self.file.index()).into_iter().flat_map(|it| it.module.tree.items());
+            self.outline.files.get(self.file).into_iter().flat_map(|it| it.module.tree.items());
         let declares = |item: Node| {
             item.rule == Rule::local && item.children().any(|it| it.rule == Rule::name && it.text() == name)
         };
@@ -172,7 +174,7 @@ impl<'a> Resolver<'a, '_> {
         let target = self.target(name);
         let value = self.expression(value);
         // The value may itself have declared the variable, as in `x = (x = 1)`.
-        match target.or_else(|| self.target(name)).or_else(|| self.declare_implicitly(name.text())) {
+        match target.or_else(|| self.target(name)).or_else(|| self.declare_implicitly(name)) {
             Some(variable) => StepKind::Assign(variable, value),
             None => self.undeclared_target(name, value),
         }
@@ -194,12 +196,12 @@ impl<'a> Resolver<'a, '_> {
         if words::is_value(name.text()) { None } else { self.variable(name) }
     }
 
-    fn declare_implicitly(&mut self, name: &'a str) -> Option<VarId> {
+    fn declare_implicitly(&mut self, name: Node<'a>) -> Option<VarId> {
         let Undeclared::DeclaredByAssignment(implicit) = &mut self.undeclared else { return None };
-        if self.scopes.is_in_lambda() || words::is_value(name) {
+        if self.scopes.is_in_lambda() || words::is_value(name.text()) {
             return None;
         }
-        implicit.push(self.scopes.declare_for_function(name));
+        implicit.push(self.scopes.declare_for_function(name.text(), name.span()));
         implicit.last().copied()
     }
 

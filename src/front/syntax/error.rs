@@ -3,10 +3,12 @@
 use super::{
     Rule, Tree,
     delimiters::{Imbalance, first_imbalance},
-    foreign_syntax, unsupported, words,
+    foreign_syntax,
+    token::{token_at, token_span},
+    unsupported, words,
 };
 use crate::base::{
-    diagnostic::{Diagnostic, token_at},
+    diagnostic::Diagnostic,
     limits::{MAX_ITEM_BYTES, MAX_NESTING},
     source::Span,
 };
@@ -62,7 +64,8 @@ pub fn expectation(rule: Rule) -> Option<&'static str> {
 /// Explains the fault at offset `at` of the item that starts at `item`, inside the entries `open`.
 pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize) -> Report {
     let text = &*tree.text;
-    let span = tree.start.offset_by(at);
+    let span_at = |offset| token_span(text, tree.span, offset);
+    let span = span_at(at);
     let token = token_at(&text[at..]);
     let fatal = |diagnostic| Report { diagnostic, can_resume: false };
     if let Some(diagnostic) = foreign_character(token, span) {
@@ -70,9 +73,9 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
     }
     let feature = unsupported::feature(tree, open, item, at);
     match first_imbalance(text, item, at) {
-        Some(Imbalance::TooDeep(bracket)) => return fatal(too_deep(tree.start.offset_by(bracket))),
+        Some(Imbalance::TooDeep(bracket)) => return fatal(too_deep(span_at(bracket))),
         Some(Imbalance::Unclosed(opening)) if opening <= at + 1 && feature.is_none() => {
-            let error = unclosed(&text[opening..], tree.start.offset_by(opening));
+            let error = unclosed(&text[opening..], span_at(opening));
             // In `print(#a)` a comment has swallowed the closing bracket.
             let help = text[opening..]
                 .starts_with("(#")
@@ -83,7 +86,7 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
         _ => {}
     }
     if let Some(opening) = runaway_string(tree, at) {
-        return fatal(unclosed(&text[opening..], tree.start.offset_by(opening)));
+        return fatal(unclosed(&text[opening..], span_at(opening)));
     }
     let diagnostic = match (fault, feature) {
         (Fault::TooDeep, _) => return fatal(too_deep(span)),
@@ -96,7 +99,7 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
         (Fault::Intrinsic, _) => {
             Diagnostic::error(span, "`@` marks an intrinsic, which is legal only in a rule file")
         }
-        (Fault::Expected(..), Some((message, at))) => Diagnostic::error(tree.start.offset_by(at), message),
+        (Fault::Expected(..), Some((message, at))) => Diagnostic::error(span_at(at), message),
         (Fault::Expected(rule, expected), None) => {
             let (expected, help) = advice(rule, text[..at].trim_end(), token).unwrap_or((expected, None));
             let error = Diagnostic::error(span, format!("expected {expected}, found {}", describe(token)));
@@ -107,7 +110,8 @@ pub fn explain(tree: &Tree, open: &[usize], item: usize, fault: Fault, at: usize
     Report { diagnostic, can_resume: true }
 }
 
-/// A string that spans lines and ends right at a word has taken the next string's opening quote for its end.
+/// The start of a string whose closing quote is missing. Such a string runs on to the opening quote of the
+/// next one, so it spans lines and a word follows it directly.
 fn runaway_string(tree: &Tree, at: usize) -> Option<usize> {
     let last = tree.entries.last().filter(|last| last.rule == Rule::string && last.end as usize == at)?;
     let start = last.start as usize;

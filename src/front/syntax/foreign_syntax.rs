@@ -1,10 +1,7 @@
 //! Recognises what was written out of habit from another language, round the place of a syntax error.
 
-use super::words;
-use crate::base::diagnostic::{
-    spelling::{KEYWORDS, closest, foreign_keyword, foreign_word},
-    token_at,
-};
+use super::{token::token_at, words};
+use crate::base::diagnostic::spelling::{KEYWORDS, closest, foreign_keyword, foreign_word};
 
 const OPERATORS: [(&str, &str); 13] = [
     ("===", "to compare, write `==`"),

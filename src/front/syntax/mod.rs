@@ -7,11 +7,15 @@ mod foreign_syntax;
 pub mod literal;
 mod parse;
 mod recovery;
+#[cfg(test)]
+mod tests;
+mod token;
 mod tree;
 pub mod unsupported;
 pub mod words;
 
 pub use parse::{parse_file, parse_snippet};
+pub use token::token_span;
 pub use tree::{Node, Nodes, Tree};
 
 #[derive(pest_derive::Parser)]

@@ -1,5 +1,7 @@
 //! Runs the grammar and copies its pairs into a [`Tree`], up to the first fault.
 
+use std::ops::Range;
+
 use pest::{Parser, Token, error::InputLocation};
 
 use super::{
@@ -12,19 +14,20 @@ use super::{
 use crate::base::{
     diagnostic::Diagnostic,
     limits::{MAX_ERRORS, MAX_ITEM_BYTES, MAX_NESTING},
-    source::Span,
+    source::{SourceFile, Span},
 };
 
 /// How much text may be parsed a second time in the search for further errors.
 const RECOVERY_BYTES: usize = 4 << 20;
 
 /// Parses a program's file. After a syntax error it blanks out the faulty statement and tries again.
-pub fn parse_file(text: &str, start: Span) -> Result<Tree, Vec<Diagnostic>> {
-    let mut reader = Reader::new(text, start);
+pub fn parse_file(file: &SourceFile) -> Result<Tree, Vec<Diagnostic>> {
+    let text = &*file.text;
+    let mut reader = Reader::new(text, file.span);
     let mut errors: Vec<Diagnostic> = Vec::new();
     let (mut offset, mut repeated) = (0, 0);
     while offset < text.len() && errors.len() < MAX_ERRORS && repeated < RECOVERY_BYTES {
-        let complete = reader.tree.entries.len();
+        let (entry_count, comment_count) = (reader.tree.entries.len(), reader.tree.comments.len());
         let (fault, at) = match reader.read(Rule::item, offset) {
             Ok(end) => {
                 offset = end;
@@ -37,16 +40,17 @@ pub fn parse_file(text: &str, start: Span) -> Result<Tree, Vec<Diagnostic>> {
         let lines = report.can_resume.then(|| recovery::faulty_lines(&reader.tree, &reader.open, at));
         let Some(lines) = lines.flatten() else { break };
         repeated += at - offset;
-        reader.tree.entries.truncate(complete);
+        reader.tree.entries.truncate(entry_count);
+        reader.tree.comments.truncate(comment_count);
         let blank = text[lines.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
         reader.tree.text.replace_range(lines, &String::from_iter(blank));
     }
     if errors.is_empty() { Ok(reader.tree) } else { Err(errors) }
 }
 
-/// Parses the statements of a rule, in which holes and intrinsics are legal.
-pub fn parse_snippet(text: &str, start: Span) -> Result<Tree, Diagnostic> {
-    let mut reader = Reader { refuses_holes: false, ..Reader::new(text, start) };
+/// Parses the statements of a rule, in which holes and intrinsics are legal. Its spans count from `start`.
+pub fn parse_snippet(text: &str, start: u32) -> Result<Tree, Diagnostic> {
+    let mut reader = Reader { refuses_holes: false, ..Reader::new(text, Span::new(start, text.len())) };
     match reader.read(Rule::snippet, 0) {
         Ok(_) => Ok(reader.tree),
         Err((fault, at)) => Err(error::explain(&reader.tree, &reader.open, 0, fault, at).diagnostic),
@@ -61,14 +65,16 @@ struct Reader {
 }
 
 impl Reader {
-    fn new(text: &str, start: Span) -> Self {
-        let tree = Tree { text: text.into(), start, entries: Vec::with_capacity(text.len() / 4) };
+    fn new(text: &str, span: Span) -> Self {
+        let entries = Vec::with_capacity(text.len() / 4);
+        let tree = Tree { text: text.into(), span, entries, comments: Vec::new() };
         Reader { tree, open: Vec::new(), refuses_holes: text.contains(['$', '@']) }
     }
 
-    /// Appends what `rule` holds at `offset`, and gives its end, or a fault and its offset.
+    /// Parses one `rule` at `offset` and appends its children to the tree.
+    /// Gives the offset of its end, or a fault and the offset of that.
     fn read(&mut self, rule: Rule, offset: usize) -> Result<usize, (Fault, usize)> {
-        let Reader { tree: Tree { text, entries, .. }, open, refuses_holes } = self;
+        let Reader { tree: Tree { text, entries, comments, .. }, open, refuses_holes } = self;
         open.clear();
         let window = &text[offset..text.floor_char_boundary(offset + MAX_ITEM_BYTES)];
         // The grammar accepts every input, so pest fails only when it runs out of stack.
@@ -79,14 +85,26 @@ impl Reader {
         let end = offset + whole.as_span().end();
         let is_cut = end == offset + window.len() && end < text.len();
         let too_large = || (Fault::TooLarge, offset + window.len() - window.trim_start().len());
-        let mut nesting = 0;
+        let (mut nesting, mut comment_start) = (0, 0);
+        // Nested nodes often end together, so the last end is kept with its trimmed value.
+        let (mut last_end, mut trimmed_end) = (0, 0);
         for token in whole.into_inner().tokens() {
             match token {
-                Token::Start { rule, .. } | Token::End { rule, .. } if is_trivia(rule) => {}
+                Token::Start { rule: Rule::EOI, .. } | Token::End { rule: Rule::EOI, .. } => {}
+                Token::Start { rule, pos } if is_comment_text(rule) => {
+                    let inside = offset + pos.pos();
+                    let opening = if text.as_bytes()[inside - 1] == b'#' { "#".len() } else { "//".len() };
+                    comment_start = inside - opening;
+                }
+                Token::End { rule, pos } if is_comment_text(rule) => {
+                    let closing = if rule == Rule::comment_line { 0 } else { "*/".len() };
+                    comments.push(comment_start as u32..(offset + pos.pos() + closing) as u32);
+                }
                 Token::Start { rule, pos } => {
                     let start = offset + pos.pos();
                     if let Some(expected) = error::expectation(rule) {
-                        // An error that the cut causes lies at its end, or at the start of a long token.
+                        // Cutting the item off at the size limit causes an error of its own. That lies
+                        // near the cut, or at the start of a string or comment that was cut.
                         let is_caused =
                             is_cut && (end - start < 64 || text[start..].starts_with(['"', '\'', '/']));
                         return Err(if is_caused {
@@ -106,7 +124,11 @@ impl Reader {
                     nesting -= usize::from(nests(rule));
                     let next = entries.len() as u32;
                     let entry = &mut entries[open.pop().expect("pest pairs its tokens")];
-                    (entry.end, entry.next) = ((offset + pos.pos()) as u32, next);
+                    if last_end != offset + pos.pos() {
+                        last_end = offset + pos.pos();
+                        trimmed_end = end_of_last_token(text, comments, last_end as u32);
+                    }
+                    (entry.end, entry.next) = (trimmed_end, next);
                     if matches!(rule, Rule::name | Rule::variable | Rule::intrinsic) {
                         let start = entry.start as usize;
                         let token = &text[start..entry.end as usize];
@@ -119,8 +141,20 @@ impl Reader {
     }
 }
 
-fn is_trivia(rule: Rule) -> bool {
-    matches!(rule, Rule::EOI | Rule::comment_line | Rule::comment_body)
+fn is_comment_text(rule: Rule) -> bool {
+    matches!(rule, Rule::comment_line | Rule::comment_body | Rule::comment_in_line)
+}
+
+/// Moves `end` back over white space and comments, which the grammar includes in the node before them.
+#[inline]
+fn end_of_last_token(text: &str, mut comments: &[Range<u32>], mut end: u32) -> u32 {
+    loop {
+        match comments {
+            [earlier @ .., last] if last.end == end => (comments, end) = (earlier, last.start),
+            _ if text.as_bytes()[end as usize - 1].is_ascii_whitespace() => end -= 1,
+            _ => return end,
+        }
+    }
 }
 
 fn nests(rule: Rule) -> bool {

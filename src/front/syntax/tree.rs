@@ -1,4 +1,6 @@
-//! The syntax tree: the grammar's pairs in one vector, parents first.
+//! The syntax tree: the grammar's pairs in one vector, parents first, and the comments in another.
+
+use std::ops::Range;
 
 use super::Rule;
 use crate::base::source::Span;
@@ -6,6 +8,7 @@ use crate::base::source::Span;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
     pub rule: Rule,
+    /// Offsets in the tree's text.
     pub start: u32,
     pub end: u32,
     /// The index of the first entry that is not below this one.
@@ -15,11 +18,22 @@ pub(super) struct Entry {
 #[derive(Debug)]
 pub struct Tree {
     pub(super) text: String,
-    pub(super) start: Span,
+    /// The span of `text`.
+    pub(super) span: Span,
     pub(super) entries: Vec<Entry>,
+    /// Ranges of `text`, in source order.
+    pub(super) comments: Vec<Range<u32>>,
 }
 
 impl Tree {
+    /// The text and span of every comment, in source order. A comment includes its delimiters, but not the
+    /// line break that ends a line comment.
+    #[cfg_attr(not(test), expect(dead_code, reason = "for tools that print source; compiling needs none"))]
+    pub fn comments(&self) -> impl Iterator<Item = (&str, Span)> {
+        let ranges = self.comments.iter().map(|comment| comment.start as usize..comment.end as usize);
+        ranges.map(|range| (&self.text[range.clone()], self.span.part(range)))
+    }
+
     /// The top-level declarations and statements.
     pub fn items(&self) -> Nodes<'_> {
         Nodes { tree: self, index: 0, end: self.entries.len() as u32 }
@@ -50,9 +64,29 @@ impl<'a> Node<'a> {
         &self.tree.text[self.entry().start as usize..self.entry().end as usize]
     }
 
+    /// From the node's first token to its last, without the white space and comments that follow.
     #[inline]
     pub fn span(self) -> Span {
-        self.tree.start.offset_by(self.entry().start as usize)
+        let (entry, base) = (self.entry(), self.tree.span.start);
+        Span { start: base + entry.start, end: base + entry.end }
+    }
+
+    /// The span of the node's first token, which is what a diagnostic about the node marks.
+    pub fn first_token(self) -> Span {
+        use Rule::*;
+        let length = match self.rule {
+            name | variable | word | field | optional_field | module | number | string | raw_string
+            | prefix | infix | assign => return self.span(),
+            _ if let Some(first) = self.children().peek()
+                && first.entry().start == self.entry().start =>
+            {
+                return first.first_token();
+            }
+            // Keywords and punctuation have no nodes of their own.
+            map if self.text().starts_with("%{") => 2,
+            _ => self.text().bytes().take_while(|&it| it.is_ascii_lowercase() || it == b'_').count().max(1),
+        };
+        Span::new(self.span().start, length)
     }
 
     #[inline]
@@ -60,7 +94,7 @@ impl<'a> Node<'a> {
         Nodes { tree: self.tree, index: self.index + 1, end: self.entry().next }
     }
 
-    /// For one of [`Tree::items`]: whether it runs, rather than declares.
+    /// Whether this node, one of [`Tree::items`], is a statement rather than a declaration.
     pub fn is_top_level_statement(self) -> bool {
         use Rule::*;
         !matches!(self.rule, box_declaration | interface | function | bare_function | using | attribute)
@@ -104,10 +138,10 @@ impl<'a> Nodes<'a> {
         self.next().expect("the grammar requires another node")
     }
 
-    /// Where the next node starts.
+    /// The first token of the next node.
     #[inline]
-    pub fn span(&self) -> Span {
-        self.peek().map_or(Span::NONE, Node::span)
+    pub fn next_token(&self) -> Span {
+        self.peek().map_or(Span::NONE, Node::first_token)
     }
 }
 

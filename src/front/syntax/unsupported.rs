@@ -1,7 +1,6 @@
 //! Recognises the features that the language leaves out, so that an error can name them.
 
-use super::{Rule, Tree};
-use crate::base::diagnostic::token_at;
+use super::{Rule, Tree, token::token_at};
 
 /// What to say of a word that starts a feature which is not supported.
 pub fn word(word: &str) -> Option<&'static str> {

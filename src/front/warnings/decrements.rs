@@ -1,7 +1,7 @@
 //! `i--` and `--i`, which are two minus signs.
 
 use crate::{
-    base::{diagnostic::Diagnostic, limits::MAX_ERRORS},
+    base::{diagnostic::Diagnostic, limits::MAX_ERRORS, source::Span},
     ir::{
         op::{BinaryOp, Op, UnaryOp},
         steptree::{Expr, ExprKind, Node, Program},
@@ -15,9 +15,9 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
             if let Node::Expr(Expr { kind: ExprKind::Op(op, operands), span }) = node
                 && let (Op::Binary(BinaryOp::Sub) | Op::Unary(UnaryOp::Neg), [.., last]) = (op, &operands[..])
                 && last.operand_of(Op::Unary(UnaryOp::Neg)).is_some()
-                && last.span == span.offset_by(1)
+                && last.span.start == span.end
             {
-                places.push(*span);
+                places.push(Span { start: span.start, end: last.span.end });
             }
         });
     }

@@ -77,9 +77,9 @@ struct Survey<'a> {
 impl<'a> Survey<'a> {
     fn new(declarations: &'a Declarations) -> Self {
         let mut owners = FxHashMap::<Symbol, Vec<BoxId>>::default();
-        for (index, declared) in declarations.boxes.iter().enumerate() {
+        for (id, declared) in declarations.boxes.iter_enumerated() {
             for name in method_names(declared).chain(value_names(declared)) {
-                owners.entry(name).or_default().push(BoxId::new(index));
+                owners.entry(name).or_default().push(id);
             }
         }
         Survey {
@@ -225,7 +225,7 @@ impl<'a> Survey<'a> {
 
     /// The boxes that the target may be an instance of.
     fn boxes(&self, target: Target) -> impl Iterator<Item = &BoxType> {
-        let ids = (0..self.declarations.boxes.len()).map(BoxId::new);
+        let ids = self.declarations.boxes.indices();
         ids.filter(move |&id| self.admits(target, id)).map(|id| &self.declarations.boxes[id])
     }
 

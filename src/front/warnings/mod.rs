@@ -4,6 +4,7 @@ mod decrements;
 mod escapes;
 mod imports;
 mod members;
+mod misspellings;
 mod open_results;
 mod replaced;
 mod unreturned;
@@ -25,7 +26,7 @@ pub enum Warnings {
 /// Lost imports come first, since they cause other warnings. The rest are in source order.
 pub fn find(loaded: &Loaded, sources: &SourceMap, wanted: Warnings) -> Vec<Diagnostic> {
     let Loaded { program, modules } = loaded;
-    let mut found = imports::lost(modules);
+    let mut found = imports::lost(modules, &sources.file_system);
     if wanted == Warnings::All {
         let mut rest = [
             members::find(program),
@@ -35,7 +36,8 @@ pub fn find(loaded: &Loaded, sources: &SourceMap, wanted: Warnings) -> Vec<Diagn
             replaced::find(&program.declarations, sources),
             escapes::find(modules),
             imports::idle_statements(modules),
-            program.likely_slips.clone(),
+            misspellings::keywords(modules),
+            misspellings::parents(modules),
         ]
         .concat();
         rest.sort_by_key(|warning| warning.span);

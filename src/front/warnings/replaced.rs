@@ -9,7 +9,7 @@ use crate::{
         source::{SourceMap, Span},
         symbol::Symbol,
     },
-    ir::declarations::{Declarations, FunctionKind, Signature},
+    ir::declarations::{BoxId, Declarations, FunctionKind, Signature},
 };
 
 /// What two declarations in one file share if the later replaces the earlier.
@@ -18,7 +18,7 @@ struct Identity {
     noun: &'static str,
     name: Symbol,
     /// Tells the methods of a replaced box from those of its successor.
-    owner: Option<usize>,
+    owner: Option<BoxId>,
     parameter_count: u32,
 }
 
@@ -29,7 +29,7 @@ pub fn find(declarations: &Declarations, sources: &SourceMap) -> Vec<Diagnostic>
         declarations.functions.iter().filter_map(|it| Some((identity(it, declarations)?, it.span)));
     let mut latest = FxHashMap::<(Identity, Span), Span>::default();
     let warnings = boxes.chain(functions).filter_map(|(identity, span)| {
-        let file = sources.locate(span)?.file.start;
+        let file = sources.locate(span)?.file.span;
         let earlier = sources.locate(latest.insert((identity, file), span)?)?;
         let Identity { noun, name, .. } = identity;
         let message = format!("this replaces the {noun} `{name}` that is declared on line {}", earlier.line);
@@ -50,8 +50,8 @@ fn identity(function: &Signature, declarations: &Declarations) -> Option<Identit
             let declared = &declarations.boxes[owner];
             match (declared.properties.contains_key(&member), declared.method(member, 0)) {
                 (true, Some(_)) if parameter_count == 1 => return None,
-                (true, None) if parameter_count == 1 => ("property", Some(owner.index())),
-                _ => ("method", Some(owner.index())),
+                (true, None) if parameter_count == 1 => ("property", Some(owner)),
+                _ => ("method", Some(owner)),
             }
         }
     };

@@ -62,9 +62,10 @@ impl Expr {
         }
     }
 
-    /// Its truth. Null is reported at `start`, wherever a pass may move the test later.
-    pub fn into_condition(self, start: Span) -> Expr {
-        if self.is_condition() { self } else { Expr::op(Op::Truth, [self], start) }
+    /// Wraps the expression in a truth test, unless it is a Bool already. Testing null is an error, which is
+    /// reported at `span` even if a pass moves the test.
+    pub fn into_condition(self, span: Span) -> Expr {
+        if self.is_condition() { self } else { Expr::op(Op::Truth, [self], span) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Moves variables into cells, which live on the heap and need no PHI.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use super::{Expr, Function, NodeMut, Step, StepKind, VarId};
 use crate::{base::source::Span, ir::op::Op};

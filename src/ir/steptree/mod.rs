@@ -12,10 +12,10 @@ mod visit;
 pub use verify::verify;
 pub use visit::{Node, NodeMut};
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use crate::{
-    base::{diagnostic::Diagnostic, index::index_type, source::Span, symbol::Symbol},
+    base::{index::index_type, source::Span, symbol::Symbol},
     ir::{
         declarations::{Declarations, FunctionId},
         op::{BinaryOp, Literal, Op},
@@ -32,8 +32,6 @@ pub struct Program {
     pub declarations: Declarations,
     /// One for each of `declarations.functions`.
     pub functions: IndexVec<FunctionId, Function>,
-    /// The warnings that only the syntax shows.
-    pub likely_slips: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +50,9 @@ pub struct Function {
 pub struct Variable {
     /// Empty for a temporary that the compiler made.
     pub name: Symbol,
+    /// The name in the declaration. [`Span::NONE`] if the source has none, as for `me` or a temporary.
+    #[cfg_attr(not(test), expect(dead_code, reason = "for tools that go to a declaration"))]
+    pub span: Span,
     /// Shared with a lambda, so that any call may read or assign it.
     pub is_captured: bool,
 }
@@ -62,6 +63,7 @@ pub type Block = Vec<Step>;
 #[derive(Clone, Debug)]
 pub struct Step {
     pub kind: StepKind,
+    /// One token: the keyword, or else the first token of the statement.
     pub span: Span,
 }
 
@@ -71,7 +73,7 @@ pub enum StepKind {
     /// Declares the variable, visible from after its value to the end of the block.
     Local(VarId, Expr),
     Assign(VarId, Expr),
-    /// `target += value` and the like; the step's position is the operator's. The target is a variable,
+    /// `target += value` and the like; the step's span is the operator's. The target is a variable,
     /// a `GetField`, or the `get` call of an index.
     Update {
         target: Box<Expr>,
@@ -85,7 +87,7 @@ pub enum StepKind {
         then: Block,
         otherwise: Block,
     },
-    /// The step's position identifies the source loop, in the copies that rules make too.
+    /// The step's span identifies the source loop, in the copies that rules make too.
     Loop {
         condition: Expr,
         body: Block,
@@ -117,7 +119,7 @@ pub struct Catch {
 #[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
-    /// Where an error in this node is reported: the operator, the member's name, the start of a condition.
+    /// The token that an error here marks: the operator, the member's name, or the first token of a condition.
     pub span: Span,
 }
 
@@ -164,16 +166,17 @@ pub enum Pattern {
 }
 
 impl Function {
-    pub fn add_variable(&mut self, name: Symbol) -> VarId {
-        add_variable(&mut self.variables, name)
+    pub fn add_variable(&mut self, name: Symbol, span: Span) -> VarId {
+        self.variables.push(Variable::new(name, span))
     }
 }
 
-pub fn add_variable(variables: &mut IndexVec<VarId, Variable>, name: Symbol) -> VarId {
-    variables.push(Variable { name, is_captured: false });
-    VarId::new(variables.len() - 1)
+impl Variable {
+    pub fn new(name: Symbol, span: Span) -> Variable {
+        Variable { name, span, is_captured: false }
+    }
 }
 
 pub fn add_temporary(variables: &mut IndexVec<VarId, Variable>) -> VarId {
-    add_variable(variables, Symbol::new(""))
+    variables.push(Variable::new(Symbol::new(""), Span::NONE))
 }

@@ -2,7 +2,7 @@
 //!
 //! The second variable called `x` is `x'2`, and a temporary is `%1`. [`Op::Truth`] is not shown.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::{Catch, Expr, ExprKind, Function, Match, Pattern, Step, StepKind, VarId, Variable};
@@ -47,7 +47,7 @@ impl<'a> Printer<'a> {
 
     pub fn lines(&self, function: &Function, comments: Comments) -> Vec<Line> {
         let mut out = self.writer(Some(0), comments);
-        out.line.span = self.declarations.functions.get(function.id.index()).map_or(Span::NONE, |it| it.span);
+        out.line.span = self.declarations.functions.get(function.id).map_or(Span::NONE, |it| it.span);
         out.put(&["function ", out.function_name(function.id), "("]);
         out.variables(&function.parameters);
         out.put(&[") "]);
@@ -140,11 +140,11 @@ impl Writer<'_> {
     }
 
     fn function_name(&self, id: FunctionId) -> &'static str {
-        self.printer.declarations.functions.get(id.index()).map_or("?", |signature| signature.name.as_str())
+        self.printer.declarations.functions.get(id).map_or("?", |signature| signature.name.as_str())
     }
 
     fn box_name(&self, id: BoxId) -> &'static str {
-        self.printer.declarations.boxes.get(id.index()).map_or("?", |declared| declared.name.as_str())
+        self.printer.declarations.boxes.get(id).map_or("?", |declared| declared.name.as_str())
     }
 
     fn new_line(&mut self) {

@@ -162,7 +162,7 @@ impl Verifier<'_> {
     }
 
     fn declare(&mut self, variable: VarId) -> Checked {
-        match self.is_visible.get_mut(variable.index()) {
+        match self.is_visible.get_mut(variable) {
             Some(is_visible @ false) => *is_visible = true,
             _ => return Err(format!("{} is declared where it cannot be", self.describe(variable))),
         }
@@ -171,14 +171,14 @@ impl Verifier<'_> {
     }
 
     fn mention(&self, variable: VarId) -> Checked {
-        match self.is_visible.get(variable.index()) {
+        match self.is_visible.get(variable) {
             Some(true) => Ok(()),
             _ => Err(format!("{} is used outside its scope", self.describe(variable))),
         }
     }
 
     fn describe(&self, variable: VarId) -> String {
-        match self.function.variables.get(variable.index()) {
+        match self.function.variables.get(variable) {
             Some(known) => format!("variable {} (`{}`)", variable.0, known.name),
             None => format!("unknown variable {}", variable.0),
         }

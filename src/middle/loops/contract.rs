@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
@@ -160,7 +160,7 @@ impl ExitContract {
         survey: &Survey,
     ) -> Self {
         let carrier = |variable: VarId| {
-            let Variable { name, is_captured } = variables[variable];
+            let Variable { name, is_captured, .. } = variables[variable];
             let update = match is_captured {
                 true => Update::Other,
                 false => Update::classify(source, variable, &summary.assigned[&variable], survey),

@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// Where a snippet's text starts, for the positions of its nodes.
-pub const SNIPPET_START: Span = Span::point(1);
+pub const SNIPPET_START: Span = Span { start: 1, end: 1 };
 /// The matcher recurses on a pattern's nodes.
 const MAX_SNIPPET_NODES: usize = 5_000;
 const MAX_GUARDS: usize = 200;
@@ -170,8 +170,10 @@ pub fn parse(rule: &Rule, text: &Text) -> Checked<Parsed> {
     if let Some(parsed) = rule.snippets.borrow().get(&text.value) {
         return Ok(parsed.clone());
     }
-    let parsed = resolve::snippet(&text.value, SNIPPET_START)
-        .map_err(|error| Diagnostic { span: rule.span_of(text, offset_in_snippet(error.span)), ..error })?;
+    let parsed = resolve::snippet(&text.value, SNIPPET_START.start).map_err(|error| Diagnostic {
+        span: rule.span_in_file(text, SNIPPET_START.start, error.span),
+        ..error
+    })?;
     rule.snippets.borrow_mut().insert(text.value.clone(), parsed.clone());
     Ok(parsed)
 }
@@ -210,7 +212,7 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     fn error(&self, text: &Text, span: Span, message: impl Into<String>) -> Diagnostic {
-        self.rule.error_at(text, offset_in_snippet(span), message)
+        Diagnostic::error(self.rule.span_in_file(text, SNIPPET_START.start, span), message)
     }
 
     fn guard(&mut self, guard: &Guard<Text>) -> Checked<Guard<Snippet>> {

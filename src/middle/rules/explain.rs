@@ -1,6 +1,6 @@
 //! How far a failed match got, and the words for it.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use super::{
     Rule,
@@ -103,8 +103,7 @@ impl Failure<'_> {
             Stage::Shape { wanted, found, .. } => {
                 (in_source, place.1) =
                     (found.and_then(span_of), wanted.and_then(span_of).map_or(0, offset_in_snippet));
-                let holes =
-                    rule.compiled().holes.iter().map(|hole| Variable { name: hole.name, is_captured: false });
+                let holes = rule.compiled().holes.iter().map(|hole| Variable::new(hole.name, Span::NONE));
                 let declarations = Declarations::default();
                 let holes = Printer::new(&holes.collect(), &declarations);
                 let words = |node: Option<Node>, printer| match node {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use crate::{
     base::{diagnostic::Diagnostic, source::Span},
-    front::syntax::data_files::ron_error,
+    front::syntax::{data_files::ron_error, token_span},
     ir::op::Kind,
     middle::loops::Exit,
 };
@@ -213,7 +213,7 @@ pub struct RuleFile {
     pub name: String,
     pub text: std::borrow::Cow<'static, str>,
     /// [`Span::NONE`] for a file that is in no source map.
-    pub start: Span,
+    pub span: Span,
 }
 
 impl RuleFile {
@@ -228,7 +228,7 @@ impl RuleFile {
             if format != FORMAT {
                 let message =
                     format!("this file has rule format {format}, and this compiler reads format {FORMAT}");
-                return Err(Diagnostic::error(self.span(self.text.len() - opening.len()), message));
+                return Err(Diagnostic::error(self.token_span(self.text.len() - opening.len()), message));
             }
             return self.deserialize().map(|Rules { rules, .. }| rules);
         }
@@ -256,13 +256,12 @@ impl RuleFile {
 
     fn deserialize<T: de::DeserializeOwned>(&self) -> Result<T, Diagnostic> {
         let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
-        options
-            .from_str(&self.text)
-            .map_err(|error| ron_error(&self.text, &error, "bad RON", |at| self.span(at)))
+        options.from_str(&self.text).map_err(|error| ron_error(&self.text, self.span, &error, "bad RON"))
     }
 
-    pub fn span(&self, offset: usize) -> Span {
-        if self.start == Span::NONE { Span::NONE } else { self.start.offset_by(offset) }
+    /// The token at an offset, which is all that RON tells of a place.
+    pub fn token_span(&self, offset: usize) -> Span {
+        token_span(&self.text, self.span, offset)
     }
 
     /// Where byte `within` of the text stands in the file. A string with escapes is looked for after `from`.

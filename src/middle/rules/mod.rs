@@ -112,7 +112,14 @@ impl Rule {
     }
 
     pub fn span_of(&self, text: &Text, within: usize) -> Span {
-        self.file.span(self.offset_of(text, within))
+        self.file.token_span(self.offset_of(text, within))
+    }
+
+    /// Where `span` lies in the rule's file. It is a span in `text`, whose first byte is at `start`.
+    pub fn span_in_file(&self, text: &Text, start: u32, span: Span) -> Span {
+        let offset = |position: u32| self.offset_of(text, position.saturating_sub(start) as usize);
+        let range = offset(span.start)..offset(span.end);
+        if range.is_empty() { self.file.token_span(range.start) } else { self.file.span.part(range) }
     }
 
     pub fn error_at(&self, text: &Text, within: usize, message: impl Into<String>) -> Diagnostic {

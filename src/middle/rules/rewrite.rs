@@ -1,6 +1,6 @@
 //! Fills the holes of a snippet, and gives the result's variables their scopes.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -180,7 +180,7 @@ impl<'m, 'a> Paste<'m, 'a> {
                 let variable = hole_called(&rule.holes, name).and_then(|hole| bindings[hole]?.as_var());
                 variable.map_or(name, |variable| subject.variables[variable].name.as_str()).to_owned()
             });
-            self.fresh.push((hole, Variable { name: Symbol::new(&name), is_captured: false }));
+            self.fresh.push((hole, Variable::new(Symbol::new(&name), Span::NONE)));
             self.fresh.len() - 1
         });
         VarId::new(subject.variables.len() + index)

@@ -3,7 +3,6 @@
 use std::{
     cell::OnceCell,
     cmp::Reverse,
-    fs,
     path::{Path, PathBuf},
     rc::Rc,
 };
@@ -148,14 +147,14 @@ fn in_order(mut rules: Vec<Rule>) -> Vec<Rule> {
 
 fn shipped(files: &[Shipped], snippets: &Rc<SnippetCache>) -> Vec<Rule> {
     let files =
-        files.iter().map(|it| RuleFile { name: it.name.into(), text: it.text.into(), start: Span::NONE });
+        files.iter().map(|it| RuleFile { name: it.name.into(), text: it.text.into(), span: Span::NONE });
     let rules = read_rules(files.collect(), true).expect("the tests load every shipped rule");
     rules.into_iter().map(|rule| Rule { snippets: snippets.clone(), ..rule }).collect()
 }
 
 fn file_in(sources: &mut SourceMap, name: String, text: String) -> RuleFile {
-    let start = sources.add(name.clone(), text.clone()).start;
-    RuleFile { name, text: text.into(), start }
+    let span = sources.add(name.clone(), text.clone()).span;
+    RuleFile { name, text: text.into(), span }
 }
 
 /// The `.ron` files of a folder, or the one file that `path` names.
@@ -167,15 +166,15 @@ fn read_files(path: &Path, sources: &mut SourceMap) -> Result<Vec<RuleFile>, Vec
         )]
     };
     let mut paths = vec![path.to_owned()];
-    if !path.is_file() {
-        let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        paths = entries.map_err(|error| unreadable(&error))?;
+    if !sources.file_system.is_file(path) {
+        paths = sources.file_system.list(path).map_err(|error| unreadable(&error))?;
         let is_hidden =
             |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         paths.retain(|path| {
-            path.extension().is_some_and(|it| it == "ron") && !is_hidden(path) && !path.is_dir()
+            path.extension().is_some_and(|it| it == "ron")
+                && !is_hidden(path)
+                && !sources.file_system.is_folder(path)
         });
-        paths.sort();
     }
     let read = |path: PathBuf| {
         let text = files::read_text(&path, sources).map_err(|error| vec![error])?;

@@ -28,7 +28,9 @@ pub struct Loops {
 impl Loops {
     pub fn run(self, session: &mut Session) -> Outcome {
         let (mut entries, mut code) = (Vec::new(), ExitCode::SUCCESS);
-        for file in self.paths.iter().flat_map(|path| files::source_files(path)) {
+        let file_system = &session.compiler.sources.file_system;
+        for file in Vec::from_iter(self.paths.iter().flat_map(|path| files::source_files(path, file_system)))
+        {
             match file.map_err(Into::into).and_then(|file| loops_of(&file, session)) {
                 Ok(mut found) => entries.append(&mut found),
                 Err(failure) => code = session.report(failure),

@@ -53,7 +53,7 @@ fn spare_inputs(old: &Metadata, output: Output, sources: &SourceMap) -> io::Resu
     let compiler = std::env::current_exe().ok().filter(|_| output == Output::Executable);
     let is_old = |input: &&PathBuf| fs::metadata(input).is_ok_and(|it| platform::is_same_file(&it, old));
     // A terminal or a pipe can be read and written with no loss.
-    match sources.paths_read().iter().chain(&compiler).find(is_old).filter(|_| old.is_file()) {
+    match sources.file_system.paths_read().iter().chain(&compiler).find(is_old).filter(|_| old.is_file()) {
         Some(input) => Err(io::Error::other(format!("it is the input file `{}`", Visible(input.display())))),
         None => Ok(()),
     }

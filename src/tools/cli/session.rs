@@ -98,9 +98,8 @@ fn choose_pipeline(options: &Options, sources: &mut SourceMap) -> Outcome<Pipeli
     let pipeline = match &options.pipeline {
         None => Pipeline::standard(omissions),
         Some(path) => {
-            let text = files::read_text(path, sources)?;
-            let file = sources.add(path.display().to_string(), text);
-            Pipeline::parse(&file.text, file.start, omissions)
+            let file = files::read_source(path, sources)?;
+            Pipeline::parse(&file.text, file.span, omissions)
         }
     };
     // An error that lies in no file comes from `--disable-pass`.

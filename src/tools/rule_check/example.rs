@@ -46,7 +46,7 @@ pub struct Example {
     pub sources: SourceMap,
     pub function: FunctionId,
     /// Where the example's text starts in `sources`.
-    pub start: Span,
+    pub start: u32,
 }
 
 impl Example {
@@ -59,13 +59,10 @@ impl Example {
         let head = scaffold(&snippet, rule);
         let mut sources = SourceMap::default();
         let loaded = load::load_text("example", &format!("{head}{}\n}}\n}}\n", text.value), &mut sources);
-        let start = sources.files()[0].start.offset_by(head.len());
+        let start = sources.files()[0].span.start + head.len() as u32;
         let mut program = loaded.map_err(|mut errors| {
             let error = errors.swap_remove(0);
-            Diagnostic {
-                span: rule.span_of(text, error.span.start.saturating_sub(start.start) as usize),
-                ..error
-            }
+            Diagnostic { span: rule.span_in_file(text, start, error.span), ..error }
         })?;
         inventory::run_rules(&Vec::from_iter(PASSES), &mut program, Session::default(), &sources);
         Ok(Example { function: function_called("Probe.__example", &program), program, sources, start })

@@ -123,7 +123,8 @@ impl Checker<'_> {
             }
         }
         // A program that does not load is another test's business.
-        for file in corpus.iter().flat_map(|path| files::source_files(path)).flatten() {
+        let paths = corpus.iter().flat_map(|path| files::source_files(path, &sources.file_system));
+        for file in Vec::from_iter(paths.flatten()) {
             if let Ok(mut program) = load::load_alone(&file, sources) {
                 self.decide(&mut program, sources).1.into_iter().for_each(&mut add);
             }

@@ -75,7 +75,7 @@ pub fn run(
     let mut moved_errors = Vec::new();
     let mut second_looks = 0..SECOND_LOOKS;
     let place = |span: Span| {
-        Some(rule.file.place(rule.offset_of(text, span.start.checked_sub(example.start.start)? as usize)))
+        Some(rule.file.place(rule.offset_of(text, span.start.checked_sub(example.start)? as usize)))
     };
     while tally.runs < inputs && counterexamples.len() < COUNTEREXAMPLES {
         let values = generator.generate();

@@ -19,8 +19,13 @@ use crate::{
 };
 
 impl Parser<'_> {
-    /// Up to and with the `}` of the function that began at `start`.
-    pub(super) fn body(&mut self, start: Span, function: &mut Function, locals: &mut Locals) -> Parsed<()> {
+    /// Reads a function's body and its closing `}`. `first_token` starts the function's header.
+    pub(super) fn body(
+        &mut self,
+        first_token: Span,
+        function: &mut Function,
+        locals: &mut Locals,
+    ) -> Parsed<()> {
         while let span = self.cursor.span()
             && self.cursor.eat_word("inlined")
         {
@@ -33,7 +38,7 @@ impl Parser<'_> {
         }
         loop {
             self.block(function, locals)?;
-            if self.closes(start)? {
+            if self.closes(first_token)? {
                 return Ok(());
             }
         }
@@ -49,7 +54,7 @@ impl Parser<'_> {
     }
 
     fn block(&mut self, function: &Function, locals: &mut Locals) -> Parsed<()> {
-        let (start, at_label) = (self.cursor.span(), self.cursor);
+        let (first_token, at_label) = (self.cursor.span(), self.cursor);
         let label = Symbol::new(self.cursor.word("a label, such as `b0:`")?);
         if self.cursor.eat("(") {
             self.list(")", |parser| parser.cursor.word("a role"))?;
@@ -57,22 +62,22 @@ impl Parser<'_> {
         if !self.cursor.eat(":") {
             return Err(at_label.expected("a label, such as `b0:`"));
         }
-        self.end_line(start)?;
+        self.end_line(first_token)?;
         let mut block = Block::new(Terminator::Unreachable);
-        block.source_loop = self.noted_lines.contains_key(&start).then_some(start);
+        block.source_loop = self.noted_lines.contains_key(&first_token).then_some(first_token);
         loop {
             let span = self.cursor.span();
             if let Some(terminator) = self.terminator(locals)? {
                 block.terminator = terminator;
                 self.end_line(span)?;
-                return locals.define_block(label, start, block);
+                return locals.define_block(label, first_token, block);
             }
             let mut ahead = self.cursor;
             if ahead.is_done()
                 || ahead.at("}")
                 || (ahead.word("").is_ok() && (ahead.at(":") || ahead.at("(")))
             {
-                return Err(Diagnostic::error(start, format!("the block `{label}` has no end"))
+                return Err(Diagnostic::error(first_token, format!("the block `{label}` has no end"))
                     .with_help("its last line must be `jump`, `branch`, `return` or `unreachable`"));
             }
             self.statement(&mut block, function, locals)?;

@@ -1,5 +1,7 @@
 //! What passes take for granted, checked for MIR that the compiler did not make.
 
+use index_vec::IndexVec;
+
 use super::{cursor::Parsed, locals::Places};
 use crate::{
     base::{diagnostic::Diagnostic, source::Span},
@@ -11,16 +13,16 @@ use crate::{
 };
 
 /// `places` is by function.
-pub fn module(module: &Module, places: &[Places]) -> Parsed<()> {
+pub fn module(module: &Module, places: &IndexVec<FunctionId, Places>) -> Parsed<()> {
     signatures(module)?;
     members(&module.declarations)?;
     for function in module.functions.iter().flatten() {
-        let places = &places[function.id.index()];
+        let places = &places[function.id];
         verify(function, &module.declarations).map_err(|violation| places.explain(violation))?;
         function.insts().try_for_each(|inst| instruction(inst, function, &module.declarations))?;
     }
     for function in module.functions.iter().flatten() {
-        verify_calls(function, module).map_err(|violation| places[function.id.index()].explain(violation))?;
+        verify_calls(function, module).map_err(|violation| places[function.id].explain(violation))?;
     }
     Ok(())
 }

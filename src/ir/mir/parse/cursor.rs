@@ -13,22 +13,45 @@ use crate::{
 
 pub type Parsed<T> = Result<T, Diagnostic>;
 
-/// Always stands at a token, a comment or the end of a line.
+/// A place in MIR text. It always stands at a token, a comment or the end of a line.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     rest: &'a str,
-    end: Span,
+    /// Where the file ends, in the offsets of a [`Span`].
+    end: u32,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(file: &'a SourceFile) -> Self {
-        let mut cursor = Cursor { rest: &file.text, end: file.start.offset_by(file.text.len()) };
+        let mut cursor = Cursor { rest: &file.text, end: file.span.end };
         cursor.skip_blank_lines();
         cursor
     }
 
+    /// The span of the next token. A sigil and the name after it count as one token.
     pub fn span(&self) -> Span {
-        Span::point(self.end.start - self.rest.len() as u32)
+        let sigil = usize::from(self.rest.starts_with(['%', '@', '$']));
+        let name = Cursor { rest: &self.rest[sigil..], ..*self };
+        let length = if name.at("\"") {
+            name.string_length()
+        } else {
+            let joiners = if sigil == 1 { ".<>#" } else { ".-" };
+            name.peek_while(|character| is_word_character(character) || joiners.contains(character)).len()
+        };
+        let one_character = self.rest.chars().next().map_or(0, char::len_utf8);
+        Span::new(self.end - self.rest.len() as u32, one_character.max(sigil + length))
+    }
+
+    /// The length of the string that starts here, or of its opening quote alone if it is not closed.
+    fn string_length(&self) -> usize {
+        let mut is_escaped = false;
+        for (offset, byte) in self.rest.bytes().enumerate().skip(1).take_while(|&(_, byte)| byte != b'\n') {
+            if byte == b'"' && !is_escaped {
+                return offset + 1;
+            }
+            is_escaped = byte == b'\\' && !is_escaped;
+        }
+        1
     }
 
     pub fn is_done(&self) -> bool {
@@ -153,7 +176,8 @@ impl<'a> Cursor<'a> {
                 _ => Some(character),
             };
             text.push(decoded.ok_or_else(|| {
-                Diagnostic::error(self.span().offset_by(offset), "unknown escape")
+                let letter = self.rest[offset + 1..].chars().next().map_or(0, char::len_utf8);
+                Diagnostic::error(self.span().part(offset..offset + 1 + letter), "unknown escape")
                     .with_help(r#"the escapes are \n, \t, \r, \", \\ and \uXXXX"#)
             })?);
         }

@@ -8,9 +8,9 @@ mod locals;
 
 use std::sync::Arc;
 
-use index_vec::{IndexVec};
 use cursor::{Cursor, Parsed};
 use globals::Globals;
+use index_vec::IndexVec;
 use locals::{Locals, Places};
 use rustc_hash::FxHashMap;
 
@@ -27,11 +27,11 @@ use crate::{
     },
 };
 
-/// Its positions are in the MIR text.
+/// A module whose spans point into the MIR text.
 #[derive(Debug)]
 pub struct ParsedModule {
     pub module: Module,
-    /// The `; line N` that stood after each position, for printing it again.
+    /// The `; line N` note of each line, by the line's first token, so that it can be printed again.
     pub noted_lines: FxHashMap<Span, u32>,
 }
 
@@ -44,7 +44,7 @@ pub fn module(file: &SourceFile) -> Result<ParsedModule, Diagnostic> {
         noted_lines: FxHashMap::default(),
         spare_numbers: file.text.len() + SPARE_NUMBERS,
     };
-    let (mut functions, mut places) = (IndexVec::new(), Vec::new());
+    let (mut functions, mut places) = (IndexVec::new(), IndexVec::new());
     while !parser.cursor.is_done() {
         if parser.cursor.peek_word() == "box" {
             parser.box_type()?;
@@ -71,8 +71,9 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    /// Ends the line that began at `start`. Gives the `in iN` of its note.
-    fn end_line(&mut self, start: Span) -> Parsed<Option<InlinedId>> {
+    /// Moves to the next line, and records the note `; line N in iM` if this one ends in it.
+    /// Gives the inlined call that the note names.
+    fn end_line(&mut self, first_token: Span) -> Parsed<Option<InlinedId>> {
         if !self.cursor.at_line_end() {
             return Err(self.cursor.expected("the end of the line"));
         }
@@ -81,7 +82,7 @@ impl Parser<'_> {
         if !(note.eat(";") && note.eat_word("line")) {
             return Ok(None);
         }
-        self.noted_lines.extend(note.word_as("").ok().map(|line: u32| (start, line)));
+        self.noted_lines.extend(note.word_as("").ok().map(|line: u32| (first_token, line)));
         Ok(if note.eat_word("in") && note.eat("i") { note.word_as("").ok().map(InlinedId) } else { None })
     }
 
@@ -97,11 +98,11 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    /// Whether the `}` of the item that began at `start` is here, which it then takes.
-    fn closes(&mut self, start: Span) -> Parsed<bool> {
+    /// Takes the `}` that closes the function or box which starts with `first_token`, if it comes next.
+    fn closes(&mut self, first_token: Span) -> Parsed<bool> {
         let span = self.cursor.span();
         if self.cursor.is_done() {
-            return Err(Diagnostic::error(start, "the `{` on this line is not closed"));
+            return Err(Diagnostic::error(first_token, "the `{` on this line is not closed"));
         }
         if !self.cursor.eat("}") {
             return Ok(false);
@@ -136,9 +137,9 @@ impl Parser<'_> {
     fn member(&mut self, declared: &mut BoxType) -> Parsed<()> {
         let span = self.cursor.span();
         let is_repeated = if self.cursor.eat_word("field") {
-            let name = self.cursor.name()?;
+            let (span, name) = (self.cursor.span(), self.cursor.name()?);
             let is_weak = self.cursor.eat_word("weak");
-            let field = Field { is_weak, is_declared: !self.cursor.eat_word("undeclared") };
+            let field = Field { span, is_weak, is_declared: !self.cursor.eat_word("undeclared") };
             declared.fields.insert(name, field).is_some()
         } else if self.cursor.eat_word("method") {
             let name = self.cursor.name()?;

@@ -19,7 +19,7 @@ pub struct SourceKey(Option<(Span, u32)>);
 
 impl SourceKey {
     pub fn of(span: Span, sources: &SourceMap) -> SourceKey {
-        SourceKey(sources.locate(span).map(|location| (location.file.start, location.line)))
+        SourceKey(sources.locate(span).map(|location| (location.file.span, location.line)))
     }
 }
 
@@ -80,7 +80,7 @@ pub struct Source<'a> {
 impl Display for Source<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         for (number, mut rest) in (1..).zip(self.file.text.lines()) {
-            write!(f, "<p{}><i>{number}</i>", SourceKey(Some((self.file.start, number))))?;
+            write!(f, "<p{}><i>{number}</i>", SourceKey(Some((self.file.span, number))))?;
             while !rest.is_empty() {
                 let (token, after) = rest.split_at(token_length(rest));
                 if self.variables.contains(token) {

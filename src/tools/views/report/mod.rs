@@ -105,9 +105,9 @@ impl<'a> Report<'a> {
     /// The files that hold a function of the page.
     fn sources(&self, f: &mut Formatter, sources: &SourceMap) -> fmt::Result {
         let locations = self.sections.values().filter_map(|section| sources.locate(section.span));
-        let shown: FxHashSet<Span> = locations.map(|location| location.file.start).collect();
+        let shown: FxHashSet<Span> = locations.map(|location| location.file.span).collect();
         writeln!(f, "<aside id=\"source\">")?;
-        for file in sources.files().iter().filter(|file| shown.contains(&file.start)) {
+        for file in sources.files().iter().filter(|file| shown.contains(&file.span)) {
             let source = Source { file, variables: &self.variables };
             writeln!(f, "<h2>{}</h2><div class=\"listing\">\n{source}</div>", Escaped(&file.name))?;
         }

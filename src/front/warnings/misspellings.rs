@@ -1,6 +1,5 @@
-//! Declarations that are legal, but unlikely to be what was meant. `check` shows these warnings.
+//! Misspellings that still compile: a keyword that declares a function, or a parent that names no box.
 
-use super::declare::Outline;
 use crate::{
     base::{
         diagnostic::{
@@ -9,12 +8,25 @@ use crate::{
         },
         limits::MAX_ERRORS,
     },
-    front::syntax::{Node, Rule},
+    front::{
+        modules::Modules,
+        resolve,
+        syntax::{Node, Rule},
+    },
 };
 
-pub fn find(outline: &Outline) -> Vec<Diagnostic> {
-    let items = outline.files.iter().flat_map(|file| file.module.tree.items());
-    let statements = items.filter(|item| item.rule == Rule::bare_function).filter_map(misspelt_statement);
+pub fn keywords(modules: &Modules) -> Vec<Diagnostic> {
+    let items = modules.iter().flat_map(|module| module.tree.items());
+    let functions = items.filter(|item| item.rule == Rule::bare_function);
+    functions.filter_map(misspelt_statement).take(MAX_ERRORS).collect()
+}
+
+pub fn parents(modules: &Modules) -> Vec<Diagnostic> {
+    let mut items = modules.iter().flat_map(|module| module.tree.items());
+    if !items.any(|item| item.child(Rule::parents).is_some()) {
+        return Vec::new();
+    }
+    let outline = resolve::outline(modules);
     let parents = outline.boxes.iter().flat_map(|child| child.parents.iter().map(|&it| (child.file, it)));
     let unknown = parents.filter(|&(file, parent)| outline.box_of_type(file, parent).is_none());
     // A parent that is not a user's box is allowed, so only a near miss is reported.
@@ -24,7 +36,7 @@ pub fn find(outline: &Outline) -> Vec<Diagnostic> {
         Some(warning.with_suggestions(parent.text(), outline.box_names(file)))
             .filter(|it| !it.help.is_empty())
     });
-    statements.take(MAX_ERRORS).chain(misspelt).collect()
+    misspelt.collect()
 }
 
 /// At the top level, `elif (x) { … }` declares a function.
