@@ -3,7 +3,7 @@
 //! Callees go first, so a copy is of a body that has had its own calls inlined. The budgets keep cold code and
 //! large programs cheap to compile.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use crate::{
     ir::{

@@ -2,7 +2,8 @@
 //! `sum2 = phi [sum1]` at an exit that only the header takes, becomes the value from its immediate dominator.
 //!
 //! A block is in the frontier of a definition that dominates one of its predecessors but not, strictly, the
-//! block. Assigning a constant or a copy leaves no instruction, and shows as an input that differs from the others.
+//! block. An assignment of a constant or a copy leaves no instruction behind. Such a definition is recognised
+//! by a PHI input that differs from the others.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -77,8 +78,8 @@ impl Frontiers {
     }
 }
 
-/// Takes each PHI that is not placed for the value that enters its block. If an edge brings another, it
-/// places the PHI, and gives `None` where that overturns what was assumed.
+/// Replaces each unneeded PHI with its incoming value. A PHI whose edges bring different values is needed after
+/// all. If that only shows on a back edge, earlier replacements may be wrong, and `None` asks for another round.
 fn replace_the_rest(function: &Function, cfg: &Cfg, frontiers: &mut Frontiers) -> Option<Substitution> {
     let mut substitution = Substitution::default();
     let mut assumed = Vec::new();

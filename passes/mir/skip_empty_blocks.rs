@@ -2,7 +2,7 @@
 //!
 //! Nested `if`s and inlined returns leave such blocks. Without them a constant is next to the branch on it.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use crate::{
     ir::{

@@ -3,7 +3,7 @@
 //!
 //! Only a variable that no call can assign may become SSA values.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use crate::{
     ir::{

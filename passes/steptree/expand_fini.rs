@@ -1,6 +1,6 @@
 //! `A; fini { F }; B` becomes `A; { B } cleanup { F }`, so that lowering knows one kind of handler.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use crate::{
     ir::steptree::{

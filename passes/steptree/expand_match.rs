@@ -1,7 +1,7 @@
 //! `match s { 1 | 2 => a, T(v) if g => b }` becomes
 //! `{ local t = s; t == 1 || t == 2 ? a : { local v = t; t.is("T") && g ? b : no_match(t) } }`.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use crate::{
     base::source::Span,

@@ -3,7 +3,7 @@
 //! For `weak_to_strong`, a variable holds its value whether or not it is used again, and so does an
 //! operand that waits for the next. Nothing else can tell, so other programs stay as they are.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use crate::{
     ir::{

@@ -20,10 +20,7 @@ mod split_loop_condition;
 
 use crate::{
     ir::{form::Form, steptree::Function},
-    middle::{
-        context::Context,
-        pass::{Pass, Run},
-    },
+    middle::{context::Context, pass::Pass},
 };
 
 pub const APPLY_LOOP_RULES: &str = "apply-loop-rules";
@@ -76,27 +73,8 @@ pub const PASSES: &[Pass<Function>] = &[
         .gives(Form::NoNew),
 ];
 
-/// A pass that sees loops in the terms in which rules are written.
+/// An optional pass over loops. It needs all sugar expanded, and captured variables not yet moved into cells.
 const fn loop_pass(name: &'static str, run: fn(&mut Function, &mut Context)) -> Pass<Function> {
     let expanded = Pass::optional(name, run).needs(Form::PlainAssign).needs(Form::NoMatch);
     expanded.needs(Form::NoCoalesce).needs(Form::NoFini).precedes(Form::Cells)
-}
-
-/// Runs the passes that come before the canonical ones. With [`canonicalize`], it takes a rule's snippet
-/// as far as a program has come when it meets the rules.
-pub fn expand(function: &mut Function, cx: &mut Context) {
-    run_all(PASSES.iter().take_while(|pass| !pass.needs.has(Form::NoFini)), function, cx);
-}
-
-pub fn canonicalize(function: &mut Function, cx: &mut Context) {
-    let after_expansion = PASSES.iter().skip_while(|pass| !pass.needs.has(Form::NoFini));
-    run_all(after_expansion.take_while(|pass| pass.name != APPLY_LOOP_RULES), function, cx);
-}
-
-fn run_all(passes: impl Iterator<Item = &'static Pass<Function>>, function: &mut Function, cx: &mut Context) {
-    for pass in passes {
-        if let Run::Function(run) = pass.run {
-            run(function, cx);
-        }
-    }
 }

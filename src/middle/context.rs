@@ -1,40 +1,27 @@
 //! What a pass knows besides the IR that it works on.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use crate::{
     base::{diagnostic::Diagnostic, source::SourceMap},
     ir::{declarations::Declarations, facts::Facts},
     middle::{
         analysis::{Callees, Initialized, Known},
-        rules,
+        rules::RuleEngine,
     },
 };
 
 pub struct Context<'a> {
-    /// Follows the module's after each whole-program pass, so such a pass may add functions.
+    /// Refreshed from the module after each whole-program pass, since such a pass may add functions.
     pub declarations: Arc<Declarations>,
     pub sources: &'a SourceMap,
     pub facts: Facts,
     pub callees: Callees,
-    /// Found by the first `infer-types`, while constructors are still calls.
+    /// Which fields are always initialised. Found by the first `infer-types`, while constructors are still calls.
     pub initialized: Option<Initialized>,
-    /// Whether `NYASH_JOINIR_DEBUG` asks for a trace on stderr.
-    pub trace: bool,
     pub warnings: Vec<Diagnostic>,
     /// The loop rules, and their decisions so far.
-    pub rules: rules::Session,
-    pub verification: Verification,
-    /// Set it to have the time of each pass added, in pipeline order.
-    pub timings: Option<Vec<(&'static str, Duration)>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verification {
-    Never,
-    /// Of the finished MIR only.
-    AtEnd,
-    AfterEachPass,
+    pub rules: RuleEngine,
 }
 
 impl<'a> Context<'a> {
@@ -50,11 +37,8 @@ impl<'a> Context<'a> {
             facts: Facts::UNKNOWN,
             callees: Callees::default(),
             initialized: None,
-            trace: false,
             warnings: Vec::new(),
-            rules: rules::Session::default(),
-            verification: Verification::Never,
-            timings: None,
+            rules: RuleEngine::default(),
         }
     }
 }

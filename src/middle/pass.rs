@@ -18,11 +18,11 @@ pub struct Pass<F> {
     pub about: &'static str,
     pub run: Run<F>,
     pub necessity: Necessity,
-    /// Each must be given by an earlier pass.
+    /// The forms that earlier passes must have given the IR.
     pub needs: Forms,
-    /// From here on, the verifier checks them after every pass over this IR.
+    /// The forms that this pass establishes. The verifier checks them after every later pass over the same IR.
     pub gives: Forms,
-    /// No earlier pass may give these.
+    /// The forms that this pass cannot handle, and that no earlier pass may therefore give.
     pub precedes: Forms,
 }
 

@@ -13,11 +13,8 @@ use crate::{
         warnings::{self, Warnings},
     },
     ir::{mir, steptree::Program},
-    middle::{
-        context::{Context, Verification},
-        rules,
-    },
-    pipeline::{Observer, Pipeline},
+    middle::{context::Context, rules::RuleEngine},
+    pipeline::{Monitors, Observer, Pipeline, Verification},
 };
 
 /// What lasts from one stage, and one input file, to the next.
@@ -25,8 +22,8 @@ pub struct Compiler {
     pub sources: SourceMap,
     pub pipeline: Pipeline,
     pub verification: Verification,
-    /// Each compilation starts [anew](rules::Session::anew) from this.
-    pub rules: rules::Session,
+    /// Each compilation starts [anew](RuleEngine::anew) from this.
+    pub rules: RuleEngine,
     /// Not yet shown.
     pub warnings: Vec<Diagnostic>,
     /// `None` unless they were asked for.
@@ -62,14 +59,12 @@ impl Compiler {
     ) -> Result<mir::Module, Diagnostic> {
         let mut cx = Context::new(Arc::new(program.declarations), &self.sources);
         cx.facts.all_functions_are_roots = roots == Roots::All;
-        cx.trace =
-            std::env::var_os("NYASH_JOINIR_DEBUG").is_some_and(|value| !value.is_empty() && value != "0");
-        cx.verification = self.verification;
         cx.rules = self.rules.anew();
-        cx.timings = self.timings.take();
-        let module = self.pipeline.run(program.functions, &mut cx, observer);
+        cx.rules.trace =
+            std::env::var_os("NYASH_JOINIR_DEBUG").is_some_and(|value| !value.is_empty() && value != "0");
+        let monitors = Monitors { verification: self.verification, timings: self.timings.as_mut(), observer };
+        let module = self.pipeline.run(program.functions, &mut cx, monitors);
         self.warnings.append(&mut cx.warnings);
-        self.timings = cx.timings;
         module
     }
 

@@ -1,6 +1,7 @@
 //! The pass manager.
 
 mod activity;
+mod canonical;
 pub mod driver;
 mod file;
 mod observer;
@@ -12,8 +13,10 @@ mod tests;
 mod trace;
 
 pub use activity::name_in_crashes;
+pub use canonical::CanonicalPasses;
 pub use file::Omissions;
 pub use observer::{Ir, Observer, Point, Stage};
+pub use run::{Monitors, Verification};
 
 use crate::{
     ir::{joinir, mir, steptree},

@@ -13,7 +13,7 @@ use crate::{
     },
     middle::{
         loops::{ExitContract, Loop, LoopSummary, Survey},
-        rules::Session,
+        rules::RuleEngine,
     },
 };
 
@@ -34,20 +34,21 @@ struct Shape {
     tested: Vec<Symbol>,
 }
 
-/// By the position of the source loop, of which a rewrite may have made several.
+/// Keyed by the span of the source loop. A rewrite may have made several loops of one.
 pub struct Expectations(FxHashMap<Span, Vec<Expectation>>);
 
 impl Expectations {
-    /// `function` is about to be lowered. Where rules have rewritten it, its loops are described anew.
-    pub fn of(function: &steptree::Function, session: &Session) -> Expectations {
+    /// `function` is about to be lowered. Its loops' contracts come from the reports of `routed_by`. They are
+    /// worked out again if there are no reports, or if a rule has rewritten the function since.
+    pub fn of(function: &steptree::Function, routed_by: Option<&RuleEngine>) -> Expectations {
         let survey = Survey::of(function);
-        let is_rewritten = session.has_rewritten(function.id);
+        let routed_by = routed_by.filter(|rules| !rules.has_rewritten(function.id));
         let mut guarded = FxHashSet::default();
         loops_under_handlers(function.root(), false, &mut guarded);
         let mut all: FxHashMap<Span, Vec<Expectation>> = FxHashMap::default();
         for (source, _) in Loop::all_in(function) {
             let (span, summary) = (source.step.span, LoopSummary::of(source));
-            let contract = match session.report_at(span).filter(|_| !is_rewritten) {
+            let contract = match routed_by.and_then(|rules| rules.report_at(span)) {
                 Some(report) => report.contract.clone(),
                 None => ExitContract::new(source, &summary, &function.variables, &survey),
             };

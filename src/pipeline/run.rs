@@ -12,13 +12,32 @@ use crate::{
     base::diagnostic::Diagnostic,
     ir::{declarations::FunctionId, form::Forms, joinir, mir, steptree},
     middle::{
-        context::{Context, Verification},
+        context::Context,
         lower::{lower, spill_if_needed},
         merge::merge,
         pass::{Pass, Run},
     },
     pipeline::parity::Expectations,
 };
+
+/// When the verifiers run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Verification {
+    #[default]
+    Never,
+    /// Only the finished MIR is verified.
+    AtEnd,
+    AfterEachPass,
+}
+
+/// What watches a run of the pipeline. No pass can see these.
+#[derive(Default)]
+pub struct Monitors<'t, 'o> {
+    pub verification: Verification,
+    /// The time of each pass is appended to this, in pipeline order.
+    pub timings: Option<&'t mut Vec<(&'static str, Duration)>>,
+    pub observer: Option<Observer<'o>>,
+}
 
 impl Pipeline {
     /// Compiles what the entry reaches, or everything if `cx.facts` says that all functions are roots.
@@ -27,7 +46,7 @@ impl Pipeline {
         &self,
         functions: IndexVec<FunctionId, steptree::Function>,
         cx: &mut Context,
-        observer: Option<Observer>,
+        monitors: Monitors,
     ) -> Result<mir::Module, Diagnostic> {
         let declarations = cx.declarations.clone();
         let mut reach = Reach::of(&functions, &declarations, cx.facts.all_functions_are_roots);
@@ -35,7 +54,7 @@ impl Pipeline {
         let mut sources: IndexVec<FunctionId, _> = functions.into_iter().map(Some).collect();
         let mut functions: IndexVec<FunctionId, _> = index_vec![None; sources.len()];
         let points = self.points();
-        let mut runner = Runner { times: vec![Duration::ZERO; points.len()], points, observer, cx, next: 0 };
+        let mut runner = Runner { times: vec![Duration::ZERO; points.len()], points, monitors, cx, next: 0 };
 
         // Each function goes as far as it can alone, while its IR is in the cache.
         let (leading, mut rest) = split_function_passes(&self.mir);
@@ -65,7 +84,7 @@ impl Pipeline {
                 runner.run_passes(following, function)?;
             }
             runner.next = point + following.len();
-            if runner.cx.verification == Verification::AfterEachPass {
+            if runner.monitors.verification == Verification::AfterEachPass {
                 for function in module.functions.iter().flatten() {
                     let checked = mir::verify_calls(function, &module);
                     checked.map_err(|why| runner.broken(function.id, "MIR", &why.to_string()))?;
@@ -73,7 +92,7 @@ impl Pipeline {
             }
             runner.next += 1;
         }
-        if runner.cx.verification == Verification::AtEnd {
+        if runner.monitors.verification == Verification::AtEnd {
             runner.next -= 1;
             module
                 .functions
@@ -81,7 +100,7 @@ impl Pipeline {
                 .flatten()
                 .try_for_each(|function| runner.verify(function, Forms::NONE))?;
         }
-        if let Some(timings) = &mut runner.cx.timings {
+        if let Some(timings) = &mut runner.monitors.timings {
             timings.extend(runner.points.iter().map(|point| point.name).zip(runner.times).skip(1));
         }
         Ok(module)
@@ -97,12 +116,12 @@ fn split_function_passes(passes: MirPasses<'_>) -> (MirPasses<'_>, MirPasses<'_>
 
 struct Runner<'r, 'c, 'o> {
     points: Vec<Point>,
-    /// By point.
+    /// The time spent on the way to each point.
     times: Vec<Duration>,
     /// The point that the function at hand comes to next.
     next: usize,
     cx: &'r mut Context<'c>,
-    observer: Option<Observer<'o>>,
+    monitors: Monitors<'r, 'o>,
 }
 
 impl Runner<'_, '_, '_> {
@@ -117,12 +136,15 @@ impl Runner<'_, '_, '_> {
 
         let span = self.cx.declarations.functions[tree.id].span;
         spill_if_needed(&mut tree, span);
-        let expectations = self.cx.rules.strict.then(|| Expectations::of(&tree, &self.cx.rules));
+        let expectations = self.cx.rules.strict.then(|| {
+            let routed_by = (!pipeline.changes_loops_after_rules()).then_some(&self.cx.rules);
+            Expectations::of(&tree, routed_by)
+        });
         let mut joined = self.timed(Some(tree.id), move |cx| lower(&tree, span, cx.facts));
         self.arrive(&joined, Forms::NONE)?;
         self.run_passes(&pipeline.joinir, &mut joined)?;
 
-        if self.cx.trace {
+        if self.cx.rules.trace {
             _ = std::io::stderr().write_all(trace::loops(&joined, self.cx).as_bytes());
         }
         let function = self.timed(Some(joined.id), |_| merge(joined));
@@ -143,7 +165,7 @@ impl Runner<'_, '_, '_> {
     }
 
     fn timed<T>(&mut self, function: Option<FunctionId>, work: impl FnOnce(&mut Context) -> T) -> T {
-        let start = self.cx.timings.is_some().then(Instant::now);
+        let start = self.monitors.timings.is_some().then(Instant::now);
         let name = function.map(|id| self.cx.declarations.functions[id].name);
         let result = activity::during(self.points[self.next].name, name, || work(self.cx));
         if let Some(start) = start {
@@ -153,10 +175,10 @@ impl Runner<'_, '_, '_> {
     }
 
     fn arrive(&mut self, function: &impl Unit, forms: Forms) -> Result<(), Diagnostic> {
-        if self.cx.verification == Verification::AfterEachPass {
+        if self.monitors.verification == Verification::AfterEachPass {
             self.verify(function, forms)?;
         }
-        if let Some(observer) = &mut self.observer {
+        if let Some(observer) = &mut self.monitors.observer {
             observer(self.points[self.next], function.ir(), self.cx);
         }
         self.next += 1;
@@ -175,7 +197,7 @@ impl Runner<'_, '_, '_> {
 
     fn broken(&self, function: FunctionId, stage: &str, why: &str) -> Diagnostic {
         let (signature, pass) = (&self.cx.declarations.functions[function], self.points[self.next].name);
-        let (when, help) = match self.cx.verification {
+        let (when, help) = match self.monitors.verification {
             Verification::AtEnd => ("at the end of the pipeline".into(), "; `--verify` names the pass"),
             _ => (format!("after `{pass}`"), ""),
         };

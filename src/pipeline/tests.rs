@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Ir, Omissions, Pipeline};
+use super::{Ir, Monitors, Omissions, Pipeline, Verification};
 use crate::{
     base::{
         diagnostic::Diagnostic,
@@ -17,10 +17,7 @@ use crate::{
         op::{Op, Operand, ValueId},
         steptree::{self, Expr, Step, StepKind, VarId, contract::StepTreeContract},
     },
-    middle::{
-        context::{Context, Verification},
-        pass::Pass,
-    },
+    middle::{context::Context, pass::Pass},
     passes,
 };
 
@@ -48,10 +45,16 @@ fn compile(
     let mut sources = SourceMap::default();
     let program = load::load_text("test.hako", text, &mut sources).unwrap();
     let mut cx = Context::new(Arc::new(program.declarations), &sources);
-    cx.verification = Verification::AfterEachPass;
     cx.facts.all_functions_are_roots = all_functions_are_roots;
-    let module =
-        pipeline.run(program.functions, &mut cx, Some(&mut |point, ir, _| observe(point.name, ir)))?;
+    let module = pipeline.run(
+        program.functions,
+        &mut cx,
+        Monitors {
+            verification: Verification::AfterEachPass,
+            timings: None,
+            observer: Some(&mut |point, ir, _| observe(point.name, ir)),
+        },
+    )?;
     Ok((module, cx.facts))
 }
 

@@ -15,7 +15,7 @@ use crate::{
         op::{Inst, Op, SystemBox},
     },
     middle::{analysis::Footprint, context::Context},
-    pipeline::{Omissions, Pipeline},
+    pipeline::{Monitors, Omissions, Pipeline},
     runtime::{self, Engine, Options, Runtime, Unwind},
 };
 
@@ -50,8 +50,10 @@ fn audit(path: &Path) -> bool {
     let Ok(Loaded { program, .. }) = load_program(path, &mut sources) else { return false };
     let mut cx = Context::new(Arc::new(program.declarations), &sources);
     cx.facts.all_functions_are_roots = false;
-    let module =
-        Pipeline::standard(Omissions::default()).unwrap().run(program.functions, &mut cx, None).unwrap();
+    let module = Pipeline::standard(Omissions::default())
+        .unwrap()
+        .run(program.functions, &mut cx, Monitors::default())
+        .unwrap();
     let opens_files = |inst: &Inst| inst.op == Op::NewSystem(SystemBox::File);
     if module.functions.iter().flatten().flat_map(Function::insts).any(opens_files) {
         return false;

@@ -13,14 +13,29 @@ use crate::{
         steptree::{Program, print},
     },
     middle::{
-        context::{Context, Verification},
-        loops::LoopReport,
-        rules::{RuleSet, Selection, Session, compile, route},
+        context::Context,
+        loops::{Loop, LoopReport},
+        pass::Necessity,
+        rules::{Features, Rule, RuleEngine, RuleSet, Selection},
     },
-    passes::steptree::PASSES,
-    pipeline::{Ir, Omissions, Pipeline, parity::Expectations},
+    pipeline::{CanonicalPasses, Ir, Monitors, Omissions, Pipeline, Verification, parity::Expectations},
     tools::{inventory, rule_check::Checker},
 };
+
+fn passes() -> CanonicalPasses {
+    Pipeline::standard(Omissions::default()).unwrap().canonical_passes()
+}
+
+fn shipped_rules() -> RuleSet {
+    RuleSet::load_now(&Selection::default(), passes(), &mut SourceMap::default()).unwrap()
+}
+
+fn canonical_program(body: &str) -> Program {
+    let mut sources = SourceMap::default();
+    let mut program = program(body, &mut sources);
+    inventory::canonicalize(&mut program, &passes(), &sources);
+    program
+}
 
 fn program(body: &str, sources: &mut SourceMap) -> Program {
     let text = format!("function f(i, n, s, r, k) {{ {body} }}");
@@ -36,10 +51,9 @@ fn rule(name: &str, priority: i32, fields: &str) -> String {
 /// `matches`, or the reason for which the rule misses the first loop of `body`.
 fn verdict(fields: &str, body: &str) -> &'static str {
     let mut sources = SourceMap::default();
-    let set = RuleSet::from_text(&rule("r", 1, fields), &mut sources).unwrap();
-    let mut program = program(body, &mut sources);
-    inventory::run_rules(&Vec::from_iter(PASSES), &mut program, Session::default(), &sources);
-    let verdicts = route::verdicts(&set.rules()[0], &program.functions[0], &program.declarations);
+    let set = RuleSet::from_text(&rule("r", 1, fields), passes(), &mut sources).unwrap();
+    let program = canonical_program(body);
+    let verdicts = set.rules()[0].verdicts(&program.functions[0], &program.declarations);
     verdicts[0].outcome.as_ref().map_or_else(|why| why.reasons[0], |_| "matches")
 }
 
@@ -53,14 +67,14 @@ fn check(fields: &str, cases: &[(&str, &str)]) {
 /// The function after the rules, on one line, and its loops' reports.
 fn rewritten(rules: &[String], body: &str) -> (String, Vec<LoopReport>) {
     let mut sources = SourceMap::default();
-    let set = RuleSet::from_text(&format!("[{}]", rules.join(",")), &mut sources).unwrap();
-    let mut program = program(body, &mut sources);
-    let session = Session::new(Rc::new(set)).describing();
-    let cx = inventory::run_rules(&Vec::from_iter(PASSES), &mut program, session, &sources);
+    let set = RuleSet::from_text(&format!("[{}]", rules.join(",")), passes(), &mut sources).unwrap();
+    let mut program = canonical_program(body);
+    let mut engine = RuleEngine::new(Rc::new(set)).describing();
+    inventory::run_rules(&mut program, &mut engine, true);
     let function = &program.functions[0];
     (
         print::Printer::new(&function.variables, &program.declarations).steps(&function.body),
-        cx.rules.reports().to_vec(),
+        engine.reports().to_vec(),
     )
 }
 
@@ -281,16 +295,100 @@ fn contracts_tell_the_kinds_of_update_apart() {
 
 #[test]
 fn shipped_rules_load_and_cannot_tie() {
-    let set = RuleSet::load_now(&Selection::default(), &mut SourceMap::default()).unwrap();
+    let set = shipped_rules();
     for rule in set.rules() {
-        assert_eq!(
-            compile::rule(rule, compile::Depth::Whole).and_then(|_| compile::examples(rule)),
-            Ok(()),
-            "{}",
-            rule.name()
-        );
+        assert_eq!(rule.validate(), Ok(()), "{}", rule.name());
     }
     assert!(!set.may_tie());
+}
+
+#[test]
+fn shipped_rules_compile_without_any_one_canonical_pass() {
+    let standard = Pipeline::standard(Omissions::default()).unwrap();
+    for pass in standard.steptree.iter().filter(|pass| pass.necessity == Necessity::Optional) {
+        let pipeline =
+            Pipeline::standard(Omissions { disabled: &[pass.name.to_owned()], optimizations: true });
+        let set = RuleSet::load(
+            &Selection::default(),
+            pipeline.unwrap().canonical_passes(),
+            &mut SourceMap::default(),
+        );
+        for rule in set.unwrap().rules() {
+            assert_eq!(rule.validate(), Ok(()), "{} without {}", rule.name(), pass.name);
+        }
+    }
+}
+
+/// For each loop of the program: whether the prefilter lets the rule through, and whether the rule matches.
+fn filtered_and_matched(rule: &Rule, program: &Program) -> Vec<(bool, bool)> {
+    let function = &program.functions[0];
+    let filtered = Loop::all_in(function).into_iter().map(|(it, _)| rule.may_match(&Features::of(it.node())));
+    filtered.zip(rule.verdicts(function, &program.declarations).iter().map(|it| it.outcome.is_ok())).collect()
+}
+
+#[test]
+fn the_prefilter_hides_no_shipped_rule_from_any_example() {
+    let set = shipped_rules();
+    let (mut hidden, mut matched) = (0, 0);
+    for owner in set.rules() {
+        for example in owner.fires().iter().chain(owner.skips().iter().map(|(_, example)| example)) {
+            let mut program = Program::default();
+            program.functions.push(owner.parse(example).unwrap().function);
+            inventory::canonicalize(&mut program, &passes(), &SourceMap::default());
+            for rule in set.rules() {
+                for (passes, matches) in filtered_and_matched(rule, &program) {
+                    assert!(passes || !matches, "{} is hidden from {}", rule.name(), example.value);
+                    hidden += usize::from(!passes);
+                    matched += usize::from(matches);
+                }
+            }
+        }
+    }
+    assert!(hidden > 1000 && matched > 100, "{hidden} hidden, {matched} matched");
+}
+
+#[test]
+fn the_prefilter_asks_only_for_what_the_loop_itself_must_have() {
+    let outcome = |fields: &str, body| {
+        let set = RuleSet::from_text(&rule("r", 1, fields), passes(), &mut SourceMap::default()).unwrap();
+        filtered_and_matched(&set.rules()[0], &canonical_program(body))[0]
+    };
+    let any_loop = |guards| format!(r#"pattern: "loop($c) {{ $$b }}", when: [{guards}]"#);
+    let matching = [
+        r#"pattern: "loop(true) { if $c { break }; $$_ }""#.to_owned(),
+        r#"pattern: "loop($c) { { $$b }; continue } // $s.trim()""#.to_owned(),
+        any_loop(r#"Not(Uses("$$b", "$_.trim()"))"#),
+        any_loop(r#"Any([Uses("$$b", "$_.trim()"), Uses("$$b", "1")])"#),
+        any_loop(r#"Uses("$c.trim()", "$_.trim()")"#),
+        any_loop(r#"Uses("$c.trim()", "$x"), Uses("$x", "$_.trim()")"#),
+    ];
+    for fields in matching {
+        assert_eq!(outcome(&fields, "loop(r) { i += 1 }"), (true, true), "{fields}");
+    }
+    let seeks_call = any_loop(r#"Uses("$$b", "$_.own()")"#);
+    assert_eq!(outcome(&seeks_call, "loop(r) { s.own() }"), (true, true));
+    assert_eq!(outcome(&seeks_call, "loop(r) { s.other() }"), (false, false));
+}
+
+#[test]
+fn the_prefilter_sees_what_earlier_rewrites_brought_in() {
+    let brings = rule("brings", 2, r#"pattern: "loop($c) { print(1) }", rewrite: "loop($c) { $c.trim() }""#);
+    let takes = r#"pattern: "loop($c) { $$b }", when: [Uses("$$b", "$_.trim()")], rewrite: "loop($c) { $$b; break }""#;
+    let (_, reports) = rewritten(&[brings, rule("takes", 1, takes)], "loop(s) { loop(r) { print(1) } }");
+    assert_eq!(reports[0].decision.rewritten_by, ["takes"]);
+    assert_eq!(reports[1].decision.rewritten_by, ["brings", "takes"]);
+}
+
+#[test]
+fn an_error_in_a_rule_file_spans_its_token() {
+    let marked = |fields: &str| {
+        let (text, mut sources) = (rule("r", 1, fields), SourceMap::default());
+        let span = RuleSet::from_text(&text, passes(), &mut sources).err().unwrap()[0].span;
+        text[sources.locate(span).unwrap().offset..][..(span.end - span.start) as usize].to_owned()
+    };
+    assert_eq!(marked(r#"patern: "loop($c) {}""#), "patern");
+    assert_eq!(marked(r#"pattern: "loop($c) { print(\"a\"); $$c }""#), "$$c");
+    assert_eq!(marked(r#"pattern: "loop($c) {}", notes: ["see ${other}"]"#), "${other}");
 }
 
 #[test]
@@ -303,13 +401,15 @@ fn parity_fails_when_the_mir_differs_from_the_decision() {
         let (mut expected, mut merged) = (None, None);
         let mut observe = |_, ir: Ir, cx: &Context| match ir {
             Ir::StepTree(function) if ir.id().index() == 0 => {
-                expected = Some(Expectations::of(function, &cx.rules))
+                expected = Some(Expectations::of(function, Some(&cx.rules)))
             }
             Ir::Mir(function) if ir.id().index() == 0 => _ = merged.get_or_insert_with(|| function.clone()),
             _ => {}
         };
         let pipeline = Pipeline::standard(Omissions { optimizations: true, ..Omissions::default() }).unwrap();
-        pipeline.run(program.functions, &mut cx, Some(&mut observe)).unwrap();
+        pipeline
+            .run(program.functions, &mut cx, Monitors { observer: Some(&mut observe), ..Monitors::default() })
+            .unwrap();
         (expected.unwrap(), merged.unwrap())
     };
     let (expected, function) = lower("loop(i < n) { if i == k { break }; i += 1 }");
@@ -341,7 +441,7 @@ const SAMPLES: [&str; 3] = [
 /// Either the file loads and its rules can be applied, or each error has a place in it.
 fn load_and_apply(text: &str) {
     let mut sources = SourceMap::default();
-    match RuleSet::from_text(text, &mut sources) {
+    match RuleSet::from_text(text, passes(), &mut sources) {
         Ok(set) => {
             let body =
                 "loop(i < n) { local c = s.substring(i, i + 1); if c == ' ' { i += 1 } else { break } }
@@ -349,11 +449,11 @@ fn load_and_apply(text: &str) {
             let mut program = program(body, &mut sources);
             let mut cx = Context::new(Arc::new(std::mem::take(&mut program.declarations)), &sources);
             cx.facts.all_functions_are_roots = true;
-            cx.rules = Session::new(Rc::new(set)).describing();
-            cx.verification = Verification::AfterEachPass;
+            cx.rules = RuleEngine::new(Rc::new(set)).describing();
+            let monitors = Monitors { verification: Verification::AfterEachPass, ..Monitors::default() };
             let pipeline =
                 Pipeline::standard(Omissions { optimizations: true, ..Omissions::default() }).unwrap();
-            pipeline.run(program.functions, &mut cx, None).unwrap();
+            pipeline.run(program.functions, &mut cx, monitors).unwrap();
         }
         Err(errors) => assert!(errors.iter().all(|error| sources.locate(error.span).is_some()), "{errors:?}"),
     }
@@ -394,7 +494,11 @@ fn each_scan_agrees_with_its_reference_loop() {
             reference.replace('@', "$"),
             reference.replace('@', ""),
         );
-        let set = Rc::new(RuleSet::from_text(&text, &mut SourceMap::default()).unwrap());
-        assert_eq!(Checker { set: &set, inputs: 1000 }.rule(&set.rules()[0]).1, [], "{scan}");
+        let set = Rc::new(RuleSet::from_text(&text, passes(), &mut SourceMap::default()).unwrap());
+        assert_eq!(
+            Checker { set: &set, passes: &passes(), inputs: 1000 }.rule(&set.rules()[0]).1,
+            [],
+            "{scan}"
+        );
     }
 }

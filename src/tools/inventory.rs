@@ -1,51 +1,45 @@
-//! Takes whole files as far as the rules, without lowering them.
+//! Takes a whole program as far as the loop rules, for the tools that look at loops but compile nothing.
 
 use std::sync::Arc;
 
 use crate::{
-    base::source::SourceMap,
+    base::{diagnostic::Diagnostic, source::SourceMap},
     ir::{
         facts::Facts,
-        form::Form,
-        steptree::{Expr, ExprKind, Function, Node, Program},
+        steptree::{Expr, ExprKind, Node, Program},
     },
-    middle::{
-        context::Context,
-        pass::{Pass, Run},
-        rules::{Session, apply, route},
-    },
-    passes::steptree::APPLY_LOOP_RULES,
+    middle::{context::Context, rules::RuleEngine},
+    pipeline::CanonicalPasses,
 };
 
-/// Takes every function through `passes` as far as the rules. With no rules, that is its canonical form.
-pub fn run_rules<'a>(
-    passes: &[&Pass<Function>],
-    program: &mut Program,
-    session: Session,
-    sources: &'a SourceMap,
-) -> Context<'a> {
+/// Brings every function to the form in which it would meet the rules.
+pub fn canonicalize(program: &mut Program, passes: &CanonicalPasses, sources: &SourceMap) {
     let mut cx = Context::new(Arc::new(program.declarations.clone()), sources);
-    (cx.facts, cx.rules) = (Facts::default(), session);
+    cx.facts = facts_of(program);
+    program.functions.iter_mut().for_each(|function| passes.run(function, &mut cx));
+}
+
+/// Has the engine name every loop of a canonical program, and rewrite the loops too if `rewrites` is set.
+/// Returns a warning for each tie between rules.
+pub fn run_rules(program: &mut Program, rules: &mut RuleEngine, rewrites: bool) -> Vec<Diagnostic> {
+    let (facts, mut ties) = (facts_of(program), Vec::new());
+    for function in &mut program.functions {
+        ties.extend(rules.route(function, &program.declarations));
+        if rewrites {
+            rules.rewrite(function, &program.declarations, facts);
+        }
+    }
+    ties
+}
+
+fn facts_of(program: &Program) -> Facts {
+    let mut facts = Facts::default();
     for function in &program.functions {
         function.root().walk(&mut |node| {
             if let Node::Expr(Expr { kind: ExprKind::Op(op, _), .. }) = node {
-                cx.facts.note(*op);
+                facts.note(*op);
             }
         });
     }
-    let before =
-        passes.iter().take_while(|pass| pass.name != APPLY_LOOP_RULES && !pass.gives.has(Form::Cells));
-    let rewrites = passes.iter().any(|pass| pass.name == APPLY_LOOP_RULES);
-    for function in &mut program.functions {
-        for pass in before.clone() {
-            if let Run::Function(run) = pass.run {
-                run(function, &mut cx);
-            }
-        }
-        route::function(function, &mut cx);
-        if rewrites {
-            apply::function(function, &mut cx);
-        }
-    }
-    cx
+    facts
 }

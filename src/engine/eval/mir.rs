@@ -3,7 +3,7 @@
 //! The back ends leave out every test that the types make needless, so they may only be given MIR that
 //! the compiler made. This interpreter runs MIR text, and lets tests check what the analyses proved.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use smallvec::SmallVec;
 
 use crate::{

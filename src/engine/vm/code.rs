@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, ops::Range};
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use super::instr::{Instr, Reg, Src};
 use crate::{

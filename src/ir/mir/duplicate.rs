@@ -1,6 +1,6 @@
 //! Copies blocks within a function, and mends SSA afterwards.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::{Function, Variables};

@@ -16,8 +16,8 @@ mod verify_types;
 use std::sync::Arc;
 
 pub use duplicate::Duplicator;
-pub use rewrite::{Rewrite, Rewriter};
 use index_vec::{IndexVec, index_vec};
+pub use rewrite::{Rewrite, Rewriter};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 pub use variables::Variables;

@@ -1,6 +1,6 @@
 //! SSA for a few variables that a pass has given several definitions.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::{Function, Phi, ValueInfo};

@@ -1,6 +1,6 @@
 //! The text of values and instructions, shared by JoinIR and MIR.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use strum::IntoEnumIterator;
 

@@ -1,6 +1,6 @@
 //! Traversal, written once. Children come in source order.
 
-use super::{Block, Expr, ExprKind, Function, Step, StepKind};
+use super::{Block, Expr, ExprKind, Function, Step, StepKind, VarId};
 
 #[derive(Clone, Copy)]
 pub enum Node<'a> {
@@ -85,6 +85,24 @@ impl NodeMut<'_> {
     #[inline]
     pub fn for_each_child(&mut self, mut visit: impl FnMut(NodeMut<'_>)) {
         visit_children!(self, visit, NodeMut, iter_mut, &mut)
+    }
+
+    /// The variables that this node itself declares, assigns or reads; its children are not visited.
+    pub fn for_each_variable(&mut self, mut visit: impl FnMut(&mut VarId)) {
+        match self {
+            NodeMut::Step(Step {
+                kind: StepKind::Local(variable, _) | StepKind::Assign(variable, _),
+                ..
+            })
+            | NodeMut::Expr(Expr { kind: ExprKind::Var(variable), .. }) => visit(variable),
+            NodeMut::Expr(Expr { kind: ExprKind::Lambda(_, captured), .. }) => {
+                captured.iter_mut().for_each(visit)
+            }
+            NodeMut::Step(Step { kind: StepKind::Try(guarded), .. }) => {
+                guarded.catches.iter_mut().filter_map(|catch| catch.binding.as_mut()).for_each(visit)
+            }
+            _ => {}
+        }
     }
 
     /// Visits all below this node and then the node, so that what `visit` makes is not visited again.

@@ -1,6 +1,6 @@
 //! The effects of one instruction, from its operands' types.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use crate::{
     base::symbol::Symbol,

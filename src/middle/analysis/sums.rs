@@ -1,6 +1,6 @@
 //! Integers as a base plus a constant, so that `i + 2` is seen to follow `i + 1`.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use crate::ir::{
     mir::Function,

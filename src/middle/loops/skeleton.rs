@@ -1,6 +1,6 @@
 //! A loop's steps in order, and the scope of the variables in its exit tests.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 

@@ -14,7 +14,8 @@ use crate::{
 pub struct Survey {
     variables: IndexVec<VarId, History>,
     loops: FxHashMap<Span, Extent>,
-    /// The number of nodes in the function. While the walk runs, it is the time of the current node.
+    /// The number of nodes in the function. During the walk it is the number of the current node, and
+    /// `History` and `Extent` record positions as such numbers.
     pub size: usize,
 }
 
@@ -81,11 +82,11 @@ impl Survey {
         node.for_each_child(|child| self.visit(child, enclosing));
     }
 
-    /// Whether anything may read the variable once that loop is left. Handlers come later in the
-    /// source than what they guard, so only the next turn of an outer loop runs earlier code.
+    /// Whether anything may read the variable once that loop is left. That is so if a later node
+    /// reads it, or any node of an outer loop that the variable outlives. Handlers need no special care, since
+    /// they come later in the source than the code that they guard.
     pub fn is_read_after(&self, variable: VarId, source_loop: Span) -> bool {
-        let (Some(history), Some(own)) = (self.variables.get(variable.index()), self.loops.get(&source_loop))
-        else {
+        let (Some(history), Some(own)) = (self.variables.get(variable), self.loops.get(&source_loop)) else {
             return true;
         };
         let parent = |extent: &Extent| self.loops.get(&extent.parent?);
@@ -96,7 +97,7 @@ impl Survey {
 
     /// The literal that the variable holds all its life.
     pub fn constant(&self, variable: VarId) -> Option<Literal> {
-        self.variables.get(variable.index()).filter(|history| !history.is_reassigned)?.initial
+        self.variables.get(variable).filter(|history| !history.is_reassigned)?.initial
     }
 
     /// A guess, good only for telling an append from a sum in a report.
@@ -108,9 +109,7 @@ impl Survey {
             value = left;
         }
         match value.kind {
-            ExprKind::Var(variable) => {
-                self.variables.get(variable.index()).is_some_and(|it| it.starts_as_text)
-            }
+            ExprKind::Var(variable) => self.variables.get(variable).is_some_and(|it| it.starts_as_text),
             ExprKind::Literal(Literal::Str(_)) | ExprKind::Op(Op::Builtin(Builtin::Text), _) => true,
             ExprKind::Op(Op::CallMethod(_, method), _) => {
                 matches!(method, Method::Substring | Method::CharAt | Method::ToString | Method::Trim)

@@ -2,123 +2,121 @@
 //!
 //! What a rewrite makes is offered only to rules of lower priority, so rewriting always ends.
 
-use std::io::Write;
-
 use super::{
-    Features, Rule, explain,
+    Rule, RuleEngine,
+    engine::write_trace,
+    explain,
     matcher::{self, Match, Scratch, Subject},
+    prefilter::Features,
     rewrite::{NEW_LOOP, Rewrite},
 };
 use crate::{
     base::source::Span,
-    ir::steptree::{Block, Function, Node, NodeMut, Step, StepKind, VarId},
-    middle::{
-        context::Context,
-        loops::{Loop, Miss, Survey},
+    ir::{
+        declarations::Declarations,
+        facts::Facts,
+        steptree::{Block, Function, Node, NodeMut, Step, StepKind, VarId},
     },
-    passes,
+    middle::loops::{Loop, Miss, Survey},
 };
 
-/// The nodes that rewrites may add to a function: so many, and so many more for each node that it has.
+/// Rewrites may add `BASE_GROWTH` nodes to a function, plus `GROWTH_PER_NODE` for each node that it has.
 const BASE_GROWTH: usize = 2_000;
 const GROWTH_PER_NODE: usize = 4;
 /// To copy a larger loop costs more compile time than it can win.
 const MAX_GROWTH_PER_REWRITE: usize = 5_000;
 
-pub fn function(function: &mut Function, cx: &mut Context) {
-    let Some(set) = cx.rules.rules.clone() else { return };
-    let features = Features::below(function.root());
-    if features.covers(Features::LOOP) {
-        with_rules(&set.rewriting(features), function, cx, &mut |_| {});
+impl RuleEngine {
+    /// Applies the engine's rules to a function in canonical form.
+    pub fn rewrite(&mut self, function: &mut Function, declarations: &Declarations, facts: Facts) {
+        // The test for a loop comes first, because the first use of the set parses the rule files.
+        if let Some(set) = self.set.clone()
+            && function.root().any(&mut Node::is_loop)
+        {
+            let rules: Vec<&Rule> = set.rules().iter().filter(|rule| rule.rewrites()).collect();
+            self.rewrite_with(&rules, function, declarations, facts, &mut |_| {});
+        }
+    }
+
+    /// Applies the given rules, and shows each rewrite to `observe`, which may change it. Returns the variables
+    /// that `DeadAfter` guards found dead.
+    pub fn rewrite_with(
+        &mut self,
+        rules: &[&Rule],
+        function: &mut Function,
+        declarations: &Declarations,
+        facts: Facts,
+        observe: &mut dyn FnMut(&mut Block),
+    ) -> Vec<VarId> {
+        // If one rule may match, all are kept: its rewrite may bring in what another rule looks for.
+        let features = Features::of(function.root());
+        if !rules.iter().any(|rule| rule.may_match(&features)) {
+            return Vec::new();
+        }
+        let survey = Survey::of(function);
+        let room = BASE_GROWTH + GROWTH_PER_NODE * survey.size;
+        let mut body = std::mem::take(&mut function.body);
+        let mut rewriter =
+            Rewriter { engine: self, function, declarations, facts, survey, room, observe, dead: Vec::new() };
+        for_each_loop(&mut body, |step| {
+            rewriter.offer(step, Offer { rules, in_place_of: Some(step.span), is_fallback: false })
+        });
+        rewriter.function.body = body;
+        rewriter.dead
     }
 }
 
-/// Shows each rewrite to `observe`, which may change it. Gives the variables that guards found dead.
-pub fn with_rules(
-    rules: &[&Rule],
-    function: &mut Function,
-    cx: &mut Context,
-    observe: &mut dyn FnMut(&mut Block),
-) -> Vec<VarId> {
-    if rules.is_empty() {
-        return Vec::new();
-    }
-    let survey = Survey::of(function);
-    let room = BASE_GROWTH + GROWTH_PER_NODE * survey.size;
-    let mut body = std::mem::take(&mut function.body);
-    let mut rewriter = Rewriter { function, cx, survey, room, observe, dead: Vec::new() };
-    rewriter.visit(NodeMut::Block(&mut body), &mut |rewriter, step, features| {
-        rewriter.offer(step, features, Offer { rules, in_place_of: Some(step.span), is_fallback: false })
+/// Visits inner loops first. What `visit` puts in a loop's place is not visited.
+fn for_each_loop(block: &mut Block, mut visit: impl FnMut(&mut Step)) {
+    NodeMut::Block(block).rewrite_steps(|step| {
+        if Node::Step(step).is_loop() {
+            visit(step);
+        }
     });
-    rewriter.function.body = body;
-    rewriter.dead
 }
 
-pub(super) fn trace(lines: &[String]) {
-    let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
-    // There is nowhere to report that stderr failed.
-    _ = std::io::stderr().write_all(text.as_bytes());
-}
-
-struct Rewriter<'r, 'c> {
+struct Rewriter<'r> {
+    engine: &'r mut RuleEngine,
     /// Its body is taken out while it is being rewritten.
     function: &'r mut Function,
-    cx: &'r mut Context<'c>,
+    declarations: &'r Declarations,
+    facts: Facts,
     survey: Survey,
+    /// How many more nodes rewrites may add.
     room: usize,
     observe: &'r mut dyn FnMut(&mut Block),
     dead: Vec<VarId>,
 }
 
+/// The rules that may try a loop, and where that loop came from.
 #[derive(Clone, Copy)]
 struct Offer<'o> {
     rules: &'o [&'o Rule],
+    /// See [`Subject::in_place_of`].
     in_place_of: Option<Span>,
-    /// This is the copy that runs when assumptions have failed. The shipped rules assume much the same as
-    /// one another, so a second test would only add code that never runs.
+    /// Whether the loop is the copy that runs when a shipped rule's assumptions have failed. The shipped rules
+    /// assume much the same as one another, so a second test would only add code that never runs.
     is_fallback: bool,
 }
 
-impl Rewriter<'_, '_> {
-    /// Calls `at_loop` for each loop, inner ones first, with the features of its inside.
-    fn visit(
-        &mut self,
-        mut node: NodeMut,
-        at_loop: &mut impl FnMut(&mut Self, &mut Step, Features),
-    ) -> Features {
-        let mut features = Features::default();
-        node.for_each_child(|child| features |= self.visit(child, at_loop));
-        match node {
-            NodeMut::Step(step) => {
-                let own = Features::of_step(&step.kind);
-                if own == Features::LOOP {
-                    at_loop(self, step, features);
-                }
-                features |= own;
-            }
-            NodeMut::Expr(expr) => features |= Features::of_expr(&expr.kind),
-            NodeMut::Block(_) => {}
-        }
-        features
-    }
-
-    fn offer(&mut self, step: &mut Step, features: Features, offer: Offer) {
-        let Some((rule, rewrite)) = self.choose(step, features, offer) else { return };
+impl Rewriter<'_> {
+    fn offer(&mut self, step: &mut Step, offer: Offer) {
+        let Some((rule, rewrite)) = self.choose(step, offer) else { return };
         let Rewrite { test, mut steps, variables } = rewrite;
         let span = step.span;
         self.function.variables.extend(variables);
         let rules = &offer.rules[offer.rules.partition_point(|other| other.priority() >= rule.priority())..];
 
         std::mem::swap(&mut self.function.body, &mut steps);
-        passes::steptree::canonicalize(self.function, self.cx);
+        rule.snippets.canonicalizer.canonicalize(self.function);
         std::mem::swap(&mut self.function.body, &mut steps);
         let is_one_loop =
             matches!(&steps[..], [only] if Loop::of(only).is_some_and(|it| !it.has_inner_loop()));
         let made = Offer { rules, in_place_of: offer.in_place_of.filter(|_| is_one_loop), ..offer };
-        self.visit(NodeMut::Block(&mut steps), &mut |this, step, features| {
+        for_each_loop(&mut steps, |step| {
             if step.span == NEW_LOOP {
                 step.span = span;
-                this.offer(step, features, made);
+                self.offer(step, made);
             }
         });
         (self.observe)(&mut steps);
@@ -130,36 +128,24 @@ impl Rewriter<'_, '_> {
                 Err(steps) => StepKind::Block(steps),
             },
             Some(condition) => {
-                let is_fallback = offer.is_fallback || rule.is_shipped;
+                let is_fallback = offer.is_fallback || rule.is_shipped();
                 let mut original = step.take().at(span);
-                self.offer(&mut original, features, Offer { rules, is_fallback, ..offer });
+                self.offer(&mut original, Offer { rules, is_fallback, ..offer });
                 StepKind::If { condition, then: steps, otherwise: vec![original] }
             }
         };
     }
 
-    fn choose<'o>(
-        &mut self,
-        step: &Step,
-        features: Features,
-        offer: Offer<'o>,
-    ) -> Option<(&'o Rule, Rewrite)> {
-        let mut candidates =
-            offer.rules.iter().copied().filter(|rule| features.covers(rule.needs)).peekable();
-        candidates.peek()?;
-        let (scratch, declarations) = (Scratch::default(), self.cx.declarations.clone());
+    fn choose<'o>(&mut self, step: &Step, offer: Offer<'o>) -> Option<(&'o Rule, Rewrite)> {
+        let (scratch, declarations) = (Scratch::default(), self.declarations);
         let (source, variables) = (Loop::of(step)?, &self.function.variables);
-        let subject = Subject {
-            source,
-            variables,
-            declarations: &declarations,
-            survey: &self.survey,
-            in_place_of: offer.in_place_of,
-        };
-        let has_inner_loop = features.covers(Features::LOOP) && source.has_inner_loop();
-        for rule in candidates.filter(|rule| {
-            rule.spec.assume.is_empty() || !(has_inner_loop || offer.is_fallback && rule.is_shipped)
-        }) {
+        let subject =
+            Subject { source, variables, declarations, survey: &self.survey, in_place_of: offer.in_place_of };
+        let (features, has_inner_loop) = (Features::of(source.node()), source.has_inner_loop());
+        let may_assume = |rule: &Rule| !(has_inner_loop || offer.is_fallback && rule.is_shipped());
+        let allowed =
+            offer.rules.iter().copied().filter(|rule| rule.spec.assume.is_empty() || may_assume(rule));
+        for rule in allowed.filter(|rule| rule.may_match(&features)) {
             let Ok(Match { rewrite: Some(rewrite), bindings, dead }) =
                 matcher::attempt(rule, subject, &scratch)
             else {
@@ -172,18 +158,17 @@ impl Rewriter<'_, '_> {
             } else {
                 added.saturating_sub(source.node().size()).max(1)
             };
-            let session = &mut self.cx.rules;
             let obstacle = match () {
-                _ if session.rewrite_limit == Some(session.rewrites) => Some("--rule-limit was reached"),
+                _ if self.engine.is_at_rewrite_limit() => Some("--rule-limit was reached"),
                 _ if growth > MAX_GROWTH_PER_REWRITE => Some("the loop is too large to copy"),
                 _ if growth > self.room => Some("the function's growth budget is used up"),
-                _ if self.cx.facts.observes_collection => {
+                _ if self.facts.observes_collection => {
                     Some("the program can see scopes end, through `weak_to_strong`")
                 }
                 _ => None,
             };
-            let fill = |lines| explain::fill(lines, rule, &bindings, variables, &declarations);
-            if let Some(report) = session.report_at_mut(step.span) {
+            let fill = |lines| explain::fill(lines, rule, &bindings, variables, declarations);
+            if let Some(report) = self.engine.report_at_mut(step.span) {
                 let (decision, name) = (&mut report.decision, rule.name().to_owned());
                 match obstacle {
                     Some(reason) => {
@@ -201,12 +186,11 @@ impl Rewriter<'_, '_> {
             if obstacle.is_some() {
                 return None;
             }
-            session.rewrites += 1;
-            session.last_rewritten = Some(self.function.id);
+            self.engine.count_rewrite(self.function.id);
             self.room -= growth;
             self.dead.extend(dead);
-            if self.cx.trace {
-                trace(&fill(&rule.spec.trace));
+            if self.engine.trace {
+                write_trace(&fill(&rule.spec.trace));
             }
             return Some((rule, rewrite));
         }

@@ -33,7 +33,7 @@ impl<'a> Matcher<'a> {
         self.types.insert(types).clone()
     }
 
-    /// `Int` comes last: whether `x.length()` needs `x` to be a String depends on what else is assumed.
+    /// The indices of the assumptions, with the `Int` ones last. Whether `x.length()` needs `x` to be a String depends on what else is assumed.
     fn premises_in_order(&self) -> impl Iterator<Item = usize> + use<'a> {
         let premises = self.rule.assume.iter().enumerate();
         let is_int = |(_, premise): &(usize, &Premise)| premise.kind == Some(Kind::Int);

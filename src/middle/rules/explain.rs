@@ -4,9 +4,10 @@ use index_vec::IndexVec;
 
 use super::{
     Rule,
-    compile::{hole_called, interpolate, offset_in_snippet},
+    compile::{hole_called, interpolate},
     format::{Guard, Text},
     matcher::{Bindings, Fragment},
+    snippets::range_in_snippet,
 };
 use crate::{
     base::source::Span,
@@ -19,7 +20,7 @@ use crate::{
 /// Quoted code is cut to this many characters.
 const MAX_QUOTE: usize = 72;
 
-/// Words about an expression, or with none, about the matter at hand.
+/// Why a guard, an assumption or a rewrite failed. If `about` is set, `words` continue a sentence about it.
 #[derive(Clone, Copy)]
 pub struct Cause<'a> {
     about: Option<&'a Expr>,
@@ -73,7 +74,7 @@ impl Stage<'_> {
 
 pub struct Failure<'a> {
     pub stage: Stage<'a>,
-    /// As they were then; empty if the shape did not match.
+    /// The bindings at the moment of failure; empty if the shape did not match.
     pub bindings: Bindings<'a>,
 }
 
@@ -101,8 +102,10 @@ impl Failure<'_> {
         };
         let (reasons, summary, detail) = match self.stage {
             Stage::Shape { wanted, found, .. } => {
-                (in_source, place.1) =
-                    (found.and_then(span_of), wanted.and_then(span_of).map_or(0, offset_in_snippet));
+                (in_source, place.1) = (
+                    found.and_then(span_of),
+                    wanted.and_then(span_of).map_or(0, |span| range_in_snippet(span).start),
+                );
                 let holes = rule.compiled().holes.iter().map(|hole| Variable::new(hole.name, Span::NONE));
                 let declarations = Declarations::default();
                 let holes = Printer::new(&holes.collect(), &declarations);

@@ -2,7 +2,7 @@
 //!
 //! `if a { A; continue }; if !b { break }; B` is `if !(a || b) { break }; if a { A } else { B }`.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 
 use crate::{
     base::source::Span,
@@ -70,9 +70,7 @@ impl Factoring<'_> {
     /// Whether a second evaluation gives what the first gave, and is not seen.
     fn is_repeatable(&self, test: &Expr) -> bool {
         !Node::Expr(test).any(&mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Var(variable), .. }) => {
-                self.variables[variable.index()].is_captured
-            }
+            Node::Expr(Expr { kind: ExprKind::Var(variable), .. }) => self.variables[*variable].is_captured,
             Node::Expr(Expr { kind: ExprKind::Op(op, _), .. }) => !op.gives_bool(),
             Node::Expr(Expr { kind: ExprKind::Literal(_) | ExprKind::And(_) | ExprKind::Or(_), .. }) => false,
             _ => true,

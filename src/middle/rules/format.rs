@@ -1,6 +1,6 @@
 //! A rule file as it is written: RON, with the snippets still text.
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use ron::extensions::Extensions;
 use serde::{Deserialize, Deserializer, de};
@@ -12,7 +12,7 @@ use crate::{
     middle::loops::Exit,
 };
 
-/// The version of the format that this compiler reads. A file with no mark has this one.
+/// The version of the format that this compiler reads. A file that states no version has this one.
 const FORMAT: u32 = 1;
 /// The characters of a guard's arguments that a message quotes.
 const MAX_ARGUMENTS_SHOWN: usize = 64;
@@ -161,11 +161,27 @@ impl fmt::Display for Assumption {
 #[derive(Debug)]
 pub struct Text {
     pub value: String,
-    /// RON gives no spans, but it lends a string that has no escapes straight from the file.
+    /// RON gives no spans. It does borrow a string without escapes straight from the file's text, so the
+    /// address of such a string tells where it stands.
     address: Option<usize>,
 }
 
 impl Text {
+    pub fn whole(&self) -> Range<usize> {
+        0..self.value.len()
+    }
+
+    /// Where `word` first occurs, or else the start of the text.
+    pub fn range_of(&self, word: &str) -> Range<usize> {
+        self.value.find(word).map_or(0..0, |start| start..start + word.len())
+    }
+
+    /// Whether it is just `$name` or `$$name`.
+    pub(super) fn is_one_hole(&self) -> bool {
+        let name = self.value.trim_start_matches('$');
+        name.len() < self.value.len() && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+    }
+
     fn on_one_line(&self) -> String {
         self.value.lines().map(str::trim).collect::<Vec<_>>().join(" ")
     }
@@ -212,7 +228,7 @@ struct Mark {
 pub struct RuleFile {
     pub name: String,
     pub text: std::borrow::Cow<'static, str>,
-    /// [`Span::NONE`] for a file that is in no source map.
+    /// Where the text lies in the source map, or [`Span::NONE`] for a file that was not added to one.
     pub span: Span,
 }
 
@@ -228,7 +244,10 @@ impl RuleFile {
             if format != FORMAT {
                 let message =
                     format!("this file has rule format {format}, and this compiler reads format {FORMAT}");
-                return Err(Diagnostic::error(self.token_span(self.text.len() - opening.len()), message));
+                return Err(Diagnostic::error(
+                    token_span(&self.text, self.span, self.text.len() - opening.len()),
+                    message,
+                ));
             }
             return self.deserialize().map(|Rules { rules, .. }| rules);
         }
@@ -259,9 +278,9 @@ impl RuleFile {
         options.from_str(&self.text).map_err(|error| ron_error(&self.text, self.span, &error, "bad RON"))
     }
 
-    /// The token at an offset, which is all that RON tells of a place.
-    pub fn token_span(&self, offset: usize) -> Span {
-        token_span(&self.text, self.span, offset)
+    /// The span of some bytes of the file. For an empty range it is that of the token which starts there.
+    pub fn span_of(&self, range: Range<usize>) -> Span {
+        if range.is_empty() { token_span(&self.text, self.span, range.start) } else { self.span.part(range) }
     }
 
     /// Where byte `within` of the text stands in the file. A string with escapes is looked for after `from`.
@@ -280,7 +299,7 @@ impl RuleFile {
     }
 
     /// `file:line:column`
-    pub fn place(&self, offset: usize) -> String {
+    pub fn position(&self, offset: usize) -> String {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
         format!("{}:{}", self.location(offset), before.chars().rev().take_while(|&it| it != '\n').count() + 1)
     }

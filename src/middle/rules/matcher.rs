@@ -10,7 +10,7 @@ use typed_arena::Arena;
 
 use super::{
     Rule,
-    compile::{Compiled, Depth, Hole, HoleKind},
+    compile::{Compiled, Hole, HoleKind},
     explain::{Cause, Failure, Stage},
     rewrite::Rewrite,
     types::Types,
@@ -25,7 +25,7 @@ use crate::{
     middle::loops::{Loop, LoopSummary, Survey},
 };
 
-/// The steps that one attempt may take: so many, and so many more for each node of the loop.
+/// One attempt may take `BASE_BUDGET` steps, plus `BUDGET_PER_NODE` for each node of the loop.
 const BASE_BUDGET: usize = 20_000;
 const BUDGET_PER_NODE: usize = 16;
 /// How many `if … { break }` in a row may stand for one in a pattern.
@@ -38,7 +38,8 @@ pub struct Subject<'a> {
     pub variables: &'a IndexVec<VarId, Variable>,
     pub declarations: &'a Declarations,
     pub survey: &'a Survey,
-    /// The source loop whose place it has, if nothing stands between its end and that loop's.
+    /// The span of the source loop that this loop is, or replaces. `None` if a rewrite may have put more code
+    /// after it, in which case the survey cannot tell which variables are still needed.
     pub in_place_of: Option<Span>,
 }
 
@@ -86,7 +87,7 @@ impl<'a> Fragment<'a> {
     }
 }
 
-/// By hole.
+/// The code that each hole is bound to, if any.
 pub type Bindings<'a> = IndexVec<VarId, Option<Fragment<'a>>>;
 
 pub struct Match<'a> {
@@ -109,7 +110,7 @@ pub struct Matcher<'a> {
     /// Why the latest guard failed, and whether it was for want of proof.
     pub cause: Cause<'a>,
     pub is_undecided: bool,
-    /// Mismatches inside a guard are no news about the pattern.
+    /// A mismatch inside a guard is not recorded as a failure of the pattern's shape.
     is_in_guards: bool,
     furthest: Failure<'a>,
     summary: Option<Rc<LoopSummary<'a>>>,
@@ -123,24 +124,7 @@ pub fn attempt<'a>(
     subject: Subject<'a>,
     scratch: &'a Scratch,
 ) -> Result<Match<'a>, Failure<'a>> {
-    let (_, earlier) = rule.depths().split_last().expect("the whole is among them");
-    for &depth in earlier {
-        match search(rule.compiled_to(depth), subject, scratch) {
-            // Without the guards, any later failure is not the one to report.
-            Err(failure) if depth > Depth::Shape || matches!(failure.stage, Stage::Shape { .. }) => {
-                return Err(failure);
-            }
-            _ => {}
-        }
-    }
-    search(rule.compiled(), subject, scratch)
-}
-
-fn search<'a>(
-    rule: &'a Compiled,
-    subject: Subject<'a>,
-    scratch: &'a Scratch,
-) -> Result<Match<'a>, Failure<'a>> {
+    let rule = rule.compiled();
     let mut matcher = Matcher {
         rule,
         subject,
@@ -287,9 +271,7 @@ impl<'a> Matcher<'a> {
         match (own.kind, &expr.kind) {
             (HoleKind::Int, _) => expr.as_int().is_some(),
             (HoleKind::Char, _) => expr.as_str().is_some_and(|text| text.len() == 1),
-            (HoleKind::Named, ExprKind::Var(variable)) => {
-                self.subject.variables[variable.index()].name == own.name
-            }
+            (HoleKind::Named, ExprKind::Var(variable)) => self.subject.variables[*variable].name == own.name,
             (HoleKind::Named, ExprKind::Op(Op::Shared(id), _)) => {
                 self.subject.declarations.boxes[*id].name == own.name
             }
@@ -422,8 +404,8 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Matches `n > i` to `i < n`; and for Integers `!(i >= n)` to it, and `1 + i` to `i + 1`. The tree keeps
-    /// the operator as it was written, which an error message may quote.
+    /// Matches other spellings of an operation: `n > i` matches `i < n`. For Integers, so does `!(i >= n)`, and
+    /// `1 + i` matches `i + 1`. No pass does this, since an error message quotes the operator as it was written.
     fn respelled(&mut self, pattern: &'a Expr, source: &'a Expr, next: Next<'_, 'a>) -> bool {
         let operation = |expr: &'a Expr| match expr.operand_of(Op::Unary(UnaryOp::Not)) {
             Some(inner) => Some((true, inner.as_binary()?)),

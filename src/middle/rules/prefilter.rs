@@ -1,90 +1,71 @@
-//! A cheap test that spares most loops the parsing and matching of most shipped rules.
+//! Rules out a rule for a loop without compiling the rule or running the matcher.
+//!
+//! A pattern that calls `substring` and has a `break` can only match a loop that has both. The filter compares
+//! such features of the parsed pattern with those of the loop. It never rejects a rule that would match.
 
-use std::ops::BitOrAssign;
+use std::mem::{Discriminant, discriminant};
 
-use super::format::{Guard, RuleSpec};
-use crate::ir::{
-    op::{Method, Op},
-    steptree::{ExprKind, Node, StepKind},
+use rustc_hash::FxHashSet;
+
+use super::{
+    Rule,
+    format::{Guard, Text},
+};
+use crate::{
+    base::symbol::Symbol,
+    ir::{
+        op::Op,
+        steptree::{Expr, ExprKind, Node, Step, StepKind},
+    },
 };
 
-/// The built-in methods that some code calls, and whether it has a `break` or a loop.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Features(u128);
+/// A part of a pattern that only its like can match. Operators do not qualify, since `a < b` matches `b > a`.
+#[derive(PartialEq, Eq, Hash)]
+enum Feature {
+    MethodCall(Symbol),
+    Statement(Discriminant<StepKind>),
+    EndlessLoop,
+}
+
+pub struct Features(FxHashSet<Feature>);
 
 impl Features {
-    const BREAK: Features = Features(1 << 126);
-    pub const LOOP: Features = Features(1 << 127);
-
-    fn method(method: Method) -> Features {
-        Features(1 << (method as u32 % 126))
-    }
-
-    /// From method names and `break`.
-    pub fn of_words(words: &[&str]) -> Features {
-        let of_word = |word: &&str| {
-            if *word == "break" { Features::BREAK } else { Features::method(Method::named(word)) }
-        };
-        Features(words.iter().map(of_word).fold(0, |all, one| all | one.0))
-    }
-
-    pub fn of_step(kind: &StepKind) -> Features {
-        match kind {
-            StepKind::Break => Features::BREAK,
-            StepKind::Loop { .. } => Features::LOOP,
-            _ => Features::default(),
-        }
-    }
-
-    pub fn of_expr(kind: &ExprKind) -> Features {
-        match kind {
-            ExprKind::Op(Op::CallMethod(_, method), _) => Features::method(*method),
-            _ => Features::default(),
-        }
-    }
-
-    /// Of all that is below the node.
-    pub fn below(node: Node) -> Features {
-        let mut features = Features::default();
-        node.for_each_child(|child| {
-            child.walk(&mut |node| match node {
-                Node::Step(step) => features |= Features::of_step(&step.kind),
-                Node::Expr(expr) => features |= Features::of_expr(&expr.kind),
-                Node::Block(_) => {}
-            })
-        });
-        features
-    }
-
-    /// Read off the text of the rule, without parsing it. `rules check` shows that this asks for no more
-    /// than the rule's examples have.
-    pub fn needed_by(spec: &RuleSpec) -> Features {
-        let sought = spec.when.iter().filter_map(|guard| match guard {
-            Guard::Contains(_, pattern) | Guard::Uses(_, pattern) | Guard::OneOf(_, pattern, _) => {
-                Some(pattern)
+    /// The features of a node and of everything below it.
+    pub fn of(root: Node) -> Features {
+        let mut features = FxHashSet::default();
+        root.walk(&mut |node| match node {
+            Node::Expr(Expr { kind: ExprKind::Op(Op::CallMethod(name, _), _), .. }) => {
+                features.insert(Feature::MethodCall(*name));
             }
-            _ => None,
+            // A `$$` hole is an `Eval` step, and it matches any statements.
+            Node::Step(Step { kind: StepKind::Eval(_), .. }) | Node::Expr(_) | Node::Block(_) => {}
+            Node::Step(Step { kind, .. }) => {
+                features.insert(Feature::Statement(discriminant(kind)));
+                if matches!(kind, StepKind::Loop { condition, .. } if condition.as_bool() == Some(true)) {
+                    features.insert(Feature::EndlessLoop);
+                }
+            }
         });
-        let mut features = Features::default();
-        for text in sought.chain([&spec.pattern]) {
-            let called =
-                text.value.split('.').skip(1).filter_map(|rest| rest.split_once('(')?.0.parse().ok());
-            called.for_each(|method| features |= Features::method(method));
-        }
-        // The first `break` of an endless loop may become its header.
-        if spec.pattern.value.contains("{ break }") && !spec.pattern.value.contains("loop(true)") {
-            features |= Features::BREAK;
-        }
-        features
-    }
-
-    pub fn covers(self, needed: Features) -> bool {
-        needed.0 & !self.0 == 0
+        Features(features)
     }
 }
 
-impl BitOrAssign for Features {
-    fn bitor_assign(&mut self, other: Features) {
-        self.0 |= other.0;
+impl Rule {
+    /// False if the rule cannot match any loop in code that has only these features.
+    pub fn may_match(&self, code: &Features) -> bool {
+        // The guards' patterns come first. They are short and many rules share them, so less gets parsed.
+        let mut patterns = self.spec.when.iter().map_while(sought_in_loop).chain([&self.spec.pattern]);
+        patterns.all(|pattern| self.snippets.features_of(&pattern.value).0.is_subset(&code.0))
+    }
+}
+
+/// The pattern that a guard looks for in a hole's code.
+///
+/// Other guards can bind a hole to code that the rule itself supplies, and a match in that code says nothing
+/// about the loop. The filter therefore stops at the first guard for which this gives `None`.
+fn sought_in_loop(guard: &Guard<Text>) -> Option<&Text> {
+    match guard {
+        Guard::Uses(code, pattern) | Guard::Contains(code, pattern) if code.is_one_hole() => Some(pattern),
+        _ => None,
     }
 }

@@ -19,14 +19,14 @@ use crate::{
     middle::loops::LoopSummary,
 };
 
-/// The position of a loop that a rewrite made, until it is offered to further rules.
+/// Marks a loop that a rewrite has just made. It gets the source loop's span when it is offered to further rules.
 pub const NEW_LOOP: Span = Span::NONE;
 
 pub struct Rewrite {
     /// What must hold before the loop for `steps` to replace it.
     pub test: Option<Expr>,
     pub steps: Block,
-    /// To be added to the function's.
+    /// The new variables of `steps`, which must be appended to the function's.
     pub variables: Vec<Variable>,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Matcher<'a> {
         let Scopes { added, stray, .. } = scopes;
         self.spend(Node::Block(&steps).size());
         if let Some(variable) = stray {
-            let read = (variable.index() < self.subject.variables.len())
+            let read = (variable < self.subject.variables.next_idx())
                 .then(|| self.keep(Expr::var(variable, Span::NONE)));
             return Err(Cause::new(read, "would be used where it is not declared"));
         }
@@ -108,7 +108,8 @@ impl<'m, 'a> Paste<'m, 'a> {
         Paste { matcher, repeats: vec![0; matcher.matched.len()], fresh: Vec::new(), misfit: None }
     }
 
-    /// The source node that a node of the snippet repeats. Equal nodes of the pattern take turns.
+    /// Where the snippet repeats a node of the pattern, finds the source node that matched it, so that the copy
+    /// keeps its spelling and span. If the pattern has several equal nodes, they are used in turn.
     fn repeated(&mut self, is_same: impl Fn(Node) -> bool) -> Option<Node<'a>> {
         let pairs = self.matcher.matched.iter().zip(&mut self.repeats);
         let (&(_, source), count) =
@@ -202,7 +203,7 @@ struct Scopes<'s> {
 impl Scopes<'_> {
     fn declare(&mut self, variable: &mut VarId) {
         let written = *variable;
-        if let Some(&original) = self.existing.get(written.index()) {
+        if let Some(&original) = self.existing.get(written) {
             *variable = VarId::new(self.existing.len() + self.added.len());
             self.added.push(original);
         }
@@ -244,8 +245,8 @@ impl Scopes<'_> {
             _ => {
                 node.for_each_variable(|variable| match self.visible.get(variable) {
                     Some(&declared) => *variable = declared,
-                    None if variable.index() < self.existing.len()
-                        && !self.source.is_body_local(*variable) => {}
+                    None if *variable < self.existing.next_idx() && !self.source.is_body_local(*variable) => {
+                    }
                     None => self.stray = Some(*variable),
                 });
                 node.for_each_child(|child| self.visit(child));

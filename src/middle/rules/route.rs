@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 
 use super::{
-    Features, Rule,
+    Rule, RuleEngine,
     compile::Hole,
+    engine::write_trace,
     explain::{self, Explanation, Stage},
     matcher::{self, Fragment, Scratch, Subject},
+    prefilter::Features,
 };
 use crate::{
     base::{diagnostic::Diagnostic, source::Span},
@@ -14,30 +16,31 @@ use crate::{
         declarations::Declarations,
         steptree::{Function, StepKind, print::Printer},
     },
-    middle::{
-        context::Context,
-        loops::{Loop, LoopReport, Miss, RoutingDecision, Survey},
-    },
+    middle::loops::{Loop, LoopReport, Miss, RoutingDecision, Survey},
 };
 
 /// How many near misses a decision lists.
 const MAX_MISSES: usize = 3;
 
-/// Names cannot change what a program does, so a plain compilation does not look for them.
-pub fn function(function: &Function, cx: &mut Context) {
-    let set = cx.rules.rules.clone();
-    if !(cx.rules.describe || cx.rules.strict || cx.trace || set.as_ref().is_some_and(|set| set.may_tie())) {
-        return;
+impl RuleEngine {
+    /// Makes a report for each loop of a function in canonical form. Returns a warning for each tie between rules.
+    ///
+    /// A loop's name cannot change what the program does, so this does nothing unless something will read it.
+    pub fn route(&mut self, function: &Function, declarations: &Declarations) -> Vec<Diagnostic> {
+        let (set, mut ties) = (self.set.clone(), Vec::new());
+        if self.describe || self.strict || self.trace || set.as_ref().is_some_and(|set| set.may_tie()) {
+            for_each_subject(function, declarations, |subject, depth, printer| {
+                let mut report = LoopReport::new(subject.source, depth, function, subject.survey, printer);
+                let rules = set.as_ref().map_or(&[][..], |set| set.rules());
+                report.decision = decide(rules, subject, printer, self.trace, &mut ties);
+                self.add_report(report);
+            });
+        }
+        ties
     }
-    let declarations = cx.declarations.clone();
-    for_each_subject(function, &declarations, |subject, depth, printer| {
-        let mut report = LoopReport::new(subject.source, depth, function, subject.survey, printer);
-        report.decision = decide(set.as_ref().map_or(&[], |set| set.rules()), subject, printer, cx);
-        cx.rules.add_report(report);
-    });
 }
 
-pub(super) fn for_each_subject(
+fn for_each_subject(
     function: &Function,
     declarations: &Declarations,
     mut visit: impl FnMut(Subject, u32, &Printer),
@@ -57,11 +60,18 @@ pub(super) fn for_each_subject(
     }
 }
 
-fn decide(rules: &[Rule], subject: Subject, printer: &Printer, cx: &mut Context) -> RoutingDecision {
-    let (scratch, features) = (Scratch::default(), Features::below(subject.source.node()));
+fn decide(
+    rules: &[Rule],
+    subject: Subject,
+    printer: &Printer,
+    trace: bool,
+    ties: &mut Vec<Diagnostic>,
+) -> RoutingDecision {
+    let (scratch, features) = (Scratch::default(), Features::of(subject.source.node()));
     let mut decision = RoutingDecision::default();
     let (mut matching, mut misses): (Vec<&Rule>, Vec<_>) = (Vec::new(), Vec::new());
-    for rule in rules.iter().filter(|rule| features.covers(rule.needs)) {
+    // A user's rule is tried even if it cannot match, so that the report can name the guard that failed.
+    for rule in rules.iter().filter(|rule| !rule.is_shipped() || rule.may_match(&features)) {
         let found = match matcher::attempt(rule, subject, &scratch) {
             Ok(found) => found,
             Err(failure) => {
@@ -78,7 +88,7 @@ fn decide(rules: &[Rule], subject: Subject, printer: &Printer, cx: &mut Context)
             let message =
                 format!("rules `{first}` and `{second}` both match this loop at priority {priority}");
             let help = format!("the tie goes to `{first}`; give one of them another priority");
-            cx.warnings.push(Diagnostic::warning(subject.source.step.span, message).with_help(help));
+            ties.push(Diagnostic::warning(subject.source.step.span, message).with_help(help));
         }
         matching.push(rule);
         if rule.route().is_some() && decision.rule.is_none() {
@@ -94,16 +104,16 @@ fn decide(rules: &[Rule], subject: Subject, printer: &Printer, cx: &mut Context)
             |lines| explain::fill(lines, rule, &found.bindings, subject.variables, subject.declarations);
         decision.notes.extend(fill(&rule.spec.notes));
         // A rule that rewrites is traced when it does so.
-        if cx.trace && !rule.rewrites() {
-            super::apply::trace(&fill(&rule.spec.trace));
+        if trace && !rule.rewrites() {
+            write_trace(&fill(&rule.spec.trace));
         }
     }
     if matching.iter().any(|rule| rule.rewrites()) {
-        misses.retain(|(rule, _)| rule.route().is_some() || !rule.is_shipped);
+        misses.retain(|(rule, _)| rule.route().is_some() || !rule.is_shipped());
     }
     // The user's own rules come first, then those with the most to their shape.
     misses.sort_by_key(|(rule, failure)| {
-        (rule.is_shipped, Reverse((specific_steps(rule), failure.stage.rank())))
+        (rule.is_shipped(), Reverse((specific_steps(rule), failure.stage.rank())))
     });
     decision.missing_caps.extend(misses.iter().take(MAX_MISSES).map(|(rule, failure)| {
         let Explanation { summary, detail, .. } = failure.explain(rule, printer);
@@ -122,12 +132,13 @@ fn specific_steps(rule: &Rule) -> usize {
         .count()
 }
 
-/// A pattern that many loops fit says nothing until some of its guards hold too.
+/// Whether a failure is worth reporting. Many loops fit a general pattern, so a shipped rule with such a pattern
+/// counts as a near miss only if some of its guards held too.
 fn is_near(rule: &Rule, stage: &Stage) -> bool {
     let enough = if rule.rewrites() { 2 } else { 3 };
     match *stage {
         Stage::Shape { .. } => false,
-        Stage::Guard { index, .. } => !rule.is_shipped || specific_steps(rule) + index >= enough,
+        Stage::Guard { index, .. } => !rule.is_shipped() || specific_steps(rule) + index >= enough,
         _ => true,
     }
 }
@@ -135,28 +146,34 @@ fn is_near(rule: &Rule, stage: &Stage) -> bool {
 /// What one rule makes of one loop.
 pub struct Verdict {
     pub span: Span,
-    /// Of the loop's last node.
-    pub end: Span,
+    /// The span of the node that starts last in the loop.
+    pub last_node: Span,
     /// For a match, each named hole with the code that it took.
     pub outcome: Result<Vec<(&'static str, String)>, Explanation>,
 }
 
-/// Tries the rule on each loop of a function in canonical form.
-pub fn verdicts(rule: &Rule, function: &Function, declarations: &Declarations) -> Vec<Verdict> {
-    let mut verdicts = Vec::new();
-    for_each_subject(function, declarations, |subject, _, printer| {
-        let scratch = Scratch::default();
-        let named = |(hole, bound): (&Hole, Option<Fragment>)| {
-            let name = Some(hole.name.as_str()).filter(|name| !name.is_empty() && !name.ends_with("$_"))?;
-            Some((name, explain::quote(bound?, printer)))
-        };
-        let outcome = match matcher::attempt(rule, subject, &scratch) {
-            Ok(found) => Ok(rule.compiled().holes.iter().zip(found.bindings).filter_map(named).collect()),
-            Err(failure) => Err(failure.explain(rule, printer)),
-        };
-        let (span, mut end) = (subject.source.step.span, Span::NONE);
-        subject.source.node().walk(&mut |node| end = end.max(explain::span_of(node).unwrap_or(span)));
-        verdicts.push(Verdict { span, end, outcome });
-    });
-    verdicts
+impl Rule {
+    /// Tries the rule on each loop of a function in canonical form. The prefilter is not used.
+    pub fn verdicts(&self, function: &Function, declarations: &Declarations) -> Vec<Verdict> {
+        let mut verdicts = Vec::new();
+        for_each_subject(function, declarations, |subject, _, printer| {
+            let scratch = Scratch::default();
+            let named = |(hole, bound): (&Hole, Option<Fragment>)| {
+                let name =
+                    Some(hole.name.as_str()).filter(|name| !name.is_empty() && !name.ends_with("$_"))?;
+                Some((name, explain::quote(bound?, printer)))
+            };
+            let outcome = match matcher::attempt(self, subject, &scratch) {
+                Ok(found) => Ok(self.compiled().holes.iter().zip(found.bindings).filter_map(named).collect()),
+                Err(failure) => Err(failure.explain(self, printer)),
+            };
+            let (span, mut last_node) = (subject.source.step.span, Span::NONE);
+            subject
+                .source
+                .node()
+                .walk(&mut |node| last_node = last_node.max(explain::span_of(node).unwrap_or(span)));
+            verdicts.push(Verdict { span, last_node, outcome });
+        });
+        verdicts
+    }
 }

@@ -1,6 +1,6 @@
 //! What follows, inside one loop, from a rule's assumptions: the kinds of values, and what is pure.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -114,9 +114,7 @@ impl Types {
         let outer: FxHashMap<VarId, Kind> = assumed.iter().copied().filter(is_outer).collect();
         let mut types = Types { kinds: outer.clone(), assumed };
         let mut locals = Vec::new();
-        for (&local, first) in
-            summary.declared.iter().filter(|(local, _)| !variables[local.index()].is_captured)
-        {
+        for (&local, first) in summary.declared.iter().filter(|(local, _)| !variables[**local].is_captured) {
             if let Some(kind) = first.and_then(|value| types.analyse(value).kind) {
                 types.kinds.insert(local, kind);
                 locals.push(local);

@@ -9,7 +9,10 @@ use clap::Args;
 
 use super::{Outcome, Session};
 use crate::{
-    engine::vm, front::warnings::Warnings, ir::mir, middle::context::Verification, pipeline::driver::Roots,
+    engine::vm,
+    front::warnings::Warnings,
+    ir::mir,
+    pipeline::{Verification, driver::Roots},
 };
 
 #[derive(Args)]

@@ -44,11 +44,12 @@ impl Loops {
 fn loops_of(file: &Path, session: &mut Session) -> Outcome<Vec<Entry>> {
     let compiler = &mut session.compiler;
     let mut program = load::load_alone(file, &mut compiler.sources)?;
-    let rules = compiler.rules.anew().describing();
-    let passes = &compiler.pipeline.steptree;
-    let mut cx = inventory::run_rules(passes, &mut program, rules, &compiler.sources);
-    compiler.warnings.append(&mut cx.warnings);
-    let mut reports = cx.rules.reports().to_vec();
+    let (pipeline, sources) = (&compiler.pipeline, &compiler.sources);
+    let mut rules = compiler.rules.anew().describing();
+    inventory::canonicalize(&mut program, &pipeline.canonical_passes(), sources);
+    let ties = inventory::run_rules(&mut program, &mut rules, pipeline.applies_rules());
+    compiler.warnings.extend(ties);
+    let mut reports = rules.reports().to_vec();
     reports.sort_by_key(|report| report.span);
-    Ok(reports.into_iter().filter_map(|report| Entry::new(report, &cx.declarations, cx.sources)).collect())
+    Ok(reports.into_iter().filter_map(|report| Entry::new(report, &program.declarations, sources)).collect())
 }

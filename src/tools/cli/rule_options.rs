@@ -7,7 +7,8 @@ use clap::Args;
 use super::Outcome;
 use crate::{
     base::source::SourceMap,
-    middle::rules::{RuleSet, Selection, Session},
+    middle::rules::{RuleEngine, RuleSet, Selection},
+    pipeline::Pipeline,
 };
 
 #[derive(Args)]
@@ -38,9 +39,10 @@ impl RuleOptions {
         }
     }
 
-    pub fn session(&self, sources: &mut SourceMap) -> Outcome<Session> {
-        let mut session = Session::new(Rc::new(RuleSet::load(&self.selection(), sources)?));
-        (session.strict, session.rewrite_limit) = (self.strict, self.rule_limit);
-        Ok(session)
+    pub fn engine(&self, pipeline: &Pipeline, sources: &mut SourceMap) -> Outcome<RuleEngine> {
+        let set = RuleSet::load(&self.selection(), pipeline.canonical_passes(), sources)?;
+        let mut engine = RuleEngine::new(Rc::new(set));
+        (engine.strict, engine.rewrite_limit) = (self.strict, self.rule_limit);
+        Ok(engine)
     }
 }

@@ -19,10 +19,7 @@ use crate::{
     front::load,
     middle::{
         loops::{RoutingDecision, listing::columns},
-        rules::{
-            self, Rule, RuleSet,
-            route::{self, Verdict},
-        },
+        rules::{Rule, RuleSet, Verdict},
     },
     tools::{inventory, rule_check::Checker},
 };
@@ -57,7 +54,7 @@ pub enum Rules {
 
 impl Rules {
     pub fn run(self, session: &mut Session) -> Outcome {
-        let set = session.compiler.rules.rules.clone().expect("every session has a rule set");
+        let set = session.compiler.rules.set.clone().expect("every session has a rule set");
         match self {
             Rules::List => list(&set),
             Rules::Check { directory, corpus, inputs } => check(directory, corpus, inputs, session),
@@ -89,7 +86,8 @@ fn check(
 ) -> Outcome {
     let mut selection = session.options.rules.selection();
     selection.directories.extend(directory.clone());
-    let set = Rc::new(RuleSet::load_now(&selection, &mut session.compiler.sources)?);
+    let passes = session.compiler.pipeline.canonical_passes();
+    let set = Rc::new(RuleSet::load_now(&selection, passes.clone(), &mut session.compiler.sources)?);
     let is_chosen = |rule: &&Rule| directory.as_ref().is_none_or(|directory| rule.is_from(directory));
     let chosen: Vec<&Rule> = set.rules().iter().filter(is_chosen).collect();
     if chosen.is_empty() {
@@ -100,7 +98,7 @@ fn check(
     if corpus.is_empty() && Path::new("testdata").is_dir() {
         corpus.push("testdata".into());
     }
-    let checker = Checker { set: &set, inputs };
+    let checker = Checker { set: &set, passes: &passes, inputs };
     let is_error = |finding: &Diagnostic| finding.severity == Severity::Error;
     let mut failed = 0;
     for rule in &chosen {
@@ -122,21 +120,22 @@ fn explain(rule: &Rule, place: &str, session: &mut Session) -> Outcome {
     let (file, line) = with_line.filter(|_| !Path::new(place).exists()).unwrap_or((place, None));
     let compiler = &mut session.compiler;
     let mut program = load::load_alone(Path::new(file), &mut compiler.sources)?;
-    let (passes, sources) = (&compiler.pipeline.steptree, &compiler.sources);
-    let (file, described) = (Visible(file), compiler.rules.anew().describing());
-    let cx = inventory::run_rules(passes, &mut program.clone(), described, sources);
-    inventory::run_rules(passes, &mut program, rules::Session::default(), sources);
+    let (pipeline, sources) = (&compiler.pipeline, &compiler.sources);
+    let (file, mut rules) = (Visible(file), compiler.rules.anew().describing());
+    inventory::canonicalize(&mut program, &pipeline.canonical_passes(), sources);
+    inventory::run_rules(&mut program.clone(), &mut rules, pipeline.applies_rules());
 
     let mut verdicts: Vec<Verdict> = program
         .functions
         .iter()
-        .flat_map(|function| route::verdicts(rule, function, &cx.declarations))
+        .flat_map(|function| rule.verdicts(function, &program.declarations))
         .collect();
     verdicts.sort_by_key(|verdict| verdict.span);
     let line_of = |span| sources.locate(span).map_or(0, |location| location.line);
     if let Some(line) = line {
         let starts: Vec<_> = verdicts.iter().map(|verdict| line_of(verdict.span)).collect();
-        let innermost = verdicts.iter().rev().find(|it| (line_of(it.span)..=line_of(it.end)).contains(&line));
+        let innermost =
+            verdicts.iter().rev().find(|it| (line_of(it.span)..=line_of(it.last_node)).contains(&line));
         let Some(start) = innermost.map(|verdict| line_of(verdict.span)) else {
             let nearest = starts.iter().min_by_key(|start| start.abs_diff(line));
             let error = Diagnostic::error(Span::NONE, format!("there is no loop at {file}:{line}"));
@@ -150,7 +149,7 @@ fn explain(rule: &Rule, place: &str, session: &mut Session) -> Outcome {
     let mut text = if verdicts.is_empty() { format!("{file} has no loops\n") } else { String::new() };
     for verdict in verdicts {
         _ = write!(text, "{file}:{}: {}: ", line_of(verdict.span), rule.name());
-        let decision = cx.rules.report_at(verdict.span).map(|report| &report.decision);
+        let decision = rules.report_at(verdict.span).map(|report| &report.decision);
         text += &describe(verdict, rule, decision.unwrap_or(&RoutingDecision::default()), sources);
     }
     print(&text)?;

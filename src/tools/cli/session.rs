@@ -15,8 +15,7 @@ use crate::{
         source::{SourceMap, Span},
     },
     ir::declarations::OrderedMap,
-    middle::context::Verification,
-    pipeline::{Omissions, Pipeline, driver::Compiler},
+    pipeline::{Omissions, Pipeline, Verification, driver::Compiler},
     runtime::{READER_GONE_STATUS, StandardStream},
 };
 
@@ -55,7 +54,7 @@ impl Session {
             Ok(pipeline) => pipeline,
             Err(failure) => return failure.report(&sources, format),
         };
-        let rules = match options.rules.session(&mut sources) {
+        let rules = match options.rules.engine(&pipeline, &mut sources) {
             Ok(rules) => rules,
             Err(failure) => return failure.report(&sources, format),
         };

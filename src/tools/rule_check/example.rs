@@ -17,8 +17,8 @@ use crate::{
         op::Op,
         steptree::{Expr, ExprKind, Function, Node, Program},
     },
-    middle::rules::{Rule, Session, compile, explain::Explanation, format::Text, route},
-    passes::steptree::PASSES,
+    middle::rules::{Explanation, Rule, Text},
+    pipeline::CanonicalPasses,
     tools::inventory,
 };
 
@@ -43,17 +43,16 @@ box Probe {
 pub struct Example {
     /// In canonical form.
     pub program: Program,
-    pub sources: SourceMap,
     pub function: FunctionId,
-    /// Where the example's text starts in `sources`.
-    pub start: u32,
+    /// The position at which the example's own text starts, after the scaffold.
+    text_start: u32,
 }
 
 impl Example {
-    pub fn load(rule: &Rule, text: &Text) -> Result<Example, Diagnostic> {
-        let (snippet, _) = compile::parse(rule, text)?;
+    pub fn load(rule: &Rule, text: &Text, passes: &CanonicalPasses) -> Result<Example, Diagnostic> {
+        let snippet = rule.parse(text)?.function;
         if let Some(hole) = snippet.variables.iter().find(|variable| variable.name.as_str().contains('$')) {
-            let within = text.value.find(hole.name.as_str()).unwrap_or(0);
+            let within = text.range_of(hole.name.as_str());
             return Err(rule.error_at(text, within, "an example is plain code, and cannot have a hole"));
         }
         let head = scaffold(&snippet, rule);
@@ -62,19 +61,23 @@ impl Example {
         let start = sources.files()[0].span.start + head.len() as u32;
         let mut program = loaded.map_err(|mut errors| {
             let error = errors.swap_remove(0);
-            Diagnostic { span: rule.span_in_file(text, start, error.span), ..error }
+            let offset = |position: u32| position.saturating_sub(start) as usize;
+            Diagnostic { span: rule.span_of(text, offset(error.span.start)..offset(error.span.end)), ..error }
         })?;
-        inventory::run_rules(&Vec::from_iter(PASSES), &mut program, Session::default(), &sources);
-        Ok(Example { function: function_called("Probe.__example", &program), program, sources, start })
+        inventory::canonicalize(&mut program, passes, &sources);
+        Ok(Example { function: function_called("Probe.__example", &program), program, text_start: start })
+    }
+
+    /// Where a span of the program starts in the example's text. `None` if it starts before that text.
+    pub fn offset_of(&self, span: Span) -> Option<usize> {
+        Some(span.start.checked_sub(self.text_start)? as usize)
     }
 
     /// The loops that the rule matches, or else the failure that got furthest.
     pub fn matches(&self, rule: &Rule) -> Result<Vec<Span>, Option<Box<Explanation>>> {
         let functions = self.program.functions.iter();
         let (mut matched, mut furthest) = (Vec::new(), None::<Box<Explanation>>);
-        for verdict in
-            functions.flat_map(|function| route::verdicts(rule, function, &self.program.declarations))
-        {
+        for verdict in functions.flat_map(|function| rule.verdicts(function, &self.program.declarations)) {
             match verdict.outcome {
                 Ok(_) => matched.push(verdict.span),
                 Err(why) if furthest.as_ref().is_none_or(|best| why.rank > best.rank) => {
@@ -88,8 +91,8 @@ impl Example {
 }
 
 pub fn function_called(name: &str, program: &Program) -> FunctionId {
-    let index = program.declarations.functions.iter().position(|signature| signature.name.as_str() == name);
-    FunctionId::new(index.expect("the scaffold declares it"))
+    let found = program.declarations.functions.position(|signature| signature.name.as_str() == name);
+    found.expect("the scaffold declares it")
 }
 
 /// The method of the probe that gives a logging function of so many parameters.
@@ -100,7 +103,7 @@ pub fn function_maker(arity: usize) -> Symbol {
 /// All the text that comes before the example's.
 fn scaffold(snippet: &Function, rule: &Rule) -> String {
     let (mut methods, mut fields, mut arities) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    for block in rule.compiled().rewrite.iter().chain([&snippet.body]) {
+    for block in rule.template().into_iter().chain([&snippet.body]) {
         Node::Block(block).walk(&mut |node| {
             let Node::Expr(Expr { kind: ExprKind::Op(op, operands), .. }) = node else { return };
             match *op {

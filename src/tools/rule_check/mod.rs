@@ -17,15 +17,17 @@ use crate::{
     ir::steptree::Program,
     middle::{
         loops::RoutingDecision,
-        rules::{Rule, RuleSet, Session, explain::Explanation, format::Text},
+        rules::{Explanation, Rule, RuleEngine, RuleSet, Text},
     },
-    passes::steptree::PASSES,
+    pipeline::CanonicalPasses,
     tools::inventory,
 };
 
 pub struct Checker<'a> {
     pub set: &'a Rc<RuleSet>,
-    /// For each `fires` example of a rule that rewrites.
+    /// The passes that the set was loaded with. The examples go through them too.
+    pub passes: &'a CanonicalPasses,
+    /// How many inputs are tried on each `fires` example of a rule that rewrites.
     pub inputs: usize,
 }
 
@@ -33,7 +35,7 @@ impl Checker<'_> {
     /// A line that says what was tried, and the errors and warnings.
     pub fn rule(&self, rule: &Rule) -> (String, Vec<Diagnostic>) {
         let (mut findings, mut total, mut decisions) = (Vec::new(), Tally::default(), Vec::new());
-        for text in &rule.spec.fires {
+        for text in rule.fires() {
             match self.fires(rule, text, &mut decisions) {
                 Ok(example) if rule.rewrites() => {
                     total += trial::run(rule, text, &example, self.inputs, &mut findings)
@@ -43,9 +45,11 @@ impl Checker<'_> {
             }
         }
         findings.extend(self.hidden(rule, &decisions));
-        findings.extend(rule.spec.skips.iter().filter_map(|(reason, text)| skips(rule, reason, text).err()));
+        findings.extend(
+            rule.skips().iter().filter_map(|(reason, text)| skips(rule, reason, text, self.passes).err()),
+        );
         findings.extend(unexercised_guards(rule));
-        let mut summary = format!("{} fires, {} skips", rule.spec.fires.len(), rule.spec.skips.len());
+        let mut summary = format!("{} fires, {} skips", rule.fires().len(), rule.skips().len());
         if let Tally { runs: runs @ 1.., entered, inconclusive } = total {
             summary += &format!("; {runs} inputs, {entered} through the rewrite, {inconclusive} out of fuel");
         }
@@ -59,26 +63,25 @@ impl Checker<'_> {
         text: &Text,
         decisions: &mut Vec<RoutingDecision>,
     ) -> Result<Example, Diagnostic> {
-        let example = Example::load(rule, text)?;
+        let example = Example::load(rule, text, self.passes)?;
         let matched = example.matches(rule).map_err(|why| {
             let error =
-                rule.error_at(text, 0, format!("rule `{}` does not match this `fires` example", rule.name()));
+                rule.error_in(text, format!("rule `{}` does not match this `fires` example", rule.name()));
             with_explanation(error, why)
         })?;
-        let (session, _) = self.decide(&mut example.program.clone(), &example.sources);
-        decisions.extend(matched.iter().filter_map(|&span| Some(session.report_at(span)?.decision.clone())));
+        let (engine, _) = self.decide(&mut example.program.clone());
+        decisions.extend(matched.iter().filter_map(|&span| Some(engine.report_at(span)?.decision.clone())));
         Ok(example)
     }
 
-    /// The decisions, and a warning for each tie.
-    fn decide(&self, program: &mut Program, sources: &SourceMap) -> (Session, Vec<Diagnostic>) {
-        let mut session = Session::new(self.set.clone());
-        session.describe = true;
-        let cx = inventory::run_rules(&Vec::from_iter(PASSES), program, session, sources);
-        (cx.rules, cx.warnings)
+    /// Runs the whole set on a canonical program. Returns the decisions, and a warning for each tie.
+    fn decide(&self, program: &mut Program) -> (RuleEngine, Vec<Diagnostic>) {
+        let mut engine = RuleEngine::new(self.set.clone()).describing();
+        let ties = inventory::run_rules(program, &mut engine, true);
+        (engine, ties)
     }
 
-    /// A finding if other rules take every one of its examples.
+    /// A finding if rules of higher priority take every one of this rule's examples.
     fn hidden(&self, rule: &Rule, decisions: &[RoutingDecision]) -> Option<Diagnostic> {
         let names = decisions.iter().any(|decision| decision.rule.as_deref() == Some(rule.name()));
         let rewrites =
@@ -92,12 +95,12 @@ impl Checker<'_> {
         let what = if names { "never gets to rewrite" } else { "never gets to fire on" };
         let cause = by.map_or(String::new(), |by| format!(": it is hidden by `{}`", by.name()));
         let message = format!("rule `{}` {what} its own examples{cause}", rule.name());
-        let mut finding = rule.error_at(&rule.spec.name, 0, message);
+        let mut finding = Diagnostic::error(rule.name_span(), message);
         finding.help.extend(by.map(|by| {
             format!("`{}` ({}) has priority {}, and goes first", by.name(), by.location(), by.priority())
         }));
-        // To take over a built-in rule's loops is what a user's rule may be for.
-        if names || rule.is_shipped && by.is_some_and(|by| !by.is_shipped) {
+        // A user's rule may be meant to take over a built-in rule's loops, so that is only a warning.
+        if names || rule.is_shipped() && by.is_some_and(|by| !by.is_shipped()) {
             finding.severity = Severity::Warning;
         }
         Some(finding)
@@ -116,17 +119,18 @@ impl Checker<'_> {
             }
         };
         for rule in self.set.rules() {
-            for text in rule.spec.fires.iter().chain(rule.spec.skips.iter().map(|(_, text)| text)) {
-                let Ok(mut example) = Example::load(rule, text) else { continue };
-                let (_, found) = self.decide(&mut example.program, &example.sources);
-                found.into_iter().for_each(|tie| add(Diagnostic { span: rule.span_of(text, 0), ..tie }));
+            for text in rule.fires().iter().chain(rule.skips().iter().map(|(_, text)| text)) {
+                let Ok(mut example) = Example::load(rule, text, self.passes) else { continue };
+                let (_, found) = self.decide(&mut example.program);
+                found.into_iter().for_each(|tie| add(Diagnostic { span: rule.first_token_of(text), ..tie }));
             }
         }
         // A program that does not load is another test's business.
         let paths = corpus.iter().flat_map(|path| files::source_files(path, &sources.file_system));
         for file in Vec::from_iter(paths.flatten()) {
             if let Ok(mut program) = load::load_alone(&file, sources) {
-                self.decide(&mut program, sources).1.into_iter().for_each(&mut add);
+                inventory::canonicalize(&mut program, self.passes, sources);
+                self.decide(&mut program).1.into_iter().for_each(&mut add);
             }
         }
         ties
@@ -141,23 +145,23 @@ fn with_explanation(error: Diagnostic, why: Option<Box<Explanation>>) -> Diagnos
     }
 }
 
-fn skips(rule: &Rule, reason: &Text, text: &Text) -> Result<(), Diagnostic> {
+fn skips(rule: &Rule, reason: &Text, text: &Text, passes: &CanonicalPasses) -> Result<(), Diagnostic> {
     let name = rule.name();
-    match Example::load(rule, text)?.matches(rule) {
-        Ok(_) => Err(rule.error_at(text, 0, format!("rule `{name}` matches this `skips` example"))),
+    match Example::load(rule, text, passes)?.matches(rule) {
+        Ok(_) => Err(rule.error_in(text, format!("rule `{name}` matches this `skips` example"))),
         Err(Some(why)) if why.reasons.contains(&reason.value.as_str()) => Ok(()),
         Err(why) => {
             let message =
                 format!("rule `{name}` skips this example, but not for the reason `{}`", reason.value);
-            Err(with_explanation(rule.error_at(reason, 0, message), why))
+            Err(with_explanation(rule.error_at(reason, reason.whole(), message), why))
         }
     }
 }
 
 fn unexercised_guards(rule: &Rule) -> Option<Diagnostic> {
-    let is_given = |name| rule.spec.skips.iter().any(|(reason, _)| reason.value == name);
-    let unexercised = rule.spec.when.iter().filter(|guard| !guard.names().any(is_given));
+    let is_given = |name| rule.skips().iter().any(|(reason, _)| reason.value == name);
+    let unexercised = rule.guards().iter().filter(|guard| !guard.names().any(is_given));
     let guards: Vec<String> = unexercised.map(|guard| guard.to_string()).collect();
     let message = format!("no `skips` example of rule `{}` exercises {}", rule.name(), guards.join(", "));
-    (!guards.is_empty()).then(|| Diagnostic::warning(rule.span_of(&rule.spec.name, 0), message))
+    (!guards.is_empty()).then(|| Diagnostic::warning(rule.name_span(), message))
 }

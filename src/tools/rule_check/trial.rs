@@ -15,19 +15,17 @@ use crate::{
         op::{Builtin, Literal, Op},
         steptree::{Block, Expr, Function, Node, Program, StepKind, Try, VarId},
     },
-    middle::{
-        context::Context,
-        rules::{Rule, apply, format::Text},
-    },
+    middle::rules::{Rule, RuleEngine, Text},
     runtime::{self, Runtime},
 };
 
 /// The blocks that one run may enter.
 const FUEL: u64 = 200;
-/// For a second look at a rewrite that runs on after its source has ended.
+/// If the source loop ends but the rewrite runs out of fuel, the rewrite is run again with this much.
 const AMPLE_FUEL: u64 = 10_000;
+/// How many such second runs one example may have.
 const SECOND_LOOKS: usize = 20;
-/// The shortest of so many counterexamples is shown.
+/// The search stops at this many counterexamples, and the shortest is shown.
 const COUNTEREXAMPLES: usize = 25;
 /// What the rewrite's arm writes to stderr as it is entered.
 const ENTERED: &str = "<entered>";
@@ -74,9 +72,7 @@ pub fn run(
     let (mut tally, mut counterexamples, mut endless) = (Tally::default(), Vec::new(), None);
     let mut moved_errors = Vec::new();
     let mut second_looks = 0..SECOND_LOOKS;
-    let place = |span: Span| {
-        Some(rule.file.place(rule.offset_of(text, span.start.checked_sub(example.start)? as usize)))
-    };
+    let place = |span: Span| Some(rule.position_of(text, example.offset_of(span)?));
     while tally.runs < inputs && counterexamples.len() < COUNTEREXAMPLES {
         let values = generator.generate();
         let [before, mut after] = sides.each_mut().map(|side| side.run(&values, FUEL));
@@ -98,7 +94,7 @@ pub fn run(
             ]);
         }
     }
-    let (name, span) = (rule.name(), rule.span_of(text, 0));
+    let (name, span) = (rule.name(), rule.first_token_of(text));
     if let Some(help) = counterexamples.into_iter().min_by_key(|lines| lines[0].len()) {
         let message = format!("rule `{name}` is unsound: its rewrite changes what this example does");
         findings.push(Diagnostic { help, ..Diagnostic::error(span, message) });
@@ -146,15 +142,20 @@ struct Side {
 impl Side {
     fn pair(rule: &Rule, example: &Example) -> [Side; 2] {
         let mut programs = [example.program.clone(), example.program.clone()];
-        let mut cx = Context::new(Arc::new(example.program.declarations.clone()), &example.sources);
-        cx.facts = Facts::default();
+        let mut engine = RuleEngine::default();
         let mut mark = |steps: &mut Block| {
             let marker = Expr::op(Op::Builtin(Builtin::Error), [text(ENTERED)], Span::NONE);
             steps.insert(0, StepKind::Eval(marker).at(Span::NONE));
         };
         let mut dead = Vec::new();
         for function in &mut programs[1].functions {
-            let found = apply::with_rules(&[rule], function, &mut cx, &mut mark);
+            let found = engine.rewrite_with(
+                &[rule],
+                function,
+                &example.program.declarations,
+                Facts::default(),
+                &mut mark,
+            );
             dead.extend(found.into_iter().filter(|_| function.id == example.function));
         }
         let declarations = Arc::new(example.program.declarations.clone());

@@ -80,3 +80,67 @@ fn the_optimisations_are_sound_in_any_order() {
         }
     }
 }
+
+/// Variants of the standard pipeline: without the canonical passes, with them reversed, with `expand-new` before
+/// them, with the rules before them, and then without each one in turn.
+fn pipelines_with_other_canonical_forms() -> Vec<String> {
+    let standard = include_str!("../../../passes/pipeline.ron");
+    let (first, rules) = (r#""flatten-blocks","#, r#""apply-loop-rules","#);
+    let canonical = &standard[standard.find(first).unwrap()..standard.find(rules).unwrap()];
+    let passes: Vec<&str> = canonical.split_whitespace().collect();
+    let without = |pass: &str| standard.replace(pass, "");
+    let reversed: String = passes.iter().rev().copied().collect();
+    let mut pipelines = vec![
+        without(canonical),
+        standard.replace(canonical, &reversed),
+        standard.replace(first, &format!(r#""expand-new", {first}"#)),
+        without(rules).replace(first, &format!("{rules} {first}")),
+    ];
+    pipelines.extend(passes.iter().map(|pass| without(pass)));
+    pipelines
+}
+
+#[test]
+fn the_shipped_rules_are_sound_with_any_canonical_passes() {
+    let program = r#"
+        function skip(s, i) { loop(i < s.length() && s.substring(i, i + 1) == " ") { i += 1 }; return i }
+        function trim(s, e) {
+          loop(e > 0) { local c = s.substring(e - 1, e); if c == " " { e -= 1; continue }; break }
+          return e
+        }
+        function find(s, i) {
+          loop(1 == 1) { if i >= s.length() { break }; if s.substring(i, i + 1) != "," { { i += 1 } } else { break } }
+          return i
+        }
+        local text = "  ab,c "
+        print([skip(text, 0), trim(text, 7), find(text, 0)].join(" "))"#;
+    for (index, pipeline) in pipelines_with_other_canonical_forms().into_iter().enumerate() {
+        let sandbox = Sandbox::with(&[("main.hako", program), ("order.ron", &pipeline)]);
+        assert_eq!(sandbox.run("main.hako --verify --strict --pipeline order.ron").success(), "2 6 4\n");
+        if index > 2 {
+            continue;
+        }
+        // This is slow, so only the first variants get it. An example may no longer match, but no rewrite may be wrong.
+        let checked = sandbox.run("rules check --inputs 10 --pipeline order.ron");
+        assert!(checked.stdout.contains("\nchecked: ") && !checked.stderr.contains("unsound"), "{checked:?}");
+    }
+}
+
+#[test]
+fn a_rule_and_its_examples_go_through_the_pipeline_in_force() {
+    let rule = r#"Rule(name: "both", priority: 99, route: "both_tests", pattern: "loop($a && $b) { $$_ }",
+        fires: ["loop(i < n && ok) { i += 1 }"], skips: [("shape", "loop(i < n) { if !ok { break }; i += 1 }")])"#;
+    let program = "local i = 0; loop(i < 3 && i != 2) { i += 1 }";
+    let sandbox = Sandbox::with(&[("both.ron", rule), ("main.hako", program)]);
+    let unsplit = "--disable-pass split-loop-condition";
+    for options in ["", unsplit] {
+        assert!(
+            sandbox
+                .run(&format!("loops main.hako --rules both.ron {options}"))
+                .success()
+                .contains("both_tests")
+        );
+    }
+    sandbox.run(&format!("rules check both.ron {unsplit}")).success();
+    assert!(sandbox.run("rules check both.ron").stderr.contains("matches this `skips` example"));
+}

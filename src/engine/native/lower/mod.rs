@@ -11,9 +11,9 @@ mod values;
 
 use std::rc::Rc;
 
-use index_vec::{IndexVec, index_vec};
 use cranelift_codegen::ir::{self, BlockArg, InstBuilder, TrapCode, types::I64};
 use cranelift_frontend::{FunctionBuilder, Variable};
+use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use self::{cases::Paths, values::Val};

@@ -1,6 +1,6 @@
 //! Facts that only grow, and who must hear of it when they do.
 
-use index_vec::{IndexVec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
 use crate::{

@@ -11,9 +11,9 @@ mod transfer;
 
 use std::collections::VecDeque;
 
-use index_vec::{IndexVec, index_vec};
 use dispatch::Use;
 use graph::{Fact, Graph, Node, TaskId};
+use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::{Initialized, results};

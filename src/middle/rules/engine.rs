@@ -1,0 +1,81 @@
+//! The rule engine's settings and records for one compilation. `route` and `apply` hold its two main methods.
+
+use std::{io::Write, rc::Rc};
+
+use rustc_hash::FxHashMap;
+
+use super::RuleSet;
+use crate::{base::source::Span, ir::declarations::FunctionId, middle::loops::LoopReport};
+
+/// The rules of one compilation, and what has been decided with them.
+#[derive(Default)]
+pub struct RuleEngine {
+    /// With `None`, no rule applies.
+    pub set: Option<Rc<RuleSet>>,
+    /// Set it to have a [`LoopReport`] made for every source loop.
+    pub describe: bool,
+    /// Set it to have each loop checked against the MIR that is made of it.
+    pub strict: bool,
+    /// Set it to have the rules' `trace` lines, and each loop's PHIs and exits, written to stderr.
+    pub trace: bool,
+    /// Rewriting stops after this many rewrites.
+    pub rewrite_limit: Option<usize>,
+    rewrites: usize,
+    reports: Vec<LoopReport>,
+    report_index: FxHashMap<Span, usize>,
+    last_rewritten: Option<FunctionId>,
+}
+
+impl RuleEngine {
+    pub fn new(set: Rc<RuleSet>) -> Self {
+        RuleEngine { set: Some(set), ..RuleEngine::default() }
+    }
+
+    pub fn describing(self) -> Self {
+        RuleEngine { describe: true, ..self }
+    }
+
+    /// The reports of all loops so far, in the order in which their functions were compiled.
+    pub fn reports(&self) -> &[LoopReport] {
+        &self.reports
+    }
+
+    pub fn report_at(&self, source_loop: Span) -> Option<&LoopReport> {
+        self.report_index.get(&source_loop).map(|&index| &self.reports[index])
+    }
+
+    /// Whether a rule rewrote this function, which must be the one that is being compiled.
+    pub fn has_rewritten(&self, function: FunctionId) -> bool {
+        self.last_rewritten == Some(function)
+    }
+
+    /// An engine for the next program, with the same rules and settings but no records.
+    pub fn anew(&self) -> RuleEngine {
+        let RuleEngine { ref set, describe, strict, trace, rewrite_limit, .. } = *self;
+        RuleEngine { set: set.clone(), describe, strict, trace, rewrite_limit, ..RuleEngine::default() }
+    }
+
+    pub(super) fn is_at_rewrite_limit(&self) -> bool {
+        self.rewrite_limit == Some(self.rewrites)
+    }
+
+    pub(super) fn count_rewrite(&mut self, function: FunctionId) {
+        self.rewrites += 1;
+        self.last_rewritten = Some(function);
+    }
+
+    pub(super) fn report_at_mut(&mut self, source_loop: Span) -> Option<&mut LoopReport> {
+        self.report_index.get(&source_loop).map(|&index| &mut self.reports[index])
+    }
+
+    pub(super) fn add_report(&mut self, report: LoopReport) {
+        self.report_index.insert(report.span, self.reports.len());
+        self.reports.push(report);
+    }
+}
+
+pub(super) fn write_trace(lines: &[String]) {
+    let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+    // There is nowhere to report that stderr failed.
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
