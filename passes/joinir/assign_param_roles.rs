@@ -1,5 +1,7 @@
 //! `loop_step(i, sum, more)` becomes `loop_step(i: LoopParam, sum: Carrier, more: Condition)`, and the
 //! `k_exit(sum)` that leads to `return sum` becomes `k_exit(sum: ExprResult)`.
+//!
+//! Roles make dumps easier to read. They do not affect the generated code.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -57,7 +59,7 @@ fn mark_tested(header: &Join, is_tested: &mut IndexVec<ValueId, bool>) {
     }
 }
 
-/// The values that reach a `return` as they are, without passing a loop's header.
+/// The values that are returned unchanged, without passing through a loop's header.
 fn returned_values(function: &Function) -> IndexVec<ValueId, bool> {
     let mut is_returned: IndexVec<ValueId, _> = index_vec![false; function.names.len()];
     for join in function.joins.iter().rev() {

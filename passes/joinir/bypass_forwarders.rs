@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub fn run(function: &mut Function, _: &mut Context) {
-    // By value: the reads that are not arguments of its own function's tail call.
+    // Counts each value's reads, except where a join function passes on its own parameter.
     let mut other_reads = function.use_counts();
     let mut places: IndexVec<ValueId, _> = index_vec![None; other_reads.len()];
     for (id, join) in function.join_ids().zip(&function.joins) {
@@ -25,7 +25,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
             .for_each(|value| other_reads[value] -= 1);
     }
 
-    // Going backwards, a forwarder's own call is already as direct as it gets.
+    // Later functions go first, so a forwarder's own call has already been bypassed.
     let mut forwards: IndexVec<JoinId, _> = index_vec![false; function.joins.len()];
     for id in function.join_ids().rev() {
         let mut tail = std::mem::replace(&mut function.joins[id].tail, Tail::Unreachable);
@@ -57,14 +57,15 @@ fn is_forwarder(function: &Function, id: JoinId, is_read_elsewhere: impl Fn(Valu
         return false;
     };
     let must_stay = match function.joins[call.target].kind {
-        // A loop keeps its one entry, and a latch keeps the merge that shows how the carriers are updated.
+        // A loop must keep a single entry. A latch with parameters stays too, since it shows how the carriers
+        // are updated.
         JoinKind::LoopStep => call.target > id || !parameters.is_empty(),
         kind => kind == JoinKind::Arm,
     };
     insts.is_empty() && !must_stay && !parameters.iter().any(|it| is_read_elsewhere(it.value))
 }
 
-/// `places` has the function and the index of each parameter.
+/// The one call that does `call` and then `next`. `places` gives each parameter's function and index.
 fn follow(call: &TailCall, next: &TailCall, places: &IndexVec<ValueId, Option<(JoinId, u32)>>) -> TailCall {
     let substitute = |&arg: &Operand| match arg.as_value().and_then(|value| places[value]) {
         Some((owner, index)) if owner == call.target => call.args[index as usize],

@@ -1,4 +1,6 @@
 //! Gives each loop its `boundary inputs(%n) exit_bindings(%i, %sum) expr_result(%sum)`.
+//!
+//! A boundary shows a reader which values enter and leave a loop. It does not affect the generated code.
 
 use index_vec::{IndexVec, index_vec};
 

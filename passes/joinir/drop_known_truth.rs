@@ -1,4 +1,4 @@
-//! `%t = truth %is_ch_match; if %t …` becomes `if %is_ch_match …` where only test results reach the variable.
+//! `%t = truth %is_ch_match; if %t …` becomes `if %is_ch_match …`, where the variable is always a Bool.
 
 use index_vec::{IndexVec, index_vec};
 

@@ -1,6 +1,6 @@
 //! `arm(): A; tail join_k()` and `join_k(): B` become `arm(): A; B`, if nothing else calls `join_k`.
 //!
-//! An `if` whose other arm leaves merges nothing, and `loop(true)` has no test to part its header from its body.
+//! Lowering leaves such calls after an `if` whose other arm exits, and at the start of `loop(true)`.
 
 use crate::{
     ir::joinir::{Function, Join, JoinKind, Tail},

@@ -10,7 +10,7 @@ use crate::{
 pub fn run(function: &mut Function, _: &mut Context) {
     let mut is_called: IndexVec<JoinId, _> = index_vec![false; function.joins.len()];
     is_called[JoinId::ENTRY] = true;
-    // For each old number, and for the end of the list: how many functions before it stay.
+    // A function's new id is the number of kept functions before it. The end of the list gets one too.
     let mut new_ids: IndexVec<JoinId, _> = IndexVec::with_capacity(is_called.len() + 1);
     let mut kept = 0;
     for id in function.join_ids() {

@@ -27,7 +27,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
 
 fn matches_inst(rewriter: &Rewriter, term: &Term, inst: &Inst, bindings: &mut Bindings) -> bool {
     let Term::Apply(op, terms) = term else { return false };
-    // Constants stand last, and are the cheapest way to rule a match out.
+    // Operands are matched last first: constants come last, and rule out a match most cheaply.
     *op == inst.op
         && terms.iter().zip(&inst.args).rev().all(|(term, &arg)| matches(rewriter, term, arg, bindings))
 }

@@ -21,7 +21,7 @@ fn target(function: &Function, inst: &Inst, cx: &Context) -> Option<FunctionId> 
         Op::CallValue | Op::CallMethod(_, Method::Call) if receiver().is(Kind::Function) => {
             cx.declarations.overload(receiver().function()?, inst.args.len())
         }
-        // A dead instance refuses every member, and the runtime wraps `fini`.
+        // Any use of a finalised instance must fail, and only the runtime's own dispatch checks that.
         _ if cx.facts.calls_fini => None,
         Op::CallMethod(name, _) => {
             receiver().common(|id| cx.declarations.boxes[id].method(name, inst.args.len() - 1))

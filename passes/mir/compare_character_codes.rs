@@ -1,7 +1,7 @@
 //! `eq (char_at %s, %i), " "` becomes `eq (char_code %s, %i), 32`.
 //!
-//! Strings of at most one character are ordered as their codes are, with -1 for `""`. So the test is one of
-//! Integers, and the character is not made unless something else needs it.
+//! Strings of at most one character are ordered like their codes, with -1 for `""`. The test can therefore
+//! compare Integers, and the String is not made unless something else needs it.
 
 use rustc_hash::FxHashMap;
 
@@ -16,7 +16,7 @@ use crate::{
 
 pub fn run(function: &mut Function, _: &mut Context) {
     let characters = function.insts().filter(|inst| inst.op == Op::CharAt);
-    // By character: whether some test can use its code.
+    // For each `char_at` result, whether some comparison can use its code.
     let mut is_tested: FxHashMap<Operand, bool> = characters.map(|inst| (inst.dest.into(), false)).collect();
     if is_tested.is_empty() {
         return;

@@ -1,4 +1,4 @@
-//! `call_method total(%1)`, where `%1: $Leaf|$Branch`, becomes `has_box $Leaf(%1)` and a direct call on each side.
+//! `call_method total(%1)`, where `%1: $Leaf|$Branch`, becomes `has_box $Leaf(%1)` and two direct calls.
 //!
 //! With few boxes the tests cost less than a look-up, and the calls can be inlined.
 

@@ -14,7 +14,8 @@ use crate::{
     middle::context::Context,
 };
 
-/// The blocks that all the new variables of a function may span, beside a multiple of its own.
+/// Limits the total length, in blocks, of the new variables' live ranges. A function may use this much, plus
+/// a multiple of its number of blocks.
 const FREE_SPAN: usize = 5000;
 
 pub fn run(function: &mut Function, _: &mut Context) {
@@ -59,7 +60,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
     loads.apply(function);
 }
 
-/// The slot that a load or store is about.
+/// The slot that a load or store accesses.
 fn access(inst: &Inst) -> Option<u32> {
     match inst.op {
         Op::GetSlot(slot) | Op::SetSlot(slot) => Some(slot),
@@ -68,7 +69,7 @@ fn access(inst: &Inst) -> Option<u32> {
     }
 }
 
-/// The object that a load or store is about, or else the instruction's result.
+/// The object that a load or store accesses. For any other instruction, its result.
 fn object(inst: &Inst) -> ValueId {
     access(inst).and_then(|_| inst.args[0].as_value()).unwrap_or(inst.dest)
 }
@@ -77,7 +78,7 @@ fn object(inst: &Inst) -> ValueId {
 struct Candidate {
     first_rank: u32,
     accesses: u32,
-    /// Each slot that is loaded, with one of its loads, whose type all the others have.
+    /// Each loaded slot, with one of its loads. All loads of a slot must have the same type.
     slots: Vec<(u32, ValueId)>,
     stores: Vec<(u32, Type)>,
     has_mixed_loads: bool,
@@ -137,8 +138,8 @@ fn dissolvable_slots(function: &Function) -> FxHashMap<ValueId, Vec<(u32, ValueI
     candidates.into_iter().map(|(object, found)| (object, found.slots)).collect()
 }
 
-/// The blocks from rank `first` to rank `last`, and on to the end of each loop that starts between them.
-/// `back_edges` are the ranks of each header and its last latch, in order.
+/// Estimates a live range, in blocks. It runs from rank `first` to rank `last`, and on to the end of any loop
+/// that starts in between. `back_edges` has the ranks of each header and its last latch, in order.
 fn life(first: u32, last: u32, back_edges: &[(u32, u32)]) -> usize {
     let later = &back_edges[back_edges.partition_point(|&(header, _)| header <= first)..];
     let entered = later.iter().take_while(|&&(header, _)| header <= last);

@@ -1,4 +1,4 @@
-//! `branch true, b1, b2` becomes `jump b1`, and a branch on `not %1` becomes one on `%1` with its sides swapped.
+//! `branch true, b1, b2` becomes `jump b1`. A branch on `not %1` becomes one on `%1`, with swapped sides.
 
 use crate::{
     ir::{

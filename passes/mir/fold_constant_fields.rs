@@ -37,7 +37,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         }
     }
     let constant = |function: &Function, inst: &Inst| -> Option<Operand> {
-        // A type without null shows that the first null is never seen.
+        // Every field starts as null. A load whose type excludes null never sees that initial value.
         let (Op::GetSlot(slot), false) = (inst.op, function.values[inst.dest].ty.may_be(Kind::Null)) else {
             return None;
         };

@@ -14,7 +14,7 @@ use crate::{
 
 pub fn run(function: &mut Function, _: &mut Context) {
     let cfg = function.cfg();
-    // By question: the blocks that are entered only when its answer is false, and true.
+    // For each test, the block that is entered only if it is false, and the one entered only if it is true.
     let mut answered = FxHashMap::<_, [Option<_>; 2]>::default();
     function.rewrite(|rewriter, inst| {
         let (question, is_negated) = question(rewriter, inst)?;
@@ -35,7 +35,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
     });
 }
 
-/// One spelling for a test and its opposite.
+/// Normalises a test, so that it and its opposite get the same key. The flag says which this one is.
 fn question(rewriter: &Rewriter, inst: &Inst) -> Option<((Op, Operand, Operand), bool)> {
     use BinaryOp::*;
     let operand = |index: usize| rewriter.origin(inst.args[index]);

@@ -1,6 +1,6 @@
 //! `%2 = closure @f(%1); … capture 0(%2)` becomes `%1`.
 //!
-//! Once a lambda is inlined where it is made, neither it nor its cells need exist.
+//! Once a lambda is inlined into the function that creates it, its closure and cells can be removed.
 
 use crate::{
     ir::{

@@ -1,6 +1,7 @@
 //! `get_field x(%1)`, where `%1: null|$Node`, becomes `%2: $Node = not_null read x(%1); get_field x(%2)`.
 //!
-//! One test, with the error that the use would have given, lets this use and all later ones be direct.
+//! `not_null` raises the error that the use would have raised. After it, this use and all later ones know the
+//! receiver's type, so they can become direct loads and calls.
 
 use crate::{
     ir::{

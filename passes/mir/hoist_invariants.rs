@@ -1,7 +1,7 @@
 //! `loop { %2 = call_method length(%s); … }` becomes `%2 = call_method length(%s); loop { … }`.
 //!
-//! An instruction moves out of each loop that changes neither its operands nor the memory that it reads. It must
-//! be cheap and unable to fail, unless it is the first thing that the loop does anyway.
+//! An instruction moves out of each loop that changes neither its operands nor the memory that it reads. It
+//! must be cheap and unable to fail, unless it is the first thing that the loop does anyway.
 
 use index_vec::{IndexVec, index_vec};
 

@@ -1,6 +1,6 @@
-//! A function that may do anything becomes one that, say, only fails and writes two fields.
+//! Works out what each function can do, such as "only fail and write two fields".
 //!
-//! Loads can then be kept across its calls, and native code saves no roots around one that does not allocate.
+//! Loads can then be reused across calls. Native code saves no roots around a call that does not allocate.
 
 use crate::{
     ir::mir::Module,

@@ -1,6 +1,6 @@
-//! `%3 = add %1, 1` becomes `%3: int = add %1, 1`; code and functions that can never run go.
+//! `%3 = add %1, 1` becomes `%3: int = add %1, 1`. Code and functions that can never run are removed.
 //!
-//! The program is closed, so what reaches each parameter, field and element can be proved.
+//! The whole program is known, so what reaches each parameter, field and element can be proved.
 
 use crate::{
     ir::mir::Module,

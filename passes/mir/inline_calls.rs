@@ -1,7 +1,7 @@
-//! `%3 = call @twice(%1)` becomes `%3 = add %1, %1`, with the call kept in its site for call stacks.
+//! `%3 = call @twice(%1)` becomes `%3 = add %1, %1`. Its `Site` remembers the call, for call stacks.
 //!
-//! Callees go first, so a copy is of a body that has had its own calls inlined. The budgets keep cold code and
-//! large programs cheap to compile.
+//! Callees are processed first, so a copied body already has its own calls inlined. The size limits keep cold
+//! code and large programs cheap to compile.
 
 use index_vec::IndexVec;
 
@@ -14,21 +14,22 @@ use crate::{
     middle::{analysis::CallGraph, context::Context},
 };
 
-/// No larger than the call itself, more or less.
+/// A callee this small costs about as much as the call, so it is inlined anywhere.
 const TINY: usize = 10;
-/// For a call that a loop or a recursion somewhere above it repeats.
+/// The largest callee, where the caller itself is called from a loop or a recursion.
 const REPEATED: usize = 60;
 const IN_LOOP: usize = 160;
-/// For a repeated call that is its callee's only one.
+/// The largest callee, for a repeated call that is the callee's only one.
 const SOLE_CALL: usize = 400;
 /// A function is unrolled into itself until it would pass this size.
 const RECURSIVE: usize = 110;
 const MAX_CALLER: usize = 1200;
-/// What a program may grow by, beside a share of its own size.
+/// Inlining may grow a program by this much, plus a share of its size.
 const FREE_GROWTH: usize = 4000;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    // The `KeepAlive` after a call does not cover a path of the callee that never gets back to it.
+    // `weak_to_strong` must see the caller's variables as alive. The `KeepAlive` after a call ensures that,
+    // but not on an inlined path that never returns.
     if cx.facts.observes_collection {
         return;
     }
@@ -72,7 +73,8 @@ fn returns(function: &Function) -> bool {
     function.blocks.iter().any(|block| matches!(block.terminator, Terminator::Return(_)))
 }
 
-/// Most calls of a recursion are its base cases, which then cost no call. Gives the growth.
+/// Inlines a recursive function into itself, and returns how much it grew. Most recursive calls are base
+/// cases, which then need no call.
 fn unroll(function: &mut Function, limit: usize) -> usize {
     let body = function.clone();
     let has_loop = !body.cfg().loops().headers().is_empty();

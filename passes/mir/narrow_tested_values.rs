@@ -34,7 +34,8 @@ pub fn run(function: &mut Function, _: &mut Context) {
     }
 }
 
-/// The tested value, the outcome that shows it to be of a single kind, and its type then.
+/// If one outcome of the test proves a value to be of a single kind, returns the value, that outcome and the
+/// narrower type.
 fn proof(function: &Function, test: &Inst) -> Option<(ValueId, bool, Type)> {
     let (tested, holds, class) = match (test.op, &test.args[..]) {
         (Op::HasKind(kind), &[tested]) => (tested, true, Type::of(kind)),

@@ -1,6 +1,7 @@
 //! After `mul %1, 2` or `call_method get(%1, 0)`, later uses of `%1: null|int` read `%2: int = narrow %1`.
 //!
-//! Every `get` may give null. A use that would have failed on null proves that this one did not.
+//! Any `get` may give null, so many types include it. A use that would fail on null proves that the value is
+//! not null afterwards.
 
 use crate::{
     ir::{

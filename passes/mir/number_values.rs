@@ -1,7 +1,7 @@
 //! `%2 = get_slot 0(%1); …; %5 = get_slot 0(%1)` uses `%2` for `%5`, if nothing between can write that field.
 //!
-//! The same goes for arithmetic, and a load after a store takes the stored value. Tests are left alone, since a
-//! test beside its branch costs less than a kept Bool.
+//! Repeated arithmetic is reused too, and a load after a store takes the stored value. Tests are left alone:
+//! repeating one next to its branch costs less than keeping a Bool.
 
 use std::hash::{Hash, Hasher};
 
@@ -20,7 +20,8 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     let cfg = function.cfg();
     let footprints = Footprints::of(function, &cfg, cx.known());
     let versions = footprints.memory_versions(function, &cfg);
-    // By the hash of what it shows: the latest instruction. The table stays small, for it holds no operands.
+    // Maps the hash of an operation and its operands to the latest such instruction. Storing only the hash
+    // keeps the table small, so a hit is checked against the instruction itself.
     let mut table = FxHashMap::with_capacity_and_hasher(function.values.len() / 2, FxBuildHasher);
     function.rewrite(|rewriter, inst| {
         let (op, operands, result) = shown(rewriter, inst);
@@ -49,7 +50,8 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     });
 }
 
-/// An operation, its operands and its result: the instruction's own, or for a store those of the load that follows.
+/// What the instruction tells us: this operation on these operands gives this result. A store tells us what
+/// the matching load would give.
 #[inline]
 fn shown<'i>(rewriter: &Rewriter, inst: &'i Inst) -> (Op, &'i [Operand], Operand) {
     match (inst.op, &inst.args[..]) {

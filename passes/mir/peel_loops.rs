@@ -1,4 +1,4 @@
-//! `loop { A }` becomes `A; loop { A }` where the first round settles a carrier's type.
+//! `loop { A }` becomes `A; loop { A }`, where a carrier has a single type after the first iteration.
 //!
 //! A sum that starts at `0` and adds Floats is a Float from the second round on. The next `infer-types` finds
 //! that in the remaining loop, which can then keep the sum in a float register.
@@ -40,7 +40,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
     let chosen: Vec<BlockId> = innermost.filter(|&header| settles(function, header, &cfg)).collect();
 
     let (mut duplicator, mut budget) = (Duplicator::new(function, &cfg), MAX_GROWTH);
-    // Later loops go first, so that a loop's entries are still those of `cfg` in its turn.
+    // Later loops go first, so the edges into a loop still match `cfg` when it is peeled.
     for &header in chosen.iter().rev() {
         let region: Vec<BlockId> = members.get(header.index()).collect();
         let size: usize = region.iter().map(|&id| 1 + function.blocks[id].insts.len()).sum();

@@ -1,9 +1,9 @@
 //! A PHI stays only in the iterated dominance frontier of its variable's definitions. Any other, such as
 //! `sum2 = phi [sum1]` at an exit that only the header takes, becomes the value from its immediate dominator.
 //!
-//! A block is in the frontier of a definition that dominates one of its predecessors but not, strictly, the
-//! block. An assignment of a constant or a copy leaves no instruction behind. Such a definition is recognised
-//! by a PHI input that differs from the others.
+//! A block is in a definition's frontier if the definition dominates one of its predecessors, but does not
+//! strictly dominate the block. Assigning a constant or a copy leaves no instruction behind, so such a
+//! definition is recognised by a PHI input that differs from the others.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -32,7 +32,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
 }
 
 struct Frontiers {
-    /// By value: the PHIs that it reaches in its dominance frontier.
+    /// For each value, the PHIs in its dominance frontier that read it.
     phis: Lists<ValueId>,
     is_definition: IndexVec<ValueId, bool>,
     pending: Vec<ValueId>,
@@ -42,7 +42,7 @@ impl Frontiers {
     fn new(function: &Function, cfg: &Cfg) -> Frontiers {
         let count = function.values.len();
         let mut homes: IndexVec<ValueId, _> = index_vec![BlockId::ENTRY; count];
-        // By value: the definition that it stands for. A loop's exit bindings often just pass one on.
+        // Each value's original definition, looking through PHIs whose inputs are all the same.
         let mut sources: IndexVec<ValueId, ValueId> = (0..count).map(ValueId::new).collect();
         for &id in cfg.order() {
             function.blocks[id].insts.iter().for_each(|inst| homes[inst.dest] = id);
@@ -78,8 +78,9 @@ impl Frontiers {
     }
 }
 
-/// Replaces each unneeded PHI with its incoming value. A PHI whose edges bring different values is needed after
-/// all. If that only shows on a back edge, earlier replacements may be wrong, and `None` asks for another round.
+/// Replaces each unneeded PHI with its incoming value. A PHI whose edges bring different values is needed
+/// after all. If that only shows on a back edge, earlier replacements may be wrong, and `None` asks for
+/// another round.
 fn replace_the_rest(function: &Function, cfg: &Cfg, frontiers: &mut Frontiers) -> Option<Substitution> {
     let mut substitution = Substitution::default();
     let mut assumed = Vec::new();

@@ -1,6 +1,6 @@
 //! `call_method substring(%s, %i, %i + 1)` becomes `char_at %s, %i`, and so does `(%s, %j - 1, %j)`.
 //!
-//! This is how programs read a character. As one operation it needs one bounds test, and can be compared by code.
+//! This is how programs read a character. `char_at` needs one bounds test, and can be compared by code.
 
 use crate::{
     ir::{
@@ -22,7 +22,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
         return;
     }
     let sums = Sums::of(function);
-    // Where the sum wraps, both readings give `""`.
+    // If `from + 1` overflows, `substring` and `char_at` both give `""`.
     let is_next = |from, to| {
         sums.get(from)
             .is_some_and(|from| sums.get(to) == Some(Sum { offset: from.offset.wrapping_add(1), ..from }))
@@ -36,7 +36,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
             (Method::CharCodeAt, &[at]) if rewriter.ty(at).is(Kind::Int) => (Op::CharCode, at),
             _ => return None,
         };
-        // Adding to `from` has given an Integer, so it is one, whatever its type allows.
+        // `from + 1` is an Integer, so `from` is one too, even if its type allows more.
         let is_exact = rewriter.ty(position).is(Kind::Int);
         let position = if is_exact { position } else { rewriter.emit(Op::Narrow, &[position], Type::INT) };
         Some(Rewrite::to(op, &[text, position]))

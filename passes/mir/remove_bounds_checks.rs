@@ -1,6 +1,6 @@
-//! In `loop(i < a.length()) { … }`, where `i` counts up from 0, `call_method get(%a, %i)` becomes `get_element`.
+//! In `loop(i < a.length()) { … }`, where `i` counts up from 0, `a.get(i)` becomes `get_element`.
 //!
-//! The array must be one that never shrinks or holds null. The element then needs no test of bounds or of null.
+//! The array must never shrink or hold null. The element then needs no bounds test and no null test.
 
 use rustc_hash::FxHashMap;
 
@@ -64,7 +64,8 @@ fn is_candidate(function: &Function, inst: &Inst) -> bool {
         && !function.values[inst.dest].ty.is(Kind::Null)
 }
 
-/// By array and base: blocks from which on the base plus that much is below the array's length.
+/// Keyed by an array and an index variable. An entry `(block, k)` says that `index + k` is below the array's
+/// length in all the code that `block` dominates.
 type Limits = FxHashMap<(Option<ValueId>, Option<ValueId>), Vec<(BlockId, i64)>>;
 
 fn limits(function: &Function, cfg: &Cfg, small: &impl Fn(Operand) -> Option<Sum>) -> Limits {

@@ -1,4 +1,4 @@
-//! An instruction or PHI goes if nothing needs its result and it can neither fail nor be noticed.
+//! Removes each instruction or PHI whose result is unused, unless it can fail or has a visible effect.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -14,7 +14,8 @@ use crate::{
 pub fn run(function: &mut Function, cx: &mut Context) {
     let cfg = function.cfg();
     let mut is_needed: IndexVec<ValueId, _> = index_vec![false; function.values.len()];
-    // A PHI's input may have been passed by the time the PHI is known to be needed.
+    // The walk goes backwards, so it may pass a value before it finds the PHI that needs it. `places` records
+    // where such values are, so that they can still be marked.
     let mut places: IndexVec<ValueId, _> = index_vec![None; function.values.len()];
     let mut late = Vec::new();
     for &id in cfg.order().iter().rev() {
@@ -27,7 +28,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
             .for_each(|it| is_needed[it] = true);
         for (index, inst) in block.insts.iter().enumerate().rev() {
             if is_needed[inst.dest] || inst.catches || {
-                // An endless chain of objects, each holding the last, ends in an error.
+                // A loop that chains objects together can run out of memory, and that error must stay.
                 let holds_others =
                     inst.args.iter().any(|arg| arg.as_value().is_some()) && cfg.loops().depth(id) > 0;
                 let allowed = if holds_others { Effects::NONE } else { Effects::ALLOCATES };

@@ -1,6 +1,6 @@
 //! `v2 = phi [v1, v3]` goes if no instruction, branch or return needs it, even through other PHIs.
 //!
-//! An `EnvLayout` may hold a variable that is assigned again before it is read. A PHI stays only where it is live.
+//! Lowering leaves such PHIs, since an `EnvLayout` may hold a variable that is overwritten before it is read.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -13,7 +13,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
     if function.blocks.iter().all(|block| block.phis.is_empty()) {
         return;
     }
-    // By value: the PHI, until something is seen to need it.
+    // Every PHI starts here, and is taken out once something is found to need it.
     let mut unneeded: IndexVec<ValueId, _> = index_vec![None; function.values.len()];
     function.blocks.iter().flat_map(|block| &block.phis).for_each(|phi| unneeded[phi.dest] = Some(phi));
     let mut pending = Vec::new();

@@ -1,7 +1,7 @@
 //! `loop(flag) { A; flag = test }` becomes `if flag { loop { A; if !test { break } } }`.
 //!
-//! Where a latch sets the header's flag to a constant, `thread-jumps` can then send it straight on or out. So a
-//! promoted carrier, or a `done` variable, costs nothing in the end.
+//! Where a latch sets the flag to a constant, `thread-jumps` can then send it straight to the body or the
+//! exit. A flag such as `done` or `is_ch_match` then costs nothing.
 
 use crate::{
     ir::{

@@ -1,6 +1,7 @@
 //! An edge to `b2: %2 = phi [..]; jump b3` goes straight to `b3`, whose PHIs take the inputs of `%2`.
 //!
-//! Nested `if`s and inlined returns leave such blocks. Without them a constant is next to the branch on it.
+//! Nested `if`s and inlined returns leave such blocks. Skipping them brings a constant PHI input next to the
+//! branch that tests it, where `thread-jumps` can use it.
 
 use index_vec::IndexVec;
 
@@ -13,7 +14,7 @@ use crate::{
     middle::context::Context,
 };
 
-/// Each skipped block searches the inputs of its target's PHIs, so a wide target is left alone.
+/// Skipping a block searches the target's PHI inputs, so a target with more than this is left alone.
 const MAX_TARGET_INPUTS: usize = 32;
 
 pub fn run(function: &mut Function, _: &mut Context) {
@@ -22,7 +23,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
     }
     let cfg = function.cfg();
     let use_counts = function.use_counts();
-    // A block keeps its first predecessors until its own turn, for later blocks go first.
+    // Later blocks go first, so a block's predecessors still match `cfg` when it is visited.
     for &id in cfg.order().iter().rev() {
         let Some(target) = target_of_empty(function, id) else { continue };
         if cfg.predecessors(id).any(|from| cfg.is_back_edge(from, id))

@@ -48,7 +48,7 @@ pub fn run(module: &mut Module, _: &mut Context) {
     }
 }
 
-/// The types to specialise for, if some argument is of one kind or box where the parameter is not.
+/// The types to specialise for, if some argument has a single kind or box while its parameter has several.
 fn narrower_arguments(caller: &Function, call: &Inst, callee: &Function) -> Option<Vec<Type>> {
     let is_simple = |ty: Type| {
         let is_one_function = !ty.may_be(Kind::Function) || ty.function().is_some();

@@ -1,4 +1,4 @@
-//! An edge that brings `true` to `%1 = phi …; branch %1, b2, b3` goes to a copy of that block that jumps to `b2`.
+//! An edge that brings `true` to `%1 = phi …; branch %1, b2, b3` goes to a copy that just jumps to `b2`.
 //!
 //! An inlined predicate, or `a || b` kept in a variable, then branches where it is decided. Tests of the PHI
 //! against constants and null are decided in the same way.

@@ -8,7 +8,7 @@ use crate::{
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {
-    // Each use of an instance must then test that it is alive.
+    // In such a program, each field access must check that the instance has not been finalised.
     if cx.facts.calls_fini {
         return;
     }

@@ -3,7 +3,7 @@
 use crate::{ir::steptree::Function, middle::context::Context};
 
 pub fn run(function: &mut Function, cx: &mut Context) {
-    // A decision is about the loop as it was written, so all are made before an inner loop is rewritten.
+    // A pattern describes the loop as it was written, so every loop is named before any is rewritten.
     cx.warnings.extend(cx.rules.route(function, &cx.declarations));
     cx.rules.rewrite(function, &cx.declarations, cx.facts);
 }

@@ -1,7 +1,7 @@
 //! `local n = 0; f = fn() { n = n + 1 }` becomes `local n = new_cell(0); f = closure(n)`, and the lambda
 //! starts with `local n = capture 0(self)`. Both sides then use `cell_get` and `cell_set`.
 //!
-//! Only a variable that no call can assign may become SSA values.
+//! Any call may assign a captured variable, so it must live in memory rather than in SSA values.
 
 use index_vec::IndexVec;
 

@@ -14,7 +14,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
 }
 
 fn expand(mut node: NodeMut, variables: &mut IndexVec<VarId, Variable>) {
-    // A block expression's value is computed before its `fini` blocks run, so it moves among the steps.
+    // A block's value is computed before its `fini` blocks run, so a last step saves it in a temporary.
     if let NodeMut::Expr(Expr { kind: ExprKind::Block(steps, value), span }) = &mut node
         && steps.iter().any(is_fini)
     {

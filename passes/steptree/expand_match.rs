@@ -29,7 +29,8 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     });
 }
 
-/// Ends the scope of the arm's binding before the later arms, where `weak_to_strong` could tell.
+/// Like `try_arm`, but the arm's binding goes out of scope before the later arms run. Only `weak_to_strong`
+/// can tell the difference.
 fn try_arm_apart(
     arm: Arm,
     rest: Expr,
@@ -39,7 +40,7 @@ fn try_arm_apart(
 ) -> Expr {
     let [fits, result] = [(); 2].map(|()| add_temporary(variables));
     let flag = |value| Expr::literal(Literal::Bool(value), span);
-    // No later arm needs the subject now, but only an optimisation would see that.
+    // Once an arm is taken the subject is cleared. Otherwise only optimised code would let it be collected.
     let taken = [StepKind::Assign(fits, flag(true)), StepKind::Assign(subject, Expr::null(span))];
     let value = Expr::block(taken.map(|step| step.at(span)).into(), arm.value, span);
     let tried = try_arm(Arm { value, ..arm }, Expr::null(span), subject, span);

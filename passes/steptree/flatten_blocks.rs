@@ -1,6 +1,7 @@
 //! In a loop, `A; { B }; C` becomes `A; B; C`.
 //!
-//! Names are resolved, so a bare block means nothing, except to `weak_to_strong`, which sees scopes end.
+//! Names are already resolved, so a bare block has no effect. The exception is a program that calls
+//! `weak_to_strong`, which can observe where a scope ends.
 
 use crate::{
     ir::steptree::{

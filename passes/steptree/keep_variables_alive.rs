@@ -1,7 +1,8 @@
 //! `f(x)` becomes `{ local t = f(x); keep_alive(every variable in scope); t }`.
 //!
-//! For `weak_to_strong`, a variable holds its value whether or not it is used again, and so does an
-//! operand that waits for the next. Nothing else can tell, so other programs stay as they are.
+//! `weak_to_strong` can observe whether an object is still reachable. The language says that a variable in
+//! scope keeps its value alive, used again or not. So does an operand while later ones are computed. Programs
+//! that never call `weak_to_strong` are left unchanged.
 
 use index_vec::IndexVec;
 
@@ -22,7 +23,8 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     }
 }
 
-/// A temporary that starts as null will take a block's value, and holds it while the block's cleanups run.
+/// A temporary that starts as null will receive a block's value. It must keep that value alive while the
+/// block's cleanups run.
 fn awaits_result(first_value: &Expr) -> bool {
     matches!(first_value.kind, ExprKind::Literal(Literal::Null))
 }
@@ -47,7 +49,7 @@ impl Keeper<'_> {
                     .for_each(|catch| self.scoped(catch.binding, &mut catch.body, None));
                 return guarded.cleanup.iter_mut().for_each(|cleanup| self.scoped(None, cleanup, None));
             }
-            // Nothing follows a `panic`, so the text of its message is taken in a step of its own.
+            // Nothing runs after a `panic`, so its message, which may call `toString`, is converted first.
             NodeMut::Expr(Expr { kind: ExprKind::Op(Op::Builtin(Builtin::Panic), operands), span }) => {
                 operands[0] = Expr::op(Op::Builtin(Builtin::Text), [operands[0].take()], *span);
                 return self.visit(NodeMut::Expr(&mut operands[0]));

@@ -1,6 +1,6 @@
 //! `loop(a && b) { A }` becomes `loop(a) { if !b { break }; A }`.
 //!
-//! The header is left with the bound, which is what rules look for there.
+//! The first term is usually the bounds test, which rules expect to find alone in the header.
 
 use crate::{
     ir::steptree::{ExprKind, Function, Step},

@@ -37,7 +37,7 @@ fn node(block: BlockId) -> NodeIndex {
 }
 
 impl Cfg {
-    /// The graph of any nodes with at most two successors each.
+    /// `targets` has each block's successors, of which there are at most two.
     pub fn new(targets: Vec<[Option<BlockId>; 2]>) -> Cfg {
         let mut graph = DiGraph::with_capacity(targets.len(), targets.len() * 3 / 2);
         targets.iter().for_each(|_| _ = graph.add_node(()));
@@ -154,8 +154,8 @@ impl Dominators {
     }
 }
 
-/// `simple_fast` climbs the tree once for each predecessor, which is quadratic where the arms of a long
-/// `else if` chain meet. Extra nodes that merge such edges two at a time keep the climbs short.
+/// `simple_fast` climbs the dominator tree once for each predecessor. That is quadratic where the arms of a
+/// long `else if` chain meet. This adds nodes that merge such edges in pairs, which keeps the climbs short.
 fn with_narrow_joins(cfg: &Cfg) -> Cow<'_, DiGraph<(), ()>> {
     const WIDEST_JOIN: usize = 32;
     let is_wide = |block: BlockId| cfg.predecessors(block).nth(WIDEST_JOIN).is_some();

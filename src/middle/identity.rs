@@ -1,4 +1,4 @@
-//! The rules of `passes/mir/identities.ron`, which that file describes. They are read at first use.
+//! Parses the algebraic identities on first use. `passes/mir/identities.ron` holds and explains them.
 
 use std::sync::LazyLock;
 
@@ -34,7 +34,7 @@ struct Written {
     to: String,
 }
 
-/// By [`group`].
+/// The identities, indexed by the [`group`] of their outermost operation.
 static RULES: LazyLock<Vec<Vec<Identity>>> = LazyLock::new(|| {
     let written: Vec<Written> =
         ron::from_str(include_str!("../../passes/mir/identities.ron")).expect("bad identities.ron");
@@ -101,7 +101,7 @@ mod tests {
     use super::*;
     use crate::{ir::types::Type, middle::analysis::results};
 
-    /// `None` for a failure, and `Err` where a variable's value is not one that it matches.
+    /// `None` if the term fails, and `Err` if a variable's value does not meet its constraint.
     fn evaluate(term: &Term, values: [Literal; 3]) -> Result<Option<Literal>, ()> {
         match *term {
             Term::Literal(literal) => Ok(Some(literal)),
@@ -141,7 +141,7 @@ mod tests {
                 let values = [1, count, count * count].map(|weight| samples[choice / weight % count]);
                 let Ok(before) = evaluate(&rule.from, values) else { continue };
                 let after = evaluate(&rule.to, values).unwrap();
-                // As text, for no program can tell one NaN from another.
+                // Compared as text, since no program can tell one NaN from another.
                 assert!(
                     before.is_some() && before.map(|it| it.to_string()) == after.map(|it| it.to_string()),
                     "rule {number} on {values:?}"

@@ -14,8 +14,8 @@ pub fn merge(mut source: joinir::Function) -> Function {
     function.values = source.names.iter().map(|&name| ValueInfo { name, ty: Type::ANY }).collect();
     function.parameters = source.joins[JoinId::ENTRY].parameters.drain(..).map(|it| it.value).collect();
 
-    // All PHIs exist before any edge does, so a header's PHI is the one value that its carrier has in the loop.
-    // It is incomplete until the entry and every latch have given their inputs.
+    // All PHIs are created first, without inputs. Each tail call then adds its arguments as inputs, so a back
+    // edge needs no special handling.
     let empty_block = |join: &joinir::Join| Block {
         phis: join.parameters.iter().map(|it| Phi { dest: it.value, inputs: SmallVec::new() }).collect(),
         source_loop: (join.kind == JoinKind::LoopStep).then_some(join.span),

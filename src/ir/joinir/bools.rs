@@ -1,4 +1,5 @@
-//! Which values are Bools by their form alone: tests, and parameters that only tests and Bool literals reach.
+//! Finds the values that are Bools without type inference: results of tests, and parameters that only receive
+//! such results or Bool literals.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -8,14 +9,14 @@ use crate::{
     ir::op::{Literal, Operand, ValueId},
 };
 
-/// By value.
+/// Whether each value is certainly a Bool.
 pub fn bool_values(function: &Function) -> IndexVec<ValueId, bool> {
     let mut is_bool: IndexVec<ValueId, _> = index_vec![false; function.names.len()];
     for (id, join) in function.join_ids().zip(&function.joins) {
         join.parameters.iter().for_each(|parameter| is_bool[parameter.value] = id != JoinId::ENTRY);
         join.insts.iter().for_each(|inst| is_bool[inst.dest] = inst.op.gives_bool());
     }
-    // Each parameter is taken for a Bool until an argument shows otherwise.
+    // Each parameter is assumed to be a Bool until an argument shows otherwise.
     let mut receivers = Lists::new(is_bool.len());
     let mut refuted = Vec::new();
     for (parameter, argument) in function.calls().flat_map(|call| function.bindings(call)) {

@@ -1,6 +1,7 @@
 //! JoinIR: functions with parameters and tail calls. It has no PHI and no mutable variable.
 //!
-//! A join function sees every value whose definition dominates it, so what a region only reads is no parameter.
+//! A join function can read every value whose definition dominates it. A variable that is only read therefore
+//! needs no parameter.
 
 pub mod bools;
 pub mod print;
@@ -29,9 +30,9 @@ impl JoinId {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub id: FunctionId,
-    /// A call goes to a later one, except for a latch's call of its `loop_step`.
+    /// Every call goes to a later join function, except a latch's call of its `loop_step`.
     pub joins: IndexVec<JoinId, Join>,
-    /// Outer loops come first, and the join functions of a loop lie in one run from its `loop_step` on.
+    /// Outer loops come first. A loop's join functions are consecutive, starting with its `loop_step`.
     pub loops: Vec<Loop>,
     /// By [`ValueId`]: the source variable that first held it.
     pub names: IndexVec<ValueId, Option<Symbol>>,
@@ -53,7 +54,7 @@ pub enum JoinKind {
     Entry,
     /// One side of a branch. It has one caller and no parameters.
     Arm,
-    /// Where the arms of an `if`, or the ways through a condition or a `try`, meet.
+    /// Where the arms of an `if`, or the paths through a condition or a `try`, meet.
     JoinK,
     LoopStep,
     KExit,
@@ -112,7 +113,7 @@ pub struct Loop {
 /// What crosses the edge of a loop.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Boundary {
-    /// The outer values that enter: the carriers' first values, and what the loop reads outside its inner loops.
+    /// The carriers' initial values, and the outer values that the loop reads outside its inner loops.
     pub inputs: Vec<ValueId>,
     /// The parameters of `k_exit`, through which the carriers leave.
     pub exit_bindings: Vec<ValueId>,

@@ -1,4 +1,4 @@
-//! Checks the normalized form. That there is no PHI, and that every function has a tail, follows from the types.
+//! The JoinIR verifier. The Rust types already ensure that there is no PHI and every function has a tail.
 
 use rustc_hash::FxHashSet;
 

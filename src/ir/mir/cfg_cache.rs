@@ -9,7 +9,7 @@ use crate::ir::cfg::Cfg;
 pub(super) struct Cache(RefCell<Option<Rc<Cfg>>>);
 
 impl Function {
-    /// Shared until an edge changes. That is found by comparison, so no pass can forget to say so.
+    /// Reused until an edge changes. Each call compares the edges, so passes need not invalidate it.
     pub fn cfg(&self) -> Rc<Cfg> {
         let targets = || self.blocks.iter().map(|block| block.terminator.targets());
         let mut cached = self.cfg.0.borrow_mut();

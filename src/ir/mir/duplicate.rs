@@ -9,7 +9,8 @@ use crate::ir::{
     op::{Operand, ValueId},
 };
 
-/// How many blocks on a copied value may still be read. Each of them may need a PHI for it.
+/// A block is cheap to copy if its values are last read within this many blocks of it. Each block in between
+/// may need a new PHI.
 const MAX_REACH: u32 = 200;
 
 pub struct Duplicator {
@@ -34,8 +35,9 @@ impl Duplicator {
             .all(|value| self.last_reads[value] <= cfg.rank(block) + MAX_REACH)
     }
 
-    /// Copies a region, and sends the edges from `sources` to the copy of its first block, which is the one
-    /// that it is entered by. Every other edge to that block goes to the original. Gives the first copy.
+    /// Copies a region whose only entry is its first block, and returns the copy of that block. The edges
+    /// from `sources` are redirected to the copy. All other edges to the first block, even from the copied
+    /// region, still go to the original.
     pub fn copy(&mut self, function: &mut Function, region: &[BlockId], sources: &[BlockId]) -> BlockId {
         let (first, first_copy) = (region[0], function.blocks.len());
         let copy_of = |id| Some(BlockId::new(first_copy + region.iter().position(|&own| own == id)?));

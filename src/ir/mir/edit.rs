@@ -32,7 +32,7 @@ impl Substitution {
         self.next(value.into()).is_some()
     }
 
-    /// What `operand` stands for in the end.
+    /// Follows the chain of replacements of `operand` to its end.
     #[inline]
     pub fn resolve(&mut self, mut operand: Operand) -> Operand {
         let mut end = operand;
@@ -52,7 +52,7 @@ impl Substitution {
         *self.table.get(operand.as_value()?.index())?
     }
 
-    /// Rewrites every use and removes the PHIs that were replaced. Instructions stay, for they may have effects.
+    /// Rewrites every use and removes the replaced PHIs. Instructions stay, since they may have effects.
     pub fn apply(&mut self, function: &mut Function) {
         if self.is_empty() {
             return;
@@ -98,8 +98,9 @@ impl Function {
         }
     }
 
-    /// Lets `expand` replace instructions by code with branches. It is given the instruction's block at the start,
-    /// and the block to add to now; it gives the block in which the code goes on, or `None` to keep the instruction.
+    /// Lets `expand` replace instructions with code that has branches. It gets the instruction's original
+    /// block, and the block to append to. It returns the block where the code continues, or `None` to keep
+    /// the instruction.
     pub fn expand_insts(
         &mut self,
         mut expand: impl FnMut(&mut Function, BlockId, BlockId, &Inst) -> Option<BlockId>,
@@ -159,7 +160,7 @@ impl Function {
         between
     }
 
-    /// Sets a terminator, and drops the PHI inputs of the edges that go. Inputs for new edges are up to the caller.
+    /// Sets a terminator, and drops the PHI inputs of removed edges. The caller adds inputs for new edges.
     pub fn replace_terminator(&mut self, block: BlockId, terminator: Terminator) {
         let old = std::mem::replace(&mut self.blocks[block].terminator, terminator);
         for lost in old.successors().filter(|&target| terminator.successors().all(|kept| kept != target)) {
@@ -167,7 +168,7 @@ impl Function {
         }
     }
 
-    /// Renumbers the remaining blocks, in their old order. Says whether any block went.
+    /// Renumbers the remaining blocks, in their old order. Returns whether any block was removed.
     pub fn remove_unreachable_blocks(&mut self) -> bool {
         let mut is_reached: IndexVec<BlockId, _> = index_vec![false; self.blocks.len()];
         let mut pending = vec![BlockId::ENTRY];
@@ -184,7 +185,8 @@ impl Function {
         true
     }
 
-    /// Keeps just these blocks, numbered in this order. They start with the entry and hold their own successors.
+    /// Keeps only these blocks, numbered in this order. The list starts with the entry, and includes every
+    /// successor of its blocks.
     pub fn reorder_blocks(&mut self, order: &[BlockId]) {
         let mut new_ids: IndexVec<BlockId, _> = index_vec![None; self.blocks.len()];
         for (index, &block) in order.iter().enumerate() {

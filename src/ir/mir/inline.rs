@@ -17,8 +17,8 @@ impl Function {
         self.blocks.iter().map(block_size).sum()
     }
 
-    /// Replaces each call that does not catch, and for which `choose` gives a body, which must be able to return.
-    /// `choose` is told the block that the call was in at the start.
+    /// Inlines each call for which `choose` returns a body, except calls that catch a throw. The body must
+    /// contain a `return`. `choose` gets the block that the call was in before any inlining.
     pub fn inline_calls<'b>(&mut self, mut choose: impl FnMut(BlockId, FunctionId) -> Option<&'b Function>) {
         let mut results = Substitution::default();
         self.expand_insts(|function, original, current, inst| {

@@ -50,7 +50,7 @@ pub struct Function {
     /// By [`ValueId`]. Entries stay when their definitions are removed.
     pub values: IndexVec<ValueId, ValueInfo>,
     pub inlined: IndexVec<InlinedId, InlinedCall>,
-    /// What a call of this function can give and do. Until an analysis says less, anything.
+    /// What a call can return and do. Both start as "anything", until an analysis narrows them.
     pub result: Type,
     pub effects: Effects,
     #[serde(skip)]
@@ -74,7 +74,7 @@ pub struct InlinedCall {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Block {
-    /// They act at once, not in turn.
+    /// They all read their inputs before any of them is assigned.
     pub phis: Vec<Phi>,
     pub insts: Vec<Inst>,
     pub terminator: Terminator,

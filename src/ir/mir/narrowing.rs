@@ -1,4 +1,4 @@
-//! Makes uses of a value read the better-typed name that a `NotNull` or `Narrow` has given it.
+//! `NotNull` and `Narrow` give a copy of a value with a narrower type. This makes later uses read that copy.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -12,7 +12,7 @@ use crate::{
 };
 
 impl Function {
-    /// Rewrites the uses that each such instruction dominates, and drops the ones that then add nothing.
+    /// Rewrites the uses that each such instruction dominates, and removes any that narrows nothing.
     pub fn use_narrowed_values(&mut self) {
         let cfg = self.cfg();
         let dominators = cfg.dominators();
@@ -24,7 +24,8 @@ impl Function {
                 }
             }
         }
-        // In preorder, a name that is out of scope never comes back into it.
+        // In dominator-tree preorder, a copy that stops dominating the current block never does so again. One
+        // entry for each value is therefore enough.
         let mut names: IndexVec<ValueId, Option<(ValueId, BlockId)>> = index_vec![None; self.values.len()];
         for &id in dominators.preorder() {
             let rename = |names: &IndexVec<ValueId, Option<(ValueId, BlockId)>>, operand: &mut Operand| {

@@ -216,7 +216,7 @@ fn block_name(line: &mut Line, block: BlockId) -> &mut Line {
     line.push(Class::Label, format_args!("b{}", block.0))
 }
 
-/// `place` is each block's index in reading order; inputs are listed in that order, so the entry's comes first.
+/// `place` is each block's index in reading order. Inputs are listed in that order, the entry's first.
 fn phi_line(values: &InstPrinter, phi: &Phi, place: &IndexVec<BlockId, usize>) -> Line {
     let mut inputs = phi.inputs.clone();
     inputs.sort_by_key(|&(from, _)| place.get(from.index()));

@@ -11,9 +11,9 @@ use crate::ir::{
 
 /// What takes an instruction's place.
 pub enum Rewrite {
-    /// A result that is there already. The instruction goes.
+    /// Removes the instruction, and uses this existing value as its result.
     Use(Operand),
-    /// Another way to the same result.
+    /// Computes the same result with another operation.
     Become(Op, Operands),
 }
 
@@ -25,9 +25,9 @@ impl Rewrite {
 
 pub struct Rewriter<'f> {
     pub function: &'f mut Function,
-    /// Holds the instructions before the one at hand.
+    /// The current block. So far it holds only the instructions before the current one.
     pub block: BlockId,
-    /// By value, once the sweep has passed its instruction.
+    /// Where each value is defined, once the sweep has passed its instruction.
     places: IndexVec<ValueId, Option<Place>>,
     site: Site,
 }
@@ -50,13 +50,13 @@ impl Rewriter<'_> {
         Some(&self.function.blocks[block].insts[index as usize])
     }
 
-    /// The first name of a value that [`Op::Narrow`] and [`Op::NotNull`] may have given others.
+    /// The original value, looking through any [`Op::Narrow`] and [`Op::NotNull`].
     #[inline]
     pub fn origin(&self, operand: Operand) -> Operand {
         operand.as_value().and_then(|value| self.places[value]?.origin).map_or(operand, Operand::from)
     }
 
-    /// Puts an instruction before the one at hand.
+    /// Inserts an instruction before the current one.
     pub fn emit(&mut self, op: Op, operands: &[Operand], ty: Type) -> Operand {
         let dest = self.function.add_value(None, ty);
         self.places.push(None);
@@ -75,7 +75,8 @@ impl Rewriter<'_> {
 }
 
 impl Function {
-    /// A [`Rewrite::Use`] that would widen the result's type or drop a `catches` is not made.
+    /// Offers each instruction to `rewrite`. A [`Rewrite::Use`] is ignored if it would widen the result's
+    /// type, or if the instruction catches a throw.
     pub fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Rewriter, &Inst) -> Option<Rewrite>) {
         let cfg = self.cfg();
         let places = index_vec![None; self.values.len()];

@@ -1,4 +1,4 @@
-//! SSA for a few variables that a pass has given several definitions.
+//! Builds SSA for a few variables to which a pass has given several definitions.
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -9,9 +9,9 @@ use crate::ir::{
     op::{Operand, ValueId},
 };
 
-/// Looks back from each read, so the cost is the length of the variables' lives. It leaves trivial PHIs.
+/// Searches back from each read, so the cost is the length of the live ranges. It may leave trivial PHIs.
 ///
-/// A variable is named by a value, whose name and type its PHIs take.
+/// A variable is identified by a value. Its PHIs take that value's name and type.
 #[derive(Default)]
 pub struct Variables {
     at_end: FxHashMap<(ValueId, BlockId), Operand>,

@@ -1,4 +1,5 @@
-//! Checks that a function is in SSA form over a reducible graph. It takes linear time, and any input.
+//! Checks that a function is in SSA form over a reducible graph. It takes linear time, and does not panic on
+//! malformed input.
 
 use std::fmt;
 
@@ -93,9 +94,9 @@ struct Verifier<'a> {
     function: &'a Function,
     declarations: &'a Declarations,
     cfg: &'a Cfg,
-    /// By value: its block, and 0 for a PHI or parameter or else its instruction's place, counted from 1.
+    /// Each value's block and position. PHIs and parameters are at 0, and instructions count from 1.
     places: Vec<Option<(BlockId, u32)>>,
-    /// By block: equal to `mark` while the PHI being checked has no input from this predecessor.
+    /// A predecessor's entry equals `mark` until the current PHI is found to have an input from it.
     edge_marks: IndexVec<BlockId, u32>,
     mark: u32,
 }

@@ -1,4 +1,4 @@
-//! A loop's carriers and its ways out.
+//! A loop's exits, and its carriers: the variables that are declared outside it and assigned in it.
 
 use std::fmt;
 
@@ -23,7 +23,7 @@ pub enum Exit {
     Return,
 }
 
-/// What a loop declares, assigns and exits by.
+/// The variables that a loop declares and assigns, and the kinds of exit that it has.
 #[derive(Default)]
 pub struct LoopSummary<'a> {
     /// Each body-local with its first value, in source order. A `catch` binding has none.

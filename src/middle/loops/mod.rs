@@ -1,4 +1,4 @@
-//! The loop canonicalizer: describes every loop by analysis, whether or not a rule matches it.
+//! Describes every loop, whether or not a rule matches it: its shape, its carriers and its exits.
 
 mod contract;
 pub mod listing;
@@ -20,7 +20,7 @@ use crate::{
     },
 };
 
-/// A loop's step, taken apart.
+/// A loop statement, with its condition and body.
 #[derive(Clone, Copy)]
 pub struct Loop<'a> {
     pub step: &'a Step,
@@ -102,11 +102,11 @@ pub struct RoutingDecision {
     /// The rules that rewrote the loop or a copy of it, in order.
     pub rewritten_by: Vec<String>,
     pub notes: Vec<String>,
-    /// What kept a closer rule from applying.
+    /// The rules that came closest to matching, and why each did not.
     pub missing_caps: Vec<Miss>,
 }
 
-/// A rule that came close.
+/// A rule that nearly matched.
 #[derive(Clone, Debug)]
 pub struct Miss {
     pub rule: String,

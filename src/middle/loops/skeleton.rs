@@ -35,7 +35,7 @@ pub enum SkeletonStep {
     ReturnCheck {
         test: String,
     },
-    /// An assignment to a carrier on the body's main path.
+    /// An assignment to a carrier, directly in the body rather than in a branch.
     Update {
         carrier: Symbol,
     },
@@ -125,7 +125,7 @@ pub(super) fn condition_scope(
     scopes.into_values().filter(|scoped| !scoped.name.as_str().is_empty()).collect()
 }
 
-/// Whether the node can leave the loop.
+/// Adds the conditions that guard an exit to `tests`. Returns whether the node can leave the loop.
 fn exit_tests<'a>(node: Node<'a>, breaks_are_ours: bool, tests: &mut Vec<&'a Expr>) -> bool {
     let mut leaves = match node {
         Node::Step(Step { kind: StepKind::Break, .. }) => breaks_are_ours,

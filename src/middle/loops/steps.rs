@@ -1,4 +1,4 @@
-//! By how much a variable moves on each path round a loop.
+//! How much one iteration of a loop adds to a variable, on each path through the body.
 
 use super::Loop;
 use crate::ir::{
@@ -30,8 +30,8 @@ impl Deltas {
     }
 }
 
-/// The deltas at the back edges, or `None` if the loop writes the variable in any other way.
-/// `1 + i` prepends to a string, so it is a step only if `is_number`.
+/// The totals that an iteration can add, or `None` if the loop does more to the variable than add literals.
+/// `1 + i` would prepend to a string, so it counts only if `is_number`.
 pub fn deltas(source: Loop, variable: VarId, is_number: bool) -> Option<Deltas> {
     let mut walk = Walk { variable, is_number, at_back_edges: Deltas::default() };
     let mut here = Deltas { totals: vec![0], is_abridged: false };
@@ -78,7 +78,7 @@ impl Walk {
         Some(())
     }
 
-    /// Code whose paths are not followed: it must leave the variable alone, but it may `continue`.
+    /// Handles code whose branches are not followed. It must not write the variable, but it may `continue`.
     fn opaque(&mut self, node: Node, here: &Deltas) -> Option<()> {
         if node.any(&mut |node| node.writes(self.variable)) {
             return None;
@@ -89,7 +89,7 @@ impl Walk {
         Some(())
     }
 
-    /// The `k` of a value that is the variable plus `k`.
+    /// If `value` is the variable plus a constant, returns that constant.
     fn amount(&self, value: &Expr) -> Option<i64> {
         if value.as_var() == Some(self.variable) {
             return Some(0);

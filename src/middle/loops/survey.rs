@@ -67,7 +67,7 @@ impl Survey {
             StepKind::Assign(variable, _) => {
                 let history = &mut self.variables[*variable];
                 history.is_reassigned = true;
-                // The rewrite of that loop may come to read whatever the loop mentions.
+                // An assignment in a loop counts as a read, since that loop's rewrite may read the variable.
                 if enclosing.is_some() {
                     history.last_needed_at = start;
                 }
@@ -82,9 +82,9 @@ impl Survey {
         node.for_each_child(|child| self.visit(child, enclosing));
     }
 
-    /// Whether anything may read the variable once that loop is left. That is so if a later node
-    /// reads it, or any node of an outer loop that the variable outlives. Handlers need no special care, since
-    /// they come later in the source than the code that they guard.
+    /// Whether anything may read the variable after the loop. A read later in the source counts. So does any
+    /// read in an outer loop, if the variable is declared outside that loop. Handlers need no special care,
+    /// since they come later in the source than the code that they guard.
     pub fn is_read_after(&self, variable: VarId, source_loop: Span) -> bool {
         let (Some(history), Some(own)) = (self.variables.get(variable), self.loops.get(&source_loop)) else {
             return true;
@@ -95,7 +95,7 @@ impl Survey {
         history.last_needed_at > keeping_it.last().map_or(own.end, |outermost| outermost.start)
     }
 
-    /// The literal that the variable holds all its life.
+    /// The variable's value, if it starts as a literal and is never assigned again.
     pub fn constant(&self, variable: VarId) -> Option<Literal> {
         self.variables.get(variable).filter(|history| !history.is_reassigned)?.initial
     }

@@ -1,7 +1,8 @@
 //! Makes join functions, and tracks which value each variable holds.
 //!
-//! A label is a join function that may not exist yet. Its calls pass the variables of its `EnvLayout`.
-//! Binding it undoes all assignments made since the label was, and gives those variables the parameters.
+//! A label stands for a join function that may not exist yet. A jump to it passes the current values of the
+//! variables in its `EnvLayout`. Binding the label starts that function. This undoes every assignment made
+//! since the label was created, and then sets the layout's variables to the function's parameters.
 
 use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
@@ -23,7 +24,7 @@ struct Label {
     layout: EnvLayout,
     trail_length: usize,
     join: Option<JoinId>,
-    /// Each waiting call: its caller, and its index among the calls of that one's tail.
+    /// The calls made before the label is bound: the caller, and which call of the caller's tail it is.
     callers: SmallVec<[(JoinId, u32); 2]>,
 }
 
@@ -46,9 +47,9 @@ pub struct Builder<'a> {
     variables: &'a IndexVec<VarId, Variable>,
     /// Whether the last join function still lacks its tail. If not, code is unreachable and is dropped.
     is_open: bool,
-    /// By variable.
+    /// The value that each variable holds at this point.
     environment: IndexVec<VarId, Operand>,
-    /// Each assignment's variable, with the value that it held before.
+    /// The undo log: each assigned variable, with the value that it held before.
     trail: Vec<(VarId, Operand)>,
     labels: IndexVec<LabelId, Label>,
 }
@@ -125,7 +126,8 @@ impl<'a> Builder<'a> {
         self.finish(|_| Tail::Return(result));
     }
 
-    /// Goes on in the label's join function and gives the results that its calls pass; `None` if it has no call.
+    /// Starts the label's join function, and continues there. Returns the values that its callers pass after
+    /// the layout's variables, or `None` if nothing calls it.
     pub fn bind(&mut self, label: LabelId) -> Option<Operands> {
         debug_assert!(!self.is_open, "a join function has no tail");
         let id = self.next_join();
@@ -142,7 +144,7 @@ impl<'a> Builder<'a> {
         self.is_open = true;
         callers.iter().for_each(|&caller| self.waiting_call(caller).target = id);
 
-        // With one call nothing merges. A loop's boundary has its parameters all the same.
+        // With one caller, the arguments are used directly. `loop_step` and `k_exit` always get parameters.
         let mut values = if others.is_empty() && !matches!(kind, JoinKind::LoopStep | JoinKind::KExit) {
             std::mem::take(&mut self.waiting_call(first).args)
         } else {

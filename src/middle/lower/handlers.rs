@@ -1,6 +1,7 @@
-//! Jumps, and the `catch` and `cleanup` blocks that stand in their way.
+//! Lowers `break`, `continue`, `return` and `throw`, and the `catch` and `cleanup` blocks on their way.
 //!
-//! A cleanup is lowered once. Each way out calls it with a selector, and it ends by resuming that way.
+//! A cleanup block is lowered once. Each exit calls it with a selector, a number that says which exit it is.
+//! The block ends by testing the selector and continuing that exit.
 
 use super::{Lowering, builder::LabelId};
 use crate::{
@@ -19,7 +20,7 @@ pub enum Scope {
     },
     /// A body with `catch` clauses.
     Catch(LabelId),
-    /// A body and its `catch` clauses, with the ways in which they were seen to be left.
+    /// The code that a cleanup guards, with the exits from it that have been lowered so far.
     Cleanup(LabelId, Vec<Exit>),
     /// The cleanup block itself.
     Cleaning(LabelId),
@@ -65,14 +66,14 @@ impl Lowering<'_> {
         result
     }
 
-    /// For `weak_to_strong`, a value on its way out is reachable while a cleanup runs, even if it is never read.
+    /// Keeps a value that is being returned or thrown alive while a cleanup runs, for `weak_to_strong`.
     pub(super) fn keep_carried_across(&mut self, op: Op, span: Span) {
         if self.facts.observes_collection && op.may_run_user_code() && !self.carried.is_empty() {
             self.builder.emit(Op::KeepAlive, self.carried.as_slice().into(), span, false);
         }
     }
 
-    /// Goes to the first scope that takes this exit, or out of the function.
+    /// Jumps to the innermost scope that handles this exit, or else leaves the function.
     pub(super) fn leave(&mut self, exit: Exit, payload: Payload, span: Span) {
         if !self.builder.is_reachable() {
             return;
@@ -130,7 +131,7 @@ impl Lowering<'_> {
         self.builder.bind(join);
     }
 
-    /// Goes on where the clause does not take the value.
+    /// Lowers one `catch` clause, and continues on the path where its type does not match.
     fn catch(&mut self, catch: &Catch, thrown: Operand, join: LabelId, span: Span) {
         let handle = |lowering: &mut Self| {
             catch.binding.into_iter().for_each(|binding| lowering.builder.assign(binding, thrown));
@@ -154,7 +155,7 @@ impl Lowering<'_> {
         self.builder.bind(done);
     }
 
-    /// Takes the way out that `selector` names. [`Exit::End`] goes on from here.
+    /// Continues the exit that `selector` names. [`Exit::End`] falls through.
     fn resume(&mut self, selector: Operand, exits: &[Exit], payload: Payload, span: Span) {
         let mut jumps: Vec<Exit> = exits.iter().copied().filter(|&exit| exit != Exit::End).collect();
         let untested = if exits.contains(&Exit::End) { None } else { jumps.pop() };
@@ -165,7 +166,8 @@ impl Lowering<'_> {
         untested.into_iter().for_each(|exit| self.leave(exit, payload, span));
     }
 
-    /// Runs `leaving`, which ends in a jump, if the condition holds; goes on where it does not.
+    /// Branches on the condition. `leaving` lowers the true side, which must end in a jump. Lowering then
+    /// continues on the false side.
     fn when(&mut self, condition: Operand, span: Span, leaving: impl FnOnce(&mut Self)) {
         let [yes, no] = [(); 2].map(|()| self.builder.label(JoinKind::Arm, span, EnvLayout::new()));
         self.builder.branch(condition, yes.into(), no.into());
@@ -188,7 +190,7 @@ impl Lowering<'_> {
     }
 }
 
-/// Adding a number takes no object's text form.
+/// Adding an Integer literal never calls a `toString`, so it cannot throw.
 fn may_pass_on_a_throw(op: Op, args: &[Operand]) -> bool {
     op.may_run_user_code()
         && !(op == Op::Binary(BinaryOp::Add) && args.iter().any(|arg| arg.as_int().is_some()))

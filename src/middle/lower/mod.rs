@@ -1,4 +1,4 @@
-//! StepTree to JoinIR. One lowering takes every loop and branch, and knows no pattern.
+//! Lowers StepTree to JoinIR. The same code handles every loop and branch, and knows no loop pattern.
 
 mod builder;
 mod handlers;
@@ -33,7 +33,7 @@ pub fn lower(function: &steptree::Function, span: Span, facts: Facts) -> Functio
 struct Lowering<'a> {
     builder: Builder<'a>,
     layouts: Layouts,
-    /// What a jump may have to pass, innermost last.
+    /// The enclosing loops and handlers, innermost last.
     scopes: Vec<Scope>,
     /// How many of `scopes` stop a throw.
     handler_count: usize,
@@ -139,7 +139,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Tests the left side of `&&` or `||`, and goes on where the right side decides, if anywhere.
+    /// Tests the left side of `&&` or `||`, and continues on the path that needs the right side. Returns
+    /// whether there is such a path.
     fn test_left(&mut self, whole: &Expr, left: &Expr, yes: Target, no: Target) -> bool {
         let undecided = self.arm_after(left);
         match whole.kind {
@@ -185,7 +186,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// The value of an expression that branches: `ways` hands each result to the `join_k` it is given.
+    /// Lowers an expression that branches. `ways` lowers its paths, each of which passes its result to the
+    /// given `join_k`.
     fn joined(&mut self, expr: &Expr, ways: impl FnOnce(&mut Self, LabelId)) -> Operand {
         let join = self.builder.label(JoinKind::JoinK, expr.span, self.layouts.after(Node::Expr(expr)));
         ways(self, join);

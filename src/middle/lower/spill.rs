@@ -23,7 +23,7 @@ pub fn spill_if_needed(function: &mut Function, span: Span) {
     }
 }
 
-/// All that are assigned, or none.
+/// Every assigned variable, if their PHIs could have too many inputs. Otherwise none.
 fn variables_to_spill(function: &Function) -> Vec<VarId> {
     let mut assigned = Vec::new();
     let mut widest = 0;
@@ -51,11 +51,11 @@ fn variables_to_spill(function: &Function) -> Vec<VarId> {
 /// Estimates of the paths that leave a node.
 #[derive(Default)]
 struct Paths {
-    /// To its end, through a chain of branches or a nest of loops.
+    /// Those that reach its end, through a chain of branches or a nest of loops.
     arms: usize,
-    /// By `break` or `continue`.
+    /// Those that leave by `break` or `continue`.
     jumps: usize,
-    /// To a handler.
+    /// Those that go to a handler. Any step might, so this counts the steps.
     steps: usize,
 }
 

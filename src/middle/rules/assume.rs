@@ -15,7 +15,7 @@ use crate::ir::{
 };
 
 impl<'a> Matcher<'a> {
-    /// What the assumptions say, as far as their holes are bound by now.
+    /// The types that follow from the assumptions whose holes are bound so far.
     pub fn types(&mut self) -> Rc<Types> {
         let mut assumed = Assumed::new();
         for index in self.premises_in_order() {
@@ -33,7 +33,8 @@ impl<'a> Matcher<'a> {
         self.types.insert(types).clone()
     }
 
-    /// The indices of the assumptions, with the `Int` ones last. Whether `x.length()` needs `x` to be a String depends on what else is assumed.
+    /// The indices of the assumptions, with the `Int` ones last. `Int(x.length())` requires `x` to be a
+    /// String, unless an earlier assumption made it an array or a map.
     fn premises_in_order(&self) -> impl Iterator<Item = usize> + use<'a> {
         let premises = self.rule.assume.iter().enumerate();
         let is_int = |(_, premise): &(usize, &Premise)| premise.kind == Some(Kind::Int);
@@ -48,7 +49,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// The last stage of a match, once the guards hold.
+    /// The last stage of a match, once the guards hold: checks the assumptions and builds the rewrite.
     pub fn conclude(&mut self) -> Result<Option<Rewrite>, Stage<'a>> {
         let (mut assumed, mut tests) = (Assumed::new(), Vec::new());
         let span = self.subject.source.step.span;
@@ -58,7 +59,7 @@ impl<'a> Matcher<'a> {
                 self.assume_kind(index, &mut assumed).and_then(|()| self.check_kept(&assumed[known..]));
             checked.map_err(|cause| Stage::Assumption { index, cause })?;
         }
-        // The kind of a body-local is proved, not tested.
+        // A body-local does not exist before the loop, so it gets no test. `check_kept` has proved its kind.
         assumed.retain(|&(variable, _)| !self.summary().is_body_local(variable));
         tests.extend(
             assumed.iter().map(|&(it, kind)| Expr::op(Op::HasKind(kind), [Expr::var(it, span)], span)),

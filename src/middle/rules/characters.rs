@@ -1,4 +1,7 @@
-//! Follows code for all characters at once, to learn what it does for which.
+//! Works out what code does for each possible character, for the guards `CharTest`, `RunOf` and `RunUntil`.
+//!
+//! This is symbolic execution. Each path through the code carries the set of characters that take it, and
+//! each test on the character splits that set.
 
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -12,7 +15,7 @@ use crate::{
     runtime::{Value, arithmetic},
 };
 
-/// Code that forks into more paths, or takes more steps to follow, is given up.
+/// The analysis gives up on code that has more paths, or takes more steps, than this.
 const MAX_PATHS: usize = 160;
 const MAX_WORK: usize = 5_000;
 
@@ -99,7 +102,8 @@ impl Split {
         Split::exactly(if holds { Chars::ALL } else { Chars::NONE })
     }
 
-    /// From a test of ASCII and `""`, and the outcome for all other characters if they share one.
+    /// Runs `test` on each ASCII character and on `""`. `for_wide` is the outcome for all other characters,
+    /// if they share one.
     fn by(test: impl Fn(&str) -> bool, for_wide: Option<bool>) -> Split {
         let yes = Chars::passing(test);
         Split {
@@ -124,7 +128,7 @@ enum Known {
     Unknown,
 }
 
-/// One way through the code.
+/// One path through the code, and the characters that take it.
 #[derive(Clone)]
 struct Path<'a> {
     chars: Chars,
@@ -132,9 +136,9 @@ struct Path<'a> {
     locals: Vec<(VarId, Known)>,
     /// The outcomes of the conditions met since anything was last assigned.
     outcomes: Vec<(&'a Expr, bool)>,
-    /// How many steps of the effect have been done.
+    /// How many statements of the expected effect this path has run.
     done: usize,
-    /// The expression for the character may by now give another one.
+    /// The character expression may now give another character, because one of its variables was assigned.
     has_moved: bool,
 }
 
@@ -142,7 +146,7 @@ pub struct Reader<'a> {
     character: &'a Expr,
     types: &'a Types,
     survey: &'a Survey,
-    /// The characters for which the code may do something that was not asked about.
+    /// The characters for which the code may do something other than the expected effect.
     special: Chars,
     work: &'a mut usize,
 }
@@ -160,7 +164,7 @@ impl<'a> Reader<'a> {
     pub fn passing(mut self, test: &Expr) -> Option<Chars> {
         let Split { yes, no } = self.split(test, Chars::ALL, &Reader::start());
         let overlap = yes & no;
-        // Either way a test that some non-ASCII character passes names no set.
+        // An undecided non-ASCII case is harmless: `yes` then includes it, and `as_text` refuses the set.
         (self.special == Chars::NONE && (overlap == Chars::NONE || overlap == Chars::WIDE)).then_some(yes)
     }
 
@@ -247,7 +251,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Whether `value` is `wanted`, in which the character is the one that the iteration began with.
+    /// Whether `value` computes `wanted`. In `wanted`, the character expression means the character that was
+    /// current when the iteration began.
     fn is_alike(&self, wanted: &Expr, value: &Expr, path: &Path) -> bool {
         if wanted.same_as(self.character) {
             return matches!(self.lookup(value, path), Some(Known::Character));
@@ -278,7 +283,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Divides `chars`, which are the characters that get as far as the condition.
+    /// Splits `chars`, the characters that reach the condition, by its outcome.
     fn split(&mut self, condition: &Expr, chars: Chars, path: &Path) -> Split {
         let split = match self.value(condition, chars, path) {
             Known::Test(split) => split,
@@ -327,7 +332,7 @@ impl<'a> Reader<'a> {
         Known::Unknown
     }
 
-    /// The result of an operation that, on what is known of its operands, is pure.
+    /// The result of an operation, if what is known of its operands shows that it is pure.
     fn operation(&mut self, expr: &Expr, chars: Chars, path: &Path) -> Option<Known> {
         let ExprKind::Op(op, operands) = &expr.kind else { return None };
         let is_lookup = matches!(op, Op::CallMethod(_, Method::IndexOf | Method::Find | Method::Contains));

@@ -1,4 +1,4 @@
-//! Writes statements whose exits lie in several branches as one exit test and a rest without exits.
+//! The `Factors` guard: turns statements with several exits into one exit test, then code without exits.
 //!
 //! `if a { A; continue }; if !b { break }; B` is `if !(a || b) { break }; if a { A } else { B }`.
 
@@ -14,7 +14,8 @@ use crate::{
 
 const MAX_BRANCHES: usize = 64;
 
-/// The condition on which the steps do not `break`, and what they do then. They must end a loop's body.
+/// Returns the condition under which the steps do not `break`, and what they do in that case. The steps must
+/// be the last in a loop's body.
 pub fn exit_test(steps: &[Step], variables: &IndexVec<VarId, Variable>) -> Option<(Expr, Block)> {
     let factors = Factoring { variables, branches: 0 }.factor(steps)?;
     factors.0.as_bool().is_none().then_some(factors)
@@ -67,7 +68,7 @@ impl Factoring<'_> {
         Some((goes_on, vec![StepKind::If { condition: test, then, otherwise }.at(span)]))
     }
 
-    /// Whether a second evaluation gives what the first gave, and is not seen.
+    /// Whether the test can be evaluated twice, with the same result and no visible effect.
     fn is_repeatable(&self, test: &Expr) -> bool {
         !Node::Expr(test).any(&mut |node| match node {
             Node::Expr(Expr { kind: ExprKind::Var(variable), .. }) => self.variables[*variable].is_captured,

@@ -1,7 +1,7 @@
-//! Fits a rule's pattern to a loop.
+//! Matches a rule's pattern against a loop, with backtracking.
 //!
-//! Each function takes what must match next as a continuation, so a later failure, a guard's included,
-//! resumes the search at the latest choice.
+//! Each function takes the rest of the match as a continuation, `next`. If that fails, even in a guard, the
+//! function tries its next alternative.
 
 use std::rc::Rc;
 
@@ -43,7 +43,7 @@ pub struct Subject<'a> {
     pub in_place_of: Option<Span>,
 }
 
-/// Owns the code that matching makes up, such as a negated condition.
+/// Owns the code that matching creates, such as a negated condition.
 #[derive(Default)]
 pub struct Scratch {
     exprs: Arena<Expr>,
@@ -72,7 +72,7 @@ impl<'a> Fragment<'a> {
         }
     }
 
-    /// The variable, also where it stands as a condition.
+    /// The variable that this is, looking through the `Truth` that wraps a condition.
     pub fn as_var(self) -> Option<VarId> {
         let expr = self.as_expr()?;
         expr.operand_of(Op::Truth).unwrap_or(expr).as_var()
@@ -93,7 +93,7 @@ pub type Bindings<'a> = IndexVec<VarId, Option<Fragment<'a>>>;
 pub struct Match<'a> {
     pub bindings: Bindings<'a>,
     pub rewrite: Option<Rewrite>,
-    /// The variables whose last values the guards found to be of no interest.
+    /// The variables that the guards proved to be unread after the loop.
     pub dead: Vec<VarId>,
 }
 
@@ -107,7 +107,7 @@ pub struct Matcher<'a> {
     /// Each pattern node matched so far, with its source node.
     pub matched: Vec<(Node<'a>, Node<'a>)>,
     pub dead: Vec<VarId>,
-    /// Why the latest guard failed, and whether it was for want of proof.
+    /// Why the latest guard failed, and whether it was undecided rather than false.
     pub cause: Cause<'a>,
     pub is_undecided: bool,
     /// A mismatch inside a guard is not recorded as a failure of the pattern's shape.
@@ -262,7 +262,7 @@ impl<'a> Matcher<'a> {
                 bound.and_then(Fragment::as_var) == Some(variable) && is_exclusive(other)
             })
         };
-        // A rewrite may turn a declaration into an assignment, which a lambda could tell.
+        // A rewrite may turn a declaration into an assignment, which a capturing lambda would notice.
         if own.kind == HoleKind::Var || own.is_declared && self.rule.rewrite.is_some() {
             return expr
                 .as_var()
@@ -404,8 +404,9 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Matches other spellings of an operation: `n > i` matches `i < n`. For Integers, so does `!(i >= n)`, and
-    /// `1 + i` matches `i + 1`. No pass does this, since an error message quotes the operator as it was written.
+    /// Matches other spellings of an operation: `n > i` matches `i < n`. For Integers, so does `!(i >= n)`,
+    /// and `1 + i` matches `i + 1`. No pass does this, since an error message quotes the operator as it was
+    /// written.
     fn respelled(&mut self, pattern: &'a Expr, source: &'a Expr, next: Next<'_, 'a>) -> bool {
         let operation = |expr: &'a Expr| match expr.operand_of(Op::Unary(UnaryOp::Not)) {
             Some(inner) => Some((true, inner.as_binary()?)),

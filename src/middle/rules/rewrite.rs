@@ -19,7 +19,7 @@ use crate::{
     middle::loops::LoopSummary,
 };
 
-/// Marks a loop that a rewrite has just made. It gets the source loop's span when it is offered to further rules.
+/// Marks a loop that a rewrite has just made. It gets the source loop's span before more rules try it.
 pub const NEW_LOOP: Span = Span::NONE;
 
 pub struct Rewrite {
@@ -95,7 +95,7 @@ fn has_exit_from_cleanup(root: Node) -> bool {
 
 struct Paste<'m, 'a> {
     matcher: &'m Matcher<'a>,
-    /// How often each of the matcher's pairs has been repeated.
+    /// For each entry of `Matcher::matched`, how many times the snippet has reused it.
     repeats: Vec<u32>,
     /// The hole and the variable for each name that the snippet declares.
     fresh: Vec<(VarId, Variable)>,
@@ -108,8 +108,8 @@ impl<'m, 'a> Paste<'m, 'a> {
         Paste { matcher, repeats: vec![0; matcher.matched.len()], fresh: Vec::new(), misfit: None }
     }
 
-    /// Where the snippet repeats a node of the pattern, finds the source node that matched it, so that the copy
-    /// keeps its spelling and span. If the pattern has several equal nodes, they are used in turn.
+    /// Where the snippet repeats a node of the pattern, finds the source node that matched it, so that the
+    /// copy keeps its spelling and span. If the pattern has several equal nodes, they are used in turn.
     fn repeated(&mut self, is_same: impl Fn(Node) -> bool) -> Option<Node<'a>> {
         let pairs = self.matcher.matched.iter().zip(&mut self.repeats);
         let (&(_, source), count) =
@@ -188,7 +188,8 @@ impl<'m, 'a> Paste<'m, 'a> {
     }
 }
 
-/// Gives each declaration of a matched variable a new variable, which the code in its scope then uses.
+/// Where the rewrite declares a matched variable again, creates a new variable and makes the code in its
+/// scope use that.
 struct Scopes<'s> {
     source: &'s LoopSummary<'s>,
     existing: &'s IndexVec<VarId, Variable>,

@@ -19,7 +19,7 @@ use crate::{
     pipeline::{Ir, Point},
 };
 
-/// Lines such as `jump b3` recur, so matching starts from those that do not.
+/// Lines such as `jump b3` recur. Patience diff aligns the unique lines first, so they do not mislead it.
 pub const ALGORITHM: Algorithm = Algorithm::Patience;
 
 /// One function's change. Empty if there is none.
@@ -55,7 +55,7 @@ pub fn of_modules(before: &mir::Module, after: &mir::Module, context: usize, pas
 /// The changes that some points of the pipeline made.
 pub struct Diffs<'a> {
     points: &'a Points,
-    /// By point.
+    /// Whether to show each point of the pipeline.
     is_chosen: Vec<bool>,
     functions: Functions<'a>,
     context: usize,

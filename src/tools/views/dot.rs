@@ -19,7 +19,7 @@ const PREAMBLE: &str = r##"digraph {
   node [fontname="monospace", fontsize=10, shape=plain]
   edge [fontname="monospace", fontsize=10, arrowsize=0.7, color="#57606a"]"##;
 
-/// By depth, so that a loop stands out from the one around it.
+/// These alternate with depth, so that a loop stands out from the one around it.
 const LOOP_FILLS: [&str; 2] = ["#dbe9fb", "#f0f6fe"];
 
 impl Display for Dot<'_> {

@@ -1,4 +1,4 @@
-//! What a picture shows, apart from how it is drawn.
+//! The nodes, edges and loops of a picture, for both the DOT and the SVG writer.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -58,7 +58,7 @@ pub struct Edge {
 
 #[derive(Debug)]
 pub struct Loop {
-    /// The source loop's.
+    /// The span of the source loop.
     pub span: Span,
     pub caption: String,
     pub header: usize,

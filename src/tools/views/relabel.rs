@@ -1,10 +1,12 @@
-//! Passes renumber the blocks that they keep. Giving each its later number keeps that out of a diff.
+//! Passes renumber blocks. This gives the blocks of the old text their new labels, so that a diff shows only
+//! real changes.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::listing::{Class, Line};
 
-/// `before`, with the labels that its blocks have in `after`. One that is gone gets a `'` if its label is taken.
+/// Returns `before` with the labels that its blocks have in `after`. A removed block gets a `'` if another
+/// block now has its label.
 ///
 /// Distinct blocks keep distinct labels, so a wrong guess can lengthen a diff but never hide a change.
 pub fn like(before: &[Line], after: &[Line]) -> Vec<Line> {
@@ -47,7 +49,7 @@ fn tokens_of(class: Class, line: &Line) -> impl Iterator<Item = &str> {
     line.tokens().filter_map(move |(own, text)| (own == class).then_some(text))
 }
 
-/// What tells a line from others while labels change: the value that it defines, or else all but its labels.
+/// Identifies a line across a renumbering: by the value that it defines, or else by its text without labels.
 fn identity(line: &Line) -> String {
     match line.tokens().next() {
         Some((Class::Value, value)) => value.into(),
@@ -65,7 +67,7 @@ impl<'a> Pairs<'a> {
     fn of(before: &[Block<'a>], after: &[Block<'a>]) -> Self {
         let mut pairs = Pairs::default();
         before.iter().zip(after).take(1).for_each(|(old, new)| pairs.offer(old.label, new.label));
-        // A block is the one that holds the same line, if only one does.
+        // First, pair blocks that share a line which occurs only once in `after`.
         let mut homes: FxHashMap<String, Option<&str>> = FxHashMap::default();
         for block in after {
             for line in &block.body {
@@ -76,7 +78,7 @@ impl<'a> Pairs<'a> {
             let home = block.body.iter().find_map(|line| *homes.get(&identity(line))?);
             home.into_iter().for_each(|home| pairs.offer(block.label, home));
         }
-        // A block without such a line is the one that the same jump leads to.
+        // Then pair the targets of matching jumps in blocks that are already paired.
         let ends: FxHashMap<&str, &Line> =
             after.iter().filter_map(|block| Some((block.label, *block.body.last()?))).collect();
         for block in before {

@@ -29,7 +29,7 @@ impl Points {
         self.0[self.0.partition_point(|point| point.stage <= stage) - 1]
     }
 
-    /// Every run of `NAME`, or the one run `NAME:N`. Never empty.
+    /// For `NAME`, every run of that pass. For `NAME:N`, only its Nth run. The result is never empty.
     pub fn runs_of(&self, title: &str) -> Result<Vec<Point>, Diagnostic> {
         let (name, number) =
             title.split_once(':').map_or((title, None), |(name, number)| (name, Some(number)));

@@ -35,7 +35,8 @@ impl IrPrinter {
     }
 }
 
-/// StepTree with the contract above each `if` and loop. Layouts exist only for the tree that is lowered.
+/// StepTree with the contract above each `if` and loop. If this is the final tree, the one that is lowered,
+/// each `EnvLayout` is shown too.
 pub fn with_contracts(
     function: &steptree::Function,
     declarations: &Declarations,

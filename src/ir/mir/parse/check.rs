@@ -1,4 +1,4 @@
-//! What passes take for granted, checked for MIR that the compiler did not make.
+//! Checks parsed MIR for what passes assume, and what the compiler's own output always satisfies.
 
 use index_vec::IndexVec;
 
@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-/// `places` is by function.
+/// `places` locates each function's values and blocks in the text, for errors.
 pub fn module(module: &Module, places: &IndexVec<FunctionId, Places>) -> Parsed<()> {
     signatures(module)?;
     members(&module.declarations)?;
@@ -42,7 +42,7 @@ fn signatures(module: &Module) -> Parsed<()> {
         require(!is_entry || (count == 0 && module.functions[index].is_some()), span, || {
             "the entry must have a body and no parameters".into()
         })?;
-        // Overloads differ in their number of parameters, so a chain that meets this one's again is a cycle.
+        // Overloads differ in their number of parameters, so a repeated number also catches a cycle.
         let overloads = std::iter::successors(signature.next_overload, |&id| functions[id].next_overload);
         let mut counts = vec![count];
         for overload in overloads.map(|id| &functions[id]) {

@@ -1,4 +1,4 @@
-//! The functions and boxes that MIR text declares, found before the rest is read so that any may name any other.
+//! The functions and boxes that MIR text declares. A first scan finds them, to allow forward references.
 
 use super::cursor::{Cursor, Parsed};
 use crate::{
@@ -74,7 +74,7 @@ impl Globals {
 }
 
 impl Namespace {
-    /// Without the sigil the line declares nothing: it is a box's `method`, or an error that is met later.
+    /// A line without the sigil declares nothing. It is a box's `method`, or an error that is reported later.
     fn declare(&mut self, cursor: &mut Cursor) -> Parsed<()> {
         let span = cursor.span();
         if !cursor.eat(self.sigil) {

@@ -1,4 +1,5 @@
-//! The values and blocks of one function. Each gets an id when it is first mentioned, and its final one at the end.
+//! The values and blocks of one function. Each gets a provisional id when it is first mentioned, and its
+//! final id once the function is read.
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
@@ -23,7 +24,7 @@ pub enum ValueName {
 }
 
 struct Mention {
-    /// Of the definition once there is one; until then, of the first use.
+    /// The span of the definition, or of the first use until the definition is read.
     span: Span,
     is_defined: bool,
 }
@@ -44,7 +45,7 @@ pub struct Places {
 }
 
 impl Places {
-    /// The verifier speaks of `b2` and `%7`, which the text may call otherwise.
+    /// Turns a verifier's error into a diagnostic. Ids such as `b2` and `%7` get their names from the text.
     pub fn explain(&self, violation: Violation) -> Diagnostic {
         let as_written = |word: &str| {
             let index: usize = word.get(1..)?.parse().ok()?;
@@ -187,7 +188,8 @@ impl Locals {
         ids
     }
 
-    /// Blocks keep their numbers if they are `b0`, first, to `bN`. Otherwise they are numbered as they stand.
+    /// Blocks keep their numbers if the labels are exactly `b0` to `bN`, with `b0` first. Otherwise they are
+    /// numbered in the order of the text.
     fn block_ids(&self) -> IndexVec<BlockId, BlockId> {
         let number = |label: &Symbol| {
             let number: usize = label.as_str().strip_prefix('b')?.parse().ok()?;

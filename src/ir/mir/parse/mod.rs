@@ -59,7 +59,7 @@ pub fn module(file: &SourceFile) -> Result<ParsedModule, Diagnostic> {
     Ok(ParsedModule { module, noted_lines: parser.noted_lines })
 }
 
-/// Values keep their numbers, gaps and all, until the gaps would take this much room.
+/// Values keep their written numbers, even with gaps. This limits the table space that gaps may waste.
 const SPARE_NUMBERS: usize = 1 << 20;
 
 struct Parser<'a> {
@@ -86,7 +86,7 @@ impl Parser<'_> {
         Ok(if note.eat_word("in") && note.eat("i") { note.word_as("").ok().map(InlinedId) } else { None })
     }
 
-    /// Reads items with commas between them, up to and with `close`.
+    /// Reads items with commas between them, and then `close`.
     fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         while !self.cursor.eat(close) {

@@ -96,7 +96,8 @@ impl Display for Source<'_> {
     }
 }
 
-/// Just enough of the lexical rules to keep a line's comments, strings and `.members` from passing for variables.
+/// The length of the first token. It knows just enough syntax not to mistake words in comments, strings and
+/// `.members` for variables.
 fn token_length(text: &str) -> usize {
     let mut characters = text.char_indices();
     let end = match characters.next().map(|(_, first)| first) {

@@ -1,6 +1,6 @@
 //! Places a graph's boxes in rows. `layout-rs` orders each row and spaces it out.
 //!
-//! The crate's own first steps are left out: its test for cycles takes exponential time on a chain of branches.
+//! The crate's first steps are skipped: its test for cycles takes exponential time on a chain of branches.
 
 use layout::{
     adt::dag::NodeHandle,
@@ -13,14 +13,14 @@ use crate::tools::views::graph::Graph;
 
 /// Spacing takes time quadratic in the number of boxes and bends.
 const MAX_ELEMENTS: usize = 4000;
-/// Untangling takes time cubic in the length of a row; this bounds the sum of the cubes.
+/// Reducing edge crossings takes time cubic in the length of a row. This bounds the sum of the cubes.
 const MAX_UNTANGLING: usize = 20_000;
 
 pub struct Placement {
-    /// By node.
+    /// The row of each node.
     pub rows: Vec<usize>,
     pub centers: Vec<f64>,
-    /// By edge: where it passes each row between its ends, from the top.
+    /// For each edge, its x position in each row between its ends, from the top.
     pub bends: Vec<Vec<f64>>,
 }
 
@@ -53,8 +53,8 @@ pub fn place(graph: &Graph, widths: &[f64]) -> Option<Placement> {
     Some(Placement { rows, centers: centers(&boxes), bends: bends.iter().map(centers).collect() })
 }
 
-/// The crate leaves wide gaps. Packing to the left and to the right and taking the mean closes them, while
-/// each row keeps its order and what was in line stays in line.
+/// Closes the wide gaps that `layout-rs` leaves, by averaging a layout packed to the left and one packed to
+/// the right. Each row keeps its order, and aligned boxes stay aligned.
 fn compact(visual: &VisualGraph) -> Vec<f64> {
     let mut rows = vec![0; visual.num_nodes()];
     for (row, handles) in visual.dag.ranks().iter().enumerate() {
@@ -80,7 +80,7 @@ fn compact(visual: &VisualGraph) -> Vec<f64> {
     xs
 }
 
-/// The crate keeps 60 units between boxes, of which half is taken back here.
+/// `layout-rs` keeps 60 units between boxes. Reporting each box as narrower halves that gap.
 fn element(width: f64) -> Element {
     let size = Point::new((width - 30.0).max(1.0), 10.0);
     Element::create(ShapeKind::new_box(""), StyleAttr::simple(), Orientation::TopToBottom, size)

@@ -27,13 +27,13 @@ const MARGIN: f64 = 24.0;
 pub struct Svg<'a> {
     graph: &'a Graph,
     sources: &'a SourceMap,
-    /// By node: its lines, each with the style of its band.
+    /// The lines of each node, with their CSS classes.
     contents: Vec<Vec<(&'static str, Line)>>,
     widths: Vec<f64>,
     placement: Placement,
     /// The top of each row, and last the end of the picture.
     tops: Vec<f64>,
-    /// By edge: where it meets its upper box, and its lower one.
+    /// For each edge, the x positions where it meets its upper box and its lower box.
     ports: Vec<[f64; 2]>,
 }
 
