@@ -22,6 +22,7 @@ mod passes;
 
 mod pipeline;
 
+#[allow(unsafe_code)]
 mod engine;
 
 mod tools;

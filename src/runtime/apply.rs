@@ -1,8 +1,7 @@
 //! What each [`Op`] does: all of the evaluator's work, and the slow path of the back ends.
 
 use super::{
-    Array, Cell, CharSet, Closure, Engine, Instance, Key, Outcome, Str, Unwind, Value, arithmetic, calls,
-    errors, fields, lifecycle, methods,
+    CharSet, Engine, Key, Outcome, Unwind, Value, arithmetic, calls, errors, fields, lifecycle, methods,
     object::HostKind,
     text::{self, text_of},
     trace::Trace,
@@ -10,10 +9,14 @@ use super::{
 use crate::ir::op::{BinaryOp, Builtin, Method, Op, UnaryOp};
 
 /// The engine keeps `operands` among its roots throughout, and polls for a collection afterwards.
-/// Operands must be as many, and where [`Op`] says so of the kinds, that the operation takes.
+/// There must be as many as the operation takes. One of a kind that it does not take is an error.
 pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Value> {
     let runtime = engine.runtime();
-    let integer = |index: usize| operands[index].bits as i64;
+    let unfit = || errors::unfit_operands(op);
+    let string = |index: usize| operands[index].as_str().ok_or_else(unfit);
+    let integer = |index: usize| operands[index].as_int().ok_or_else(unfit);
+    let instance = || operands[0].as_instance().ok_or_else(unfit);
+    let cell = || operands[0].as_cell().ok_or_else(unfit);
     Ok(match op {
         Op::Unary(op) => arithmetic::pure_unary(op, operands[0]).ok_or_else(|| match op {
             UnaryOp::Not => errors::null_condition(),
@@ -25,18 +28,18 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
         Op::Truth => Value::bool(arithmetic::truth(operands[0]).ok_or_else(errors::null_condition)?),
         Op::HasKind(kind) => Value::bool(operands[0].kind() == kind),
 
-        Op::NewArray => runtime.new_array(operands)?.0,
+        Op::NewArray => runtime.new_array(operands)?.value(),
         Op::NewMap => {
             let map = runtime.new_map();
             for &[key, value] in operands.as_chunks().0 {
-                map.set(runtime, Key::string(Str(key)), value)?;
+                map.set(runtime, Key::string(key.as_str().ok_or_else(unfit)?), value)?;
             }
-            map.0
+            map.value()
         }
         Op::New(of) => lifecycle::construct(engine, of, operands)?,
         Op::Allocate(of) => runtime.allocate_instance(of),
         Op::Shared(of) => lifecycle::shared_instance(engine, of)?,
-        Op::NewSystem(system) => runtime.new_host(HostKind::System(system), Value::NULL),
+        Op::NewSystem(system) => runtime.new_host(HostKind::System(system), Value::NULL).value(),
         Op::Predefined(system) => runtime.predefined(system),
 
         Op::GetField(name) => fields::get_field(engine, operands[0], name)?,
@@ -57,11 +60,13 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
 
         Op::FunctionValue(function) => runtime.function_value(function),
         Op::Closure(function) => runtime.new_closure(function, operands),
-        Op::Capture(index) => Closure(operands[0]).cells()[index as usize],
+        Op::Capture(index) => {
+            operands[0].as_closure().and_then(|closure| closure.cell(index as usize)).ok_or_else(unfit)?
+        }
         Op::NewCell => runtime.new_cell(operands[0]),
-        Op::CellGet => Cell(operands[0]).get(),
+        Op::CellGet => cell()?.get(),
         Op::CellSet => {
-            Cell(operands[0]).set(operands[1]);
+            cell()?.set(operands[1]);
             Value::NULL
         }
 
@@ -82,14 +87,12 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
             return Err(errors::null_use(usage, name.as_str()));
         }
         Op::NotNull(..) | Op::Narrow => operands[0],
-        Op::HasBox(id) => Value::bool(operands[0].meta == Value::instance_meta(id)),
-        Op::GetSlot(slot) => runtime.get_slot(Instance(operands[0]), slot)?,
-        Op::SetSlot(slot) => {
-            runtime.set_slot(Instance(operands[0]), slot, operands[1]).map(|()| Value::NULL)?
-        }
-        Op::GetElement => Array(operands[0]).get(integer(1)),
-        Op::CharAt => runtime.char_at(Str(operands[0]), integer(1)).0,
-        Op::CharCode => Value::int(runtime.char_code(Str(operands[0]), integer(1))),
+        Op::HasBox(id) => Value::bool(operands[0].meta() == Value::instance_meta(id)),
+        Op::GetSlot(slot) => runtime.get_slot(instance()?, slot)?,
+        Op::SetSlot(slot) => runtime.set_slot(instance()?, slot, operands[1]).map(|()| Value::NULL)?,
+        Op::GetElement => operands[0].as_array().ok_or_else(unfit)?.get(integer(1)?),
+        Op::CharAt => runtime.char_at(string(0)?, integer(1)?).value(),
+        Op::CharCode => Value::int(runtime.char_code(string(0)?, integer(1)?)),
     })
 }
 
@@ -102,7 +105,7 @@ fn binary(engine: &mut impl Engine, op: BinaryOp, left: Value, right: Value) -> 
     match (arithmetic::pure_binary(op, left, right), left.as_str(), right.as_int()) {
         (Some(result), ..) => Ok(result),
         (None, Some(string), Some(count)) if op == BinaryOp::Mul => {
-            Ok(engine.runtime().repeat(string, count)?.0)
+            Ok(engine.runtime().repeat(string, count)?.value())
         }
         _ => Err(engine.runtime().bad_operands(op, left, right)),
     }
@@ -112,7 +115,7 @@ fn call_builtin(engine: &mut impl Engine, builtin: Builtin, operands: &[Value]) 
     let runtime = engine.runtime();
     match builtin {
         Builtin::Print => text::print(engine, operands[0]),
-        Builtin::Text => Ok(text_of(engine, operands[0])?.0),
+        Builtin::Text => Ok(text_of(engine, operands[0])?.value()),
         Builtin::IsType => runtime.is_type(operands[0], operands[1]).map(Value::bool),
         Builtin::AsType => runtime.as_type(operands[0], operands[1]),
         Builtin::Abs => methods::math(runtime, Method::Abs, operands),
@@ -127,15 +130,15 @@ fn call_builtin(engine: &mut impl Engine, builtin: Builtin, operands: &[Value]) 
             None => runtime.wrong_type("`exit`", "an Integer", operands[0]),
         }),
         Builtin::Weak => runtime.make_weak(operands[0]),
-        Builtin::Future => Ok(runtime.new_host(HostKind::Future, operands[0])),
+        Builtin::Future => Ok(runtime.new_host(HostKind::Future, operands[0]).value()),
         Builtin::Await => runtime.await_future(operands[0]),
         Builtin::Arguments => {
             let array = runtime.new_array(&[])?;
             for argument in runtime.arguments.clone() {
                 let argument = runtime.new_string(&argument)?;
-                array.push(runtime, argument.0)?;
+                array.push(runtime, argument.value())?;
             }
-            Ok(array.0)
+            Ok(array.value())
         }
         Builtin::NoMatch => {
             // An object's text form could run user code.

@@ -2,16 +2,16 @@
 
 use std::cmp::Ordering;
 
-use super::{Str, Value, value::tag};
+use super::{Value, value::tag};
 use crate::ir::op::{BinaryOp, UnaryOp};
 
 /// `None` for null, which has no truth.
 #[inline]
 pub fn truth(value: Value) -> Option<bool> {
-    match value.meta {
+    match value.meta() {
         tag::NULL => None,
-        tag::BOOL | tag::INT => Some(value.bits != 0),
-        tag::FLOAT => Some(f64::from_bits(value.bits) != 0.0),
+        tag::BOOL | tag::INT => Some(value.bits() != 0),
+        tag::FLOAT => Some(f64::from_bits(value.bits()) != 0.0),
         meta => Some(meta != Value::ascii_meta(0)),
     }
 }
@@ -19,17 +19,17 @@ pub fn truth(value: Value) -> Option<bool> {
 /// The language's `==`.
 #[inline]
 pub fn equals(left: Value, right: Value) -> bool {
-    if left.meta != right.meta {
-        return match (left.meta, right.meta) {
+    if left.meta() != right.meta() {
+        return match (left.meta(), right.meta()) {
             (tag::INT, tag::FLOAT) | (tag::FLOAT, tag::INT) => exact_order(left, right).is_eq(),
             _ => false,
         };
     }
-    match left.meta {
-        _ if left.is_str() => Str(left).equals(Str(right)),
-        tag::FLOAT => f64::from_bits(left.bits) == f64::from_bits(right.bits),
+    match left.meta() {
+        _ if let (Some(left), Some(right)) = (left.as_str(), right.as_str()) => left.equals(right),
+        tag::FLOAT => f64::from_bits(left.bits()) == f64::from_bits(right.bits()),
         tag::NULL => true,
-        _ => left.bits == right.bits,
+        _ => left.bits() == right.bits(),
     }
 }
 
@@ -48,10 +48,10 @@ pub(super) fn exact_order(left: Value, right: Value) -> Ordering {
 /// `None` where the operator is an error.
 #[inline]
 pub fn pure_unary(op: UnaryOp, operand: Value) -> Option<Value> {
-    match (op, operand.meta) {
-        (UnaryOp::Neg, tag::INT) => Some(Value::int((operand.bits as i64).wrapping_neg())),
-        (UnaryOp::Neg, tag::FLOAT) => Some(Value::float(-f64::from_bits(operand.bits))),
-        (UnaryOp::BitNot, tag::INT) => Some(Value::int(!operand.bits as i64)),
+    match (op, operand.meta()) {
+        (UnaryOp::Neg, tag::INT) => Some(Value::int((operand.bits() as i64).wrapping_neg())),
+        (UnaryOp::Neg, tag::FLOAT) => Some(Value::float(-f64::from_bits(operand.bits()))),
+        (UnaryOp::BitNot, tag::INT) => Some(Value::int(!operand.bits() as i64)),
         (UnaryOp::Not, _) => truth(operand).map(|truth| Value::bool(!truth)),
         _ => None,
     }

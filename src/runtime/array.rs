@@ -1,19 +1,29 @@
-//! Growable arrays.
+//! Growable arrays. No reference to an element leaves this file, since any other handle may move the storage.
+
+use std::{mem::offset_of, ops::Range};
 
 use super::{
-    Outcome, Runtime, Value, errors,
+    Outcome, Runtime, Str, Value,
+    arithmetic::exact_order,
+    errors,
+    handle::handle,
     heap::{self, Heap},
     value::tag,
 };
 
 const FIRST_CAPACITY: usize = 4;
 
+/// Where native code finds the parts of an array.
+pub const ELEMENTS_OFFSET: usize = offset_of!(ArrayData, elements);
+pub const LENGTH_OFFSET: usize = offset_of!(ArrayData, length);
+pub const CAPACITY_OFFSET: usize = offset_of!(ArrayData, capacity);
+
 /// The storage is a heap allocation of its own. With no capacity, `elements` dangles.
 #[repr(C)]
-pub struct ArrayData {
-    pub elements: *mut Value,
-    pub length: usize,
-    pub capacity: usize,
+pub(super) struct ArrayData {
+    elements: *mut Value,
+    length: usize,
+    capacity: usize,
 }
 
 impl ArrayData {
@@ -21,14 +31,44 @@ impl ArrayData {
         ArrayData { elements: std::ptr::dangling_mut(), length: 0, capacity: 0 };
 
     #[inline]
-    pub(super) fn values<'a>(&self) -> &'a mut [Value] {
+    pub(super) fn values(&self) -> &[Value] {
         // SAFETY: the storage is initialised up to the length.
+        unsafe { std::slice::from_raw_parts(self.elements, self.length) }
+    }
+
+    /// For moving elements about. A value from elsewhere comes in through `store` or `push`.
+    #[inline]
+    fn values_mut(&mut self) -> &mut [Value] {
+        // SAFETY: as in `values`, and only this array points at the storage.
         unsafe { std::slice::from_raw_parts_mut(self.elements, self.length) }
+    }
+
+    /// For the collector.
+    #[inline]
+    pub(super) fn storage(&self) -> *mut Value {
+        self.elements
+    }
+
+    #[inline]
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// Whether there is such an element.
+    #[inline]
+    pub(super) fn store(&mut self, index: usize, value: Value) -> bool {
+        self.values_mut().get_mut(index).map(|element| *element = value).is_some()
+    }
+
+    #[inline]
+    pub(super) fn truncate(&mut self, length: usize) {
+        self.length = self.length.min(length);
     }
 
     /// `capacity` must be more than it has.
     #[inline]
     pub(super) fn grow_to(&mut self, heap: &mut Heap, capacity: usize) -> Outcome<()> {
+        assert!(capacity > self.capacity);
         let size = size_of::<Value>();
         // SAFETY: the storage has exactly this capacity, and only this array points at it.
         let storage = unsafe { heap.grow(self.elements.cast(), self.capacity * size, capacity * size) };
@@ -54,21 +94,19 @@ impl ArrayData {
     }
 }
 
-/// A handle, as in [`super::object`].
-#[derive(Clone, Copy)]
-pub struct Array(pub Value);
+handle!(Array, as_array, |value| value.tag() == tag::ARRAY);
 
 impl Array {
     #[inline]
-    fn data<'a>(self) -> &'a mut ArrayData {
-        // SAFETY: a live array has this layout, and no method keeps the reference.
-        unsafe { &mut *(self.0.bits as *mut ArrayData) }
+    fn data(&self) -> &ArrayData {
+        // SAFETY: a live array has this layout, and no method changes an array while it has this reference.
+        unsafe { &*(self.0.bits() as *const ArrayData) }
     }
 
-    /// Must not be kept while the array may grow, and so not while user code runs.
     #[inline]
-    pub fn elements<'a>(self) -> &'a mut [Value] {
-        self.data().values()
+    fn data_mut(&mut self) -> &mut ArrayData {
+        // SAFETY: a live array has this layout, and no method uses another handle while it has this reference.
+        unsafe { &mut *(self.0.bits() as *mut ArrayData) }
     }
 
     #[inline]
@@ -76,52 +114,108 @@ impl Array {
         self.data().length
     }
 
+    #[inline]
+    pub fn element(self, index: usize) -> Option<Value> {
+        self.data().values().get(index).copied()
+    }
+
+    /// Reads each element when it is asked for, so the array may change meanwhile.
+    #[inline]
+    pub fn elements(self) -> impl Iterator<Item = Value> {
+        (0..).map_while(move |index| self.element(index))
+    }
+
     /// Null outside the array.
     #[inline]
     pub fn get(self, index: i64) -> Value {
-        self.elements().get(index as usize).copied().unwrap_or(Value::NULL)
+        self.element(index as usize).unwrap_or(Value::NULL)
     }
 
+    /// Whether there is such an element.
+    #[inline]
+    pub fn overwrite(mut self, index: i64, value: Value) -> bool {
+        self.data_mut().store(index as usize, value)
+    }
+
+    /// Appends if the index is the length.
     #[inline]
     pub fn set(self, runtime: &mut Runtime, index: i64, value: Value) -> Outcome<()> {
-        match self.elements().get_mut(index as usize) {
-            Some(element) => *element = value,
-            None if index as usize == self.length() => self.push(runtime, value)?,
-            None => return Err(errors::index_out_of_range(index, self.length())),
+        if self.overwrite(index, value) {
+            Ok(())
+        } else if index as usize == self.length() {
+            self.push(runtime, value)
+        } else {
+            Err(errors::index_out_of_range(index, self.length()))
         }
-        Ok(())
     }
 
     #[inline]
-    pub fn push(self, runtime: &mut Runtime, value: Value) -> Outcome<()> {
-        self.data().push(&mut runtime.heap, value)
+    pub fn push(mut self, runtime: &mut Runtime, value: Value) -> Outcome<()> {
+        self.data_mut().push(&mut runtime.heap, value)
+    }
+
+    pub fn insert(mut self, runtime: &mut Runtime, index: i64, value: Value) -> Outcome<()> {
+        let length = self.length();
+        if index as usize > length {
+            return Err(errors::index_out_of_range(index, length));
+        }
+        self.push(runtime, value)?;
+        self.data_mut().values_mut().copy_within(index as usize..length, index as usize + 1);
+        self.set(runtime, index, value)
     }
 
     /// Null if it is empty.
     #[inline]
-    pub fn pop(self) -> Value {
-        let Some(&last) = self.elements().last() else { return Value::NULL };
-        self.data().length -= 1;
+    pub fn pop(mut self) -> Value {
+        let Some(&last) = self.data().values().last() else { return Value::NULL };
+        self.data_mut().length -= 1;
         last
     }
 
     /// Null outside the array. Taking the first element moves no other, so an array can be a queue.
-    pub fn remove(self, index: i64) -> Value {
-        let (data, size) = (self.data(), size_of::<Value>());
+    pub fn remove(mut self, index: i64) -> Value {
+        let (data, size) = (self.data_mut(), size_of::<Value>());
         let Some(&removed) = data.values().get(index as usize) else { return Value::NULL };
         if index == 0 && (data.capacity - 1) * size > heap::MAX_SMALL_SIZE {
             // SAFETY: the storage is a large object, and stays one.
             data.elements = unsafe { heap::drop_front(data.elements.cast(), size) }.cast();
             data.capacity -= 1;
         } else {
-            data.values().copy_within(index as usize + 1.., index as usize);
+            data.values_mut().copy_within(index as usize + 1.., index as usize);
         }
         data.length -= 1;
         removed
     }
 
-    pub fn clear(self) {
-        self.data().length = 0;
+    pub fn clear(mut self) {
+        self.data_mut().truncate(0);
+    }
+
+    pub fn reverse(mut self) {
+        self.data_mut().values_mut().reverse();
+    }
+
+    /// Whether they have an order: the elements are all numbers or all Strings.
+    pub fn sort(mut self) -> bool {
+        let elements = self.data_mut().values_mut();
+        // Equal Integers and equal Strings cannot be told apart, so their order needs no keeping.
+        if elements.iter().all(|element| element.as_int().is_some()) {
+            elements.sort_unstable_by_key(|element| element.bits() as i64);
+        } else if elements.iter().all(|element| element.is_str()) {
+            // SAFETY: they are all Strings.
+            elements
+                .sort_unstable_by(|&a, &b| unsafe { Str::new_unchecked(a).compare(Str::new_unchecked(b)) });
+        } else if elements.iter().all(|element| element.as_number().is_some()) {
+            elements.sort_by(|&a, &b| exact_order(a, b));
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// A new array of those elements.
+    pub fn slice(self, runtime: &mut Runtime, range: Range<usize>) -> Outcome<Array> {
+        runtime.new_array(&self.data().values()[range])
     }
 }
 
@@ -135,6 +229,7 @@ impl Runtime {
             // SAFETY: the storage is fresh and of this size.
             unsafe { data.elements.copy_from_nonoverlapping(elements.as_ptr(), elements.len()) };
         }
-        Ok(Array(self.new_object(tag::ARRAY, data)))
+        // SAFETY: this is an array's layout.
+        Ok(Array(unsafe { self.new_object(tag::ARRAY, data) }))
     }
 }

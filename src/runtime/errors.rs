@@ -3,7 +3,7 @@
 use super::{Runtime, Unwind, Value, string::MAX_STRING_BYTES};
 use crate::{
     base::diagnostic,
-    ir::op::{BinaryOp, Kind, NullUse},
+    ir::op::{BinaryOp, Kind, NullUse, Op},
 };
 
 #[cold]
@@ -19,6 +19,12 @@ pub fn string_too_long() -> Box<Unwind> {
 #[cold]
 pub fn index_out_of_range(index: i64, length: usize) -> Box<Unwind> {
     Unwind::error(format!("index {index} is out of range for an array of length {length}"))
+}
+
+/// Only MIR that was written by hand can give an operation what it does not take.
+#[cold]
+pub fn unfit_operands(op: Op) -> Box<Unwind> {
+    Unwind::error(format!("`{}` cannot take these operands", op.spelling().mnemonic))
 }
 
 #[cold]

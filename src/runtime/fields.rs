@@ -37,13 +37,14 @@ fn key(name: Symbol) -> Key {
 impl Runtime {
     #[inline]
     pub(super) fn check_alive(&self, instance: Instance, member: Symbol) -> Outcome<()> {
-        if instance.is_dead() { Err(self.dead_instance(instance.0, member.as_str())) } else { Ok(()) }
+        if instance.is_dead() { Err(self.dead_instance(instance.value(), member.as_str())) } else { Ok(()) }
     }
 
     /// `None` if the instance has no such field.
     pub(super) fn stored_field(&self, instance: Instance, name: Symbol) -> Option<Value> {
         match self.declarations.boxes[instance.box_id()].slot(name) {
-            Some(slot) => Some(instance.slot(slot)),
+            // SAFETY: the slot is one of its box's.
+            Some(slot) => Some(unsafe { instance.slot(slot) }),
             None => instance.extra_fields()?.lookup(key(name)),
         }
     }
@@ -111,7 +112,8 @@ impl Runtime {
 
     /// With the checks of `o.name`.
     pub fn get_slot(&self, instance: Instance, slot: u32) -> Outcome<Value> {
-        self.usable_field(instance, slot).map(|_| instance.slot(slot))
+        // SAFETY: `usable_field` found the slot.
+        self.usable_field(instance, slot).map(|_| unsafe { instance.slot(slot) })
     }
 
     /// With the checks of `o.name = value`.
@@ -125,7 +127,8 @@ impl Runtime {
                 self.wrong_type(&format!("the weak field `{name}`"), "a weak reference or null", value);
             return Err(error.with_help("`weak x` makes a weak reference to the object `x`"));
         }
-        instance.set_slot(slot, value);
+        // SAFETY: `usable_field` found the slot.
+        unsafe { instance.set_slot(slot, value) };
         Ok(())
     }
 }

@@ -15,7 +15,7 @@ use crate::{
 pub fn finish(engine: &mut impl Engine, outcome: Outcome<Value>) -> Result<u8, Diagnostic> {
     engine.runtime().heap.release_reserve();
     let result = match outcome {
-        Ok(result) if result.as_int().is_some() || result.as_bool().is_some() => Ok(result.bits as u8),
+        Ok(result) if result.as_int().is_some() || result.as_bool().is_some() => Ok(result.bits() as u8),
         Ok(_) => Ok(0),
         Err(unwind) => conclude(engine, *unwind),
     };
@@ -85,8 +85,7 @@ impl Runtime {
     fn visible_frames(&self, stack: &[(FunctionId, Span)]) -> Vec<StackFrame> {
         // MIR that was written by hand can pass anything off as a trace.
         let functions = &self.declarations.functions;
-        let frames =
-            stack.iter().filter_map(|&(function, span)| Some((functions.get(function.index())?, span)));
+        let frames = stack.iter().filter_map(|&(function, span)| Some((functions.get(function)?, span)));
         let frames = frames.filter(|(signature, _)| !signature.is_glue);
         frames.map(|(signature, span)| StackFrame { function: signature.name, span }).collect()
     }

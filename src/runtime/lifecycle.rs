@@ -32,12 +32,12 @@ pub(super) fn construct(engine: &mut impl Engine, of: BoxId, arguments: &[Value]
 
 pub(super) fn shared_instance(engine: &mut impl Engine, of: BoxId) -> Outcome<Value> {
     let runtime = engine.runtime();
-    if !runtime.shared[of.index()].is_null() {
-        return Ok(runtime.shared[of.index()]);
+    if !runtime.shared[of].is_null() {
+        return Ok(runtime.shared[of]);
     }
     // Stored first, since an initialiser may use the box's name.
     let instance = runtime.allocate_instance(of);
-    runtime.shared[of.index()] = instance;
+    runtime.shared[of] = instance;
     run_initializers(engine, of, instance)?;
     Ok(instance)
 }
@@ -52,10 +52,10 @@ pub(super) fn finalise(engine: &mut impl Engine, first: Instance) -> Outcome<Val
         loop {
             if let Some(instance) = next.take().filter(|instance| instance.start_finalising()) {
                 let runtime = engine.runtime();
-                runtime.held.push(instance.0);
-                path.push((instance, runtime.slot_counts[instance.box_id().index()]));
+                runtime.held.push(instance.value());
+                path.push((instance, runtime.slot_counts[instance.box_id()]));
                 if let Some(method) = runtime.declarations.boxes[instance.box_id()].method(fini, 0) {
-                    engine.call(method, &[instance.0])?;
+                    engine.call(method, &[instance.value()])?;
                 }
             }
             let runtime = engine.runtime();
@@ -69,7 +69,8 @@ pub(super) fn finalise(engine: &mut impl Engine, first: Instance) -> Outcome<Val
                 Some((instance, slot)) => {
                     *slot -= 1;
                     if runtime.declarations.boxes[instance.box_id()].fields[*slot as usize].is_declared {
-                        next = instance.slot(*slot).as_instance();
+                        // SAFETY: the line above found the slot in the instance's box.
+                        next = unsafe { instance.slot(*slot) }.as_instance();
                     }
                 }
             }
@@ -80,10 +81,10 @@ pub(super) fn finalise(engine: &mut impl Engine, first: Instance) -> Outcome<Val
 /// `w.weak_to_strong()`
 pub(super) fn upgrade(engine: &mut impl Engine, weak: Host) -> Value {
     let is_usable = |target: Value| !target.is_null() && !target.as_instance().is_some_and(Instance::is_dead);
-    if is_usable(weak.value()) {
+    if is_usable(weak.content()) {
         engine.collect();
     }
-    if is_usable(weak.value()) { weak.value() } else { Value::NULL }
+    if is_usable(weak.content()) { weak.content() } else { Value::NULL }
 }
 
 impl Runtime {
@@ -104,22 +105,22 @@ impl Runtime {
         if target.as_instance().is_some_and(Instance::is_dead) {
             return Err(self.dead_instance(target, "weak"));
         }
-        if let Some(weak) = self.weak_references.get(&target.bits) {
-            return Ok(weak.0);
+        if let Some(weak) = self.weak_references.get(&target.bits()) {
+            return Ok(weak.value());
         }
         let weak = self.new_host(HostKind::Weak, target);
-        self.weak_references.insert(target.bits, Host(weak));
-        Ok(weak)
+        self.weak_references.insert(target.bits(), weak);
+        Ok(weak.value())
     }
 
     pub(super) fn await_future(&self, future: Value) -> Outcome<Value> {
-        let value = future.as_host().filter(|host| host.kind() == HostKind::Future).map(Host::value);
+        let value = future.as_host().filter(|host| host.kind() == HostKind::Future).map(Host::content);
         value.ok_or_else(|| self.wrong_type("`await`", "a future", future))
     }
 
     pub(super) fn predefined(&mut self, system: SystemBox) -> Value {
         if !self.predefined.contains_key(&system) {
-            let object = self.new_host(HostKind::System(system), Value::NULL);
+            let object = self.new_host(HostKind::System(system), Value::NULL).value();
             self.predefined.insert(system, object);
         }
         self.predefined[&system]

@@ -2,6 +2,14 @@
 //!
 //! Only [`Runtime::collect`] frees anything, and only an [`Engine`] calls it. So a value needs a root
 //! only while user code runs or the engine polls [`Runtime::wants_collection`].
+//!
+//! A [`Value`] has no lifetime, so two `unsafe` promises keep it from dangling: that of [`Runtime::new`] and
+//! that of [`Engine`]. The layers that may not write `unsafe` can make no runtime. They only ever hold values
+//! made from literals, which are never freed.
+//!
+//! Only `object`, `array`, `map`, `string` and the collector know the layouts. A value is stored into an existing
+//! object by `Instance::set_slot`, `Cell::set`, `Host::set_content`, or `ArrayData::store` and `push`, on which
+//! maps are built too. Native code has the same few functions, in its `layout` module.
 
 mod apply;
 pub mod arithmetic;
@@ -10,6 +18,7 @@ mod calls;
 mod errors;
 mod fields;
 mod finish;
+mod handle;
 pub mod heap;
 mod lifecycle;
 pub mod map;
@@ -54,7 +63,12 @@ use crate::{
 };
 
 /// Whatever runs the program's functions.
-pub trait Engine {
+///
+/// # Safety
+/// `runtime` always gives the same runtime. Whenever the engine collects, its roots reach every value that it
+/// uses again, and the operands of each [`apply`] in progress. What else a built-in needs after a `call` or a
+/// `collect`, it keeps alive with `holding`.
+pub unsafe trait Engine {
     fn runtime(&mut self) -> &mut Runtime;
     /// `arguments` are exactly the function's parameters. The engine checks the depth, and records the
     /// callee's frames in an [`Unwind`].
@@ -90,26 +104,27 @@ pub struct Options {
     pub captures_output: bool,
     /// Wants a collection after every allocation, and poisons what is freed.
     pub gc_stress: bool,
+    /// The process ends with the program, so the heap is not worth freeing.
+    pub ends_process: bool,
 }
 
 /// The throw that a catching instruction stopped.
 #[repr(C)]
-pub struct Thrown {
-    pub value: Value,
+struct Thrown {
+    value: Value,
     trace: Trace,
-    pub is_pending: bool,
+    is_pending: bool,
 }
 
 #[repr(C)]
 pub struct Runtime {
-    pub heap: Heap,
-    pub thrown: Thrown,
+    heap: Heap,
+    thrown: Thrown,
     declarations: Arc<Declarations>,
-    /// By box.
-    slot_counts: Box<[u32]>,
-    /// By box; null until made.
-    shared: Box<[Value]>,
-    /// By box, once looked up.
+    slot_counts: IndexVec<BoxId, u32>,
+    /// Null until made. Never resized, since native code has the addresses.
+    shared: IndexVec<BoxId, Value>,
+    /// Once looked up.
     text_methods: IndexVec<BoxId, Option<Option<FunctionId>>>,
     /// By box and number of arguments.
     constructors: FxHashMap<(BoxId, usize), Option<FunctionId>>,
@@ -129,14 +144,18 @@ pub struct Runtime {
 impl Runtime {
     /// Where native code finds the array of [`heap::Window`]s, indexed by [`heap::SizeClass`].
     pub const WINDOWS_OFFSET: usize = offset_of!(Runtime, heap.windows);
+    /// Where native code finds the `bool` that [`crate::ir::op::Op::HasThrown`] gives.
+    pub const HAS_THROWN_OFFSET: usize = offset_of!(Runtime, thrown.is_pending);
 
-    pub fn new(declarations: Arc<Declarations>, options: Options) -> Runtime {
+    /// # Safety
+    /// No value that the runtime makes is used after it is dropped, or given to another runtime.
+    pub unsafe fn new(declarations: Arc<Declarations>, options: Options) -> Runtime {
         let boxes = &declarations.boxes;
         Runtime {
             heap: Heap::new(options.gc_stress),
             thrown: Thrown { value: Value::NULL, trace: Trace::new(), is_pending: false },
             slot_counts: boxes.iter().map(|declared| declared.fields.len() as u32).collect(),
-            shared: vec![Value::NULL; boxes.len()].into(),
+            shared: index_vec![Value::NULL; boxes.len()],
             text_methods: index_vec![None; boxes.len()],
             constructors: FxHashMap::default(),
             function_values: FxHashMap::default(),
@@ -156,10 +175,10 @@ impl Runtime {
         self.heap.wants_collection
     }
 
-    /// By box; null until [`crate::ir::op::Op::Shared`] has made it. The table never moves.
+    /// Null until [`crate::ir::op::Op::Shared`] has made it. The place never moves.
     #[inline]
-    pub fn shared_instances(&self) -> &[Value] {
-        &self.shared
+    pub fn shared_instance(&self, of: BoxId) -> &Value {
+        &self.shared[of]
     }
 
     /// Stops a throw and keeps it for `HasThrown`, `TakeThrown` and `ThrownAt`; hands anything else back.

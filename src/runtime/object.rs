@@ -1,9 +1,6 @@
 //! Instances, function values, cells and host objects: their layouts, and handles on them.
-//!
-//! A handle is a [`Value`] whose tag has been checked. Like the value, it is good until a collection
-//! that does not find it among the roots.
 
-use super::{Runtime, Value, map::Map, value::tag};
+use super::{Runtime, Value, handle::handle, map::Map, value::tag};
 use crate::ir::{
     declarations::{BoxId, FunctionId},
     op::SystemBox,
@@ -19,9 +16,10 @@ pub const DEAD: u64 = 2;
 const STATE_BITS: u64 = FINALISING | DEAD;
 
 #[repr(C)]
-pub struct ClosureHeader {
-    pub function: u32,
-    pub cell_count: u32,
+#[derive(Clone, Copy)]
+struct ClosureHeader {
+    function: u32,
+    cell_count: u32,
 }
 
 #[inline]
@@ -31,73 +29,82 @@ pub const fn size_with_slots(count: usize) -> usize {
 
 #[inline]
 pub(super) fn first_slot(object: Value) -> *mut Value {
-    (object.bits as usize + SLOTS_OFFSET) as *mut Value
+    (object.bits() as usize + SLOTS_OFFSET) as *mut Value
 }
 
-#[derive(Clone, Copy)]
-pub struct Instance(pub Value);
+handle!(Instance, as_instance, |value| value.tag() == tag::INSTANCE);
 
 impl Instance {
     #[inline]
     pub fn box_id(self) -> BoxId {
-        BoxId((self.0.meta >> 32) as u32)
+        BoxId((self.0.meta() >> 32) as u32)
     }
 
     #[inline]
-    fn header<'a>(self) -> &'a mut u64 {
-        // SAFETY: a live instance starts with its header, and no method keeps the reference.
-        unsafe { &mut *(self.0.bits as *mut u64) }
+    fn header(self) -> u64 {
+        // SAFETY: a live instance starts with its header.
+        unsafe { *(self.0.bits() as *const u64) }
     }
 
-    /// `slot` must be one of its box's. Neither death nor `weak` is checked.
+    fn set_header(self, header: u64) {
+        // SAFETY: as in `header`.
+        unsafe { *(self.0.bits() as *mut u64) = header };
+    }
+
+    /// Neither death nor `weak` is checked.
+    ///
+    /// # Safety
+    /// Its box has that slot.
     #[inline]
-    pub fn slot(self, slot: u32) -> Value {
-        // SAFETY: slots come from the declaration by which the instance was sized.
+    pub unsafe fn slot(self, slot: u32) -> Value {
+        // SAFETY: the caller's promise; the instance was sized by its box.
         unsafe { *first_slot(self.0).add(slot as usize) }
     }
 
+    /// # Safety
+    /// As for [`Instance::slot`].
     #[inline]
-    pub fn set_slot(self, slot: u32, value: Value) {
+    pub unsafe fn set_slot(self, slot: u32, value: Value) {
         // SAFETY: as in `slot`.
         unsafe { *first_slot(self.0).add(slot as usize) = value };
     }
 
     #[inline]
     pub fn is_dead(self) -> bool {
-        *self.header() & DEAD != 0
+        self.header() & DEAD != 0
     }
 
     /// Whether this is the first `fini()`.
     pub(super) fn start_finalising(self) -> bool {
-        let is_first = *self.header() & FINALISING == 0;
-        *self.header() |= FINALISING;
+        let is_first = self.header() & FINALISING == 0;
+        self.set_header(self.header() | FINALISING);
         is_first
     }
 
     pub(super) fn mark_dead(self) {
-        *self.header() |= DEAD;
+        self.set_header(self.header() | DEAD);
     }
 
     /// The fields that its box has no slot for.
     #[inline]
     pub(super) fn extra_fields(self) -> Option<Map> {
-        let bits = *self.header() & !STATE_BITS;
-        (bits != 0).then_some(Map(Value { meta: tag::MAP, bits }))
+        let address = self.header() & !STATE_BITS;
+        // SAFETY: only `set_extra_fields` puts an address there, and the collector follows it.
+        (address != 0).then(|| unsafe { Map::at(address) })
     }
 
     pub(super) fn set_extra_fields(self, fields: Map) {
-        *self.header() = *self.header() & STATE_BITS | fields.0.bits;
+        self.set_header(self.header() & STATE_BITS | fields.value().bits());
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Closure(pub Value);
+handle!(Closure, as_closure, |value| value.tag() == tag::FUNCTION);
 
 impl Closure {
     #[inline]
-    fn header<'a>(self) -> &'a ClosureHeader {
+    fn header(self) -> ClosureHeader {
         // SAFETY: a live function value starts with its header, which never changes.
-        unsafe { &*(self.0.bits as *const ClosureHeader) }
+        unsafe { *(self.0.bits() as *const ClosureHeader) }
     }
 
     #[inline]
@@ -106,26 +113,31 @@ impl Closure {
     }
 
     #[inline]
-    pub fn cells<'a>(self) -> &'a [Value] {
+    pub(super) fn cell_count(self) -> usize {
+        self.header().cell_count as usize
+    }
+
+    /// `None` if it captured fewer.
+    #[inline]
+    pub fn cell(self, index: usize) -> Option<Value> {
         // SAFETY: `new_closure` wrote that many cells.
-        unsafe { std::slice::from_raw_parts(first_slot(self.0), self.header().cell_count as usize) }
+        (index < self.cell_count()).then(|| unsafe { *first_slot(self.0).add(index) })
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Cell(pub Value);
+handle!(Cell, as_cell, |value| value.tag() == tag::CELL);
 
 impl Cell {
     #[inline]
     pub fn get(self) -> Value {
         // SAFETY: a live cell is one value.
-        unsafe { *(self.0.bits as *const Value) }
+        unsafe { *(self.0.bits() as *const Value) }
     }
 
     #[inline]
     pub fn set(self, value: Value) {
         // SAFETY: as in `get`.
-        unsafe { *(self.0.bits as *mut Value) = value };
+        unsafe { *(self.0.bits() as *mut Value) = value };
     }
 }
 
@@ -139,70 +151,80 @@ pub enum HostKind {
 pub(super) struct HostData {
     pub kind: HostKind,
     /// A weak reference's target, a future's value, or the path that a FileBox last tried to open.
-    pub value: Value,
+    pub content: Value,
 }
 
-#[derive(Clone, Copy)]
-pub struct Host(pub Value);
+handle!(Host, as_host, |value| value.tag() == tag::HOST);
 
 impl Host {
-    fn data<'a>(self) -> &'a mut HostData {
-        // SAFETY: a live host object has this layout, and no method keeps the reference.
-        unsafe { &mut *(self.0.bits as *mut HostData) }
+    fn data(self) -> *mut HostData {
+        self.0.bits() as *mut HostData
     }
 
     pub fn kind(self) -> HostKind {
-        self.data().kind
+        // SAFETY: a live host object has this layout.
+        unsafe { (*self.data()).kind }
     }
 
-    pub(super) fn value(self) -> Value {
-        self.data().value
+    pub(super) fn content(self) -> Value {
+        // SAFETY: as in `kind`.
+        unsafe { (*self.data()).content }
     }
 
-    pub(super) fn set_value(self, value: Value) {
-        self.data().value = value;
+    pub(super) fn set_content(self, content: Value) {
+        // SAFETY: as in `kind`.
+        unsafe { (*self.data()).content = content };
     }
 }
 
 impl Runtime {
     /// A new object that holds `data`.
+    ///
+    /// # Safety
+    /// `T` is the layout of the objects that have this `meta`.
     #[inline]
-    pub(super) fn new_object<T>(&mut self, meta: u64, data: T) -> Value {
+    pub(super) unsafe fn new_object<T>(&mut self, meta: u64, data: T) -> Value {
         let object = self.heap.allocate(size_of::<T>()).cast::<T>();
         // SAFETY: the allocation is fresh, of this size, and aligned as a word is.
-        unsafe { object.write(data) };
-        Value { meta, bits: object as u64 }
+        unsafe {
+            object.write(data);
+            Value::from_words(meta, object as u64)
+        }
     }
 
     /// An instance whose fields are all null.
     #[inline]
     pub fn allocate_instance(&mut self, of: BoxId) -> Value {
-        let count = self.slot_counts[of.index()] as usize;
+        let count = self.slot_counts[of] as usize;
         let object = self.heap.allocate(size_with_slots(count));
         // SAFETY: the allocation is fresh and of this size. Null and a new header are all zeros.
-        unsafe { object.write_bytes(0, size_with_slots(count)) };
-        Value { meta: Value::instance_meta(of), bits: object as u64 }
+        unsafe {
+            object.write_bytes(0, size_with_slots(count));
+            Value::from_words(Value::instance_meta(of), object as u64)
+        }
     }
 
     #[inline]
     pub fn new_closure(&mut self, function: FunctionId, cells: &[Value]) -> Value {
         let object = self.heap.allocate(size_with_slots(cells.len()));
-        let closure = Value { meta: tag::FUNCTION, bits: object as u64 };
         let header = ClosureHeader { function: function.0, cell_count: cells.len() as u32 };
         // SAFETY: the allocation is fresh, with room for the header and the cells.
         unsafe {
             object.cast::<ClosureHeader>().write(header);
+            let closure = Value::from_words(tag::FUNCTION, object as u64);
             first_slot(closure).copy_from_nonoverlapping(cells.as_ptr(), cells.len());
+            closure
         }
-        closure
     }
 
     #[inline]
     pub fn new_cell(&mut self, value: Value) -> Value {
-        self.new_object(tag::CELL, value)
+        // SAFETY: a cell is one value.
+        unsafe { self.new_object(tag::CELL, value) }
     }
 
-    pub(super) fn new_host(&mut self, kind: HostKind, value: Value) -> Value {
-        self.new_object(tag::HOST, HostData { kind, value })
+    pub(super) fn new_host(&mut self, kind: HostKind, content: Value) -> Host {
+        // SAFETY: this is a host object's layout.
+        Host(unsafe { self.new_object(tag::HOST, HostData { kind, content }) })
     }
 }

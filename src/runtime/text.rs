@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Array, Engine, Map, Outcome, Runtime, Str, Unwind, Value, check_depth, errors, holding,
+    Array, Engine, Outcome, Runtime, Str, Unwind, Value, check_depth, errors, holding,
     string::MAX_STRING_BYTES,
 };
 use crate::{
@@ -33,8 +33,8 @@ enum Purpose {
 fn convert(engine: &mut impl Engine, value: Value, purpose: Purpose) -> Outcome<Str> {
     let (value, _) = ask_instances(engine, value, 0, purpose)?;
     match value.kind() {
-        Kind::Str => Ok(Str(value)),
-        Kind::Int => Ok(engine.runtime().int_text(value.bits as i64)),
+        _ if let Some(string) = value.as_str() => Ok(string),
+        Kind::Int => Ok(engine.runtime().int_text(value.bits() as i64)),
         _ => {
             let mut text = String::new();
             write_for(engine, value, purpose, &mut text)?;
@@ -87,13 +87,13 @@ fn write_array(
 ) -> Outcome<()> {
     // The arrays that have been begun, each with its next index and its depth of text methods.
     let mut path = vec![(array, 0, depth)];
-    let mut on_path = FxHashSet::from_iter([array.0.bits]);
-    engine.runtime().held.push(array.0);
+    let mut on_path = FxHashSet::from_iter([array.value().bits()]);
+    engine.runtime().held.push(array.value());
     out.push('[');
     while let Some((array, next, depth)) = path.last_mut() {
-        let Some(&element) = array.elements().get(*next) else {
+        let Some(element) = array.element(*next) else {
             out.push(']');
-            on_path.remove(&array.0.bits);
+            on_path.remove(&array.value().bits());
             engine.runtime().held.pop();
             path.pop();
             continue;
@@ -104,7 +104,7 @@ fn write_array(
         *next += 1;
         let (element, depth) = ask_instances(engine, element, *depth, purpose)?;
         match element.as_array() {
-            Some(inner) if on_path.insert(element.bits) => {
+            Some(inner) if on_path.insert(element.bits()) => {
                 out.push('[');
                 engine.runtime().held.push(element);
                 path.push((inner, 0, depth));
@@ -134,12 +134,12 @@ impl Runtime {
             return Err(errors::string_too_long());
         }
         let written = match value.kind() {
-            Kind::Str => out.write_str(Str(value).text()),
-            Kind::Int => out.write_str(itoa::Buffer::new().format(value.bits as i64)),
-            Kind::Float => write!(out, "{}", f64::from_bits(value.bits)),
-            Kind::Bool => write!(out, "{}", value.bits != 0),
+            _ if let Some(string) = value.as_str() => out.write_str(string.text()),
+            Kind::Int => out.write_str(itoa::Buffer::new().format(value.bits() as i64)),
+            Kind::Float => write!(out, "{}", f64::from_bits(value.bits())),
+            Kind::Bool => write!(out, "{}", value.bits() != 0),
             Kind::Null => out.write_str("null"),
-            Kind::Map => write!(out, "MapBox(size={})", Map(value).size()),
+            _ if let Some(map) = value.as_map() => write!(out, "MapBox(size={})", map.size()),
             _ => write!(out, "<{} instance>", self.type_name(value)),
         };
         written.map_err(|_| errors::out_of_memory())
@@ -159,7 +159,7 @@ impl Runtime {
                 self.concat(digits, right)
             }
         };
-        joined.ok().map(|text| text.0)
+        joined.ok().map(|text| text.value())
     }
 }
 
@@ -175,7 +175,7 @@ pub fn concat_values(engine: &mut impl Engine, left: Value, right: Value) -> Out
             engine.runtime().concat(left, right)
         }
     };
-    Ok(joined?.0)
+    Ok(joined?.value())
 }
 
 pub fn print(engine: &mut impl Engine, value: Value) -> Outcome<Value> {

@@ -38,8 +38,8 @@ impl Trace {
 
     /// Innermost first.
     pub(super) fn all_frames(&self) -> Vec<(FunctionId, Span)> {
-        let held = self.resumed.as_str().map_or("", Str::text);
-        let mut numbers = held.split(' ').map_while(|number| number.parse::<i64>().ok());
+        let held = self.resumed.as_str().unwrap_or(Str::empty());
+        let mut numbers = held.text().split(' ').map_while(|number| number.parse::<i64>().ok());
         let earlier = std::iter::from_fn(|| {
             Some((FunctionId(numbers.next()? as u32), Span::from_bits(numbers.next()?)))
         });
@@ -52,6 +52,6 @@ impl Trace {
             text = runtime.concat_int(text, number)?;
             text = runtime.concat(text, space)?;
         }
-        Ok(text.0)
+        Ok(text.value())
     }
 }

@@ -1,6 +1,6 @@
 //! Type names and type tests.
 
-use super::{Instance, Outcome, Runtime, Unwind, Value, errors, object::HostKind};
+use super::{Outcome, Runtime, Str, Unwind, Value, errors, object::HostKind};
 use crate::ir::op::Kind;
 
 impl Runtime {
@@ -19,7 +19,10 @@ impl Runtime {
             (Kind::Map, _) => "MapBox",
             (Kind::Function, _) => "FunctionBox",
             (Kind::Cell, _) => "Cell",
-            (Kind::Instance, _) => self.declarations.boxes[Instance(value).box_id()].name.as_str(),
+            (Kind::Instance, _) => {
+                let instance = value.as_instance().expect("that is its kind");
+                self.declarations.boxes[instance.box_id()].name.as_str()
+            }
         }
     }
 
@@ -31,24 +34,28 @@ impl Runtime {
             Kind::Int => matches!(name, "Integer" | "Int" | "I64"),
             Kind::Float => matches!(name, "Float" | "F64"),
             Kind::Str => name == "String",
-            Kind::Instance => {
-                boxes[Instance(value).box_id()].lookup_order.iter().any(|&of| boxes[of].name.as_str() == name)
+            _ if let Some(instance) = value.as_instance() => {
+                boxes[instance.box_id()].lookup_order.iter().any(|&of| boxes[of].name.as_str() == name)
             }
             _ => false,
         };
         is_alias || self.type_name(value) == name
     }
 
+    fn tested_name(&self, name: Value) -> Outcome<Str> {
+        name.as_str().ok_or_else(|| self.wrong_type("a type test", "a String", name))
+    }
+
     pub(super) fn is_type(&self, value: Value, name: Value) -> Outcome<bool> {
-        let name = name.as_str().ok_or_else(|| self.wrong_type("a type test", "a String", name))?;
-        Ok(self.has_type(value, name.text()))
+        Ok(self.has_type(value, self.tested_name(name)?.text()))
     }
 
     pub(super) fn as_type(&self, value: Value, name: Value) -> Outcome<Value> {
-        if self.is_type(value, name)? {
+        let name = self.tested_name(name)?;
+        if self.has_type(value, name.text()) {
             return Ok(value);
         }
-        let name = errors::shortened(super::Str(name).text());
+        let name = errors::shortened(name.text());
         Err(Unwind::error(format!("expected a value of type `{name}`, found {}", self.describe(value))))
     }
 }

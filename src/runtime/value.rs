@@ -1,6 +1,6 @@
 //! The two-word value that registers, fields and elements hold.
 
-use super::{Array, Closure, Host, Instance, Map, Str};
+use super::Str;
 use crate::ir::{
     declarations::BoxId,
     op::{Kind, Literal},
@@ -14,8 +14,8 @@ use crate::ir::{
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Value {
-    pub meta: u64,
-    pub bits: u64,
+    meta: u64,
+    bits: u64,
 }
 
 /// The low half of [`Value::meta`].
@@ -36,6 +36,24 @@ pub mod tag {
 
 impl Value {
     pub const NULL: Value = Value { meta: tag::NULL, bits: 0 };
+
+    /// # Safety
+    /// The words are those of a plain value or of a live object. If not, nothing but [`Value::meta`] and
+    /// [`Value::bits`] is ever called on the result.
+    #[inline(always)]
+    pub const unsafe fn from_words(meta: u64, bits: u64) -> Value {
+        Value { meta, bits }
+    }
+
+    #[inline(always)]
+    pub const fn meta(self) -> u64 {
+        self.meta
+    }
+
+    #[inline(always)]
+    pub const fn bits(self) -> u64 {
+        self.bits
+    }
 
     #[inline]
     pub const fn bool(value: bool) -> Value {
@@ -107,7 +125,38 @@ impl Value {
     }
 }
 
-/// Checked views. Each gives `None` for a value of another kind.
+/// Access to a value in memory one word at a time. One wide load just after two narrow stores would stall the
+/// processor, and the volatile half keeps the optimiser from making one.
+impl Value {
+    /// # Safety
+    /// `place` holds a value.
+    #[inline(always)]
+    pub unsafe fn read_words(place: *const Value) -> Value {
+        // SAFETY: the caller's promise.
+        unsafe { Value { meta: (*place).meta, bits: (&raw const (*place).bits).read_volatile() } }
+    }
+
+    /// # Safety
+    /// `place` holds a value.
+    #[inline(always)]
+    pub unsafe fn read_bits(place: *const Value) -> u64 {
+        // SAFETY: the caller's promise.
+        unsafe { (*place).bits }
+    }
+
+    /// # Safety
+    /// `place` has room for a value.
+    #[inline(always)]
+    pub unsafe fn write_words(self, place: *mut Value) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            (&raw mut (*place).meta).write(self.meta);
+            (&raw mut (*place).bits).write_volatile(self.bits);
+        }
+    }
+}
+
+/// Checked views, besides those that give a handle. Each gives `None` for a value of another kind.
 impl Value {
     #[inline]
     pub fn as_bool(self) -> Option<bool> {
@@ -131,36 +180,6 @@ impl Value {
     }
 
     #[inline]
-    pub fn as_str(self) -> Option<Str> {
-        self.is_str().then_some(Str(self))
-    }
-
-    #[inline]
-    pub fn as_array(self) -> Option<Array> {
-        (self.tag() == tag::ARRAY).then_some(Array(self))
-    }
-
-    #[inline]
-    pub fn as_map(self) -> Option<Map> {
-        (self.tag() == tag::MAP).then_some(Map(self))
-    }
-
-    #[inline]
-    pub fn as_instance(self) -> Option<Instance> {
-        (self.tag() == tag::INSTANCE).then_some(Instance(self))
-    }
-
-    #[inline]
-    pub fn as_closure(self) -> Option<Closure> {
-        (self.tag() == tag::FUNCTION).then_some(Closure(self))
-    }
-
-    #[inline]
-    pub fn as_host(self) -> Option<Host> {
-        (self.tag() == tag::HOST).then_some(Host(self))
-    }
-
-    #[inline]
     pub fn is_null(self) -> bool {
         self.meta == tag::NULL
     }
@@ -178,7 +197,7 @@ impl Value {
             Kind::Bool => Literal::Bool(self.bits != 0),
             Kind::Int => Literal::Int(self.bits as i64),
             Kind::Float => Literal::Float(self.bits),
-            Kind::Str => Literal::string(Str(self).text()),
+            Kind::Str => Literal::string(self.as_str()?.text()),
             _ => return None,
         })
     }
@@ -193,7 +212,7 @@ impl From<Literal> for Value {
             Literal::Bool(value) => Value::bool(value),
             Literal::Int(value) => Value::int(value),
             Literal::Float(bits) => Value { meta: tag::FLOAT, bits },
-            Literal::Str(text) => Str::from(text).0,
+            Literal::Str(text) => Str::from(text).value(),
         }
     }
 }

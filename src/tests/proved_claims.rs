@@ -6,42 +6,24 @@ use std::{path::Path, sync::Arc};
 
 use crate::{
     base::source::SourceMap,
-    engine::eval::mir::{MirInterpreter, Step},
+    engine::eval::mir::{self, Step},
     front::load::{Loaded, load_program},
     ir::{
-        declarations::BoxId,
-        effects::Effects,
         mir::Function,
         op::{Inst, Op, SystemBox},
     },
     middle::{analysis::Footprint, context::Context},
     pipeline::{Monitors, Omissions, Pipeline},
-    runtime::{self, Engine, Options, Runtime, Unwind},
 };
 
 /// Each program is followed for this many instructions.
 const FUEL: u32 = 10_000;
 
-/// The runtime asks for a collection after each allocation, so a collection shows that there was one.
-fn check_claims(Step { function, inst, outcome, has_collected }: Step, runtime: &mut Runtime, cx: &Context) {
-    let seen = match outcome.as_ref().map_err(|unwind| &**unwind) {
-        Ok(result) => {
-            if let Some(map) =
-                result.as_map().filter(|_| !function.values[inst.dest].ty.may_be_map_with_null())
-            {
-                assert!(
-                    map.sorted_entries(runtime).iter().all(|(_, held)| !held.is_null()),
-                    "{inst:?} holds null"
-                );
-            }
-            if has_collected { Effects::ALLOCATES } else { Effects::NONE }
-        }
-        Err(Unwind::Throw { .. }) => Effects::THROWS,
-        Err(Unwind::Error(_)) => Effects::FAILS,
-        Err(Unwind::Exit(_)) => Effects::NONE,
-    };
+fn check_claims(Step { function, inst, effects, gave_map_with_null }: Step, cx: &Context) {
+    let result = function.values[inst.dest].ty;
+    assert!(!gave_map_with_null || result.may_be_map_with_null(), "{inst:?} holds null");
     let claimed = Footprint::of(inst, function, cx.known()).effects & function.effects;
-    assert!(seen.is_within(claimed), "{inst:?} has the effects {seen:?}");
+    assert!(effects.is_within(claimed), "{inst:?} has the effects {effects:?}");
 }
 
 /// Says whether the file is a program that compiles and leaves files alone.
@@ -58,25 +40,11 @@ fn audit(path: &Path) -> bool {
     if module.functions.iter().flatten().flat_map(Function::insts).any(opens_files) {
         return false;
     }
-    let options = Options { captures_output: true, gc_stress: true, ..Options::default() };
-    let mut runtime = Runtime::new(module.declarations.clone(), options);
-    let mut fuel = FUEL;
-    let mut watcher = |step: Step, runtime: &mut Runtime| {
-        check_claims(step, runtime, &cx);
-        fuel = fuel.checked_sub(1).ok_or(Unwind::Exit(0))?;
-        Ok(())
-    };
-    let mut audit = MirInterpreter::new(&module, &mut runtime);
-    audit.watcher = Some(&mut watcher);
-    // Back ends make these before the program starts.
-    for (index, _) in
-        module.declarations.boxes.iter().enumerate().filter(|(_, it)| it.initializers.is_empty())
-    {
-        runtime::apply(&mut audit, Op::Shared(BoxId::new(index)), &[]).unwrap();
-    }
-    audit.collect();
-    let outcome = module.declarations.entry.map(|entry| audit.call(entry, &[]));
-    assert_eq!(audit.false_claims, 0, "{outcome:?}");
+    let mut fuel = 0..FUEL;
+    mir::audit(&module, &mut |step| {
+        check_claims(step, &cx);
+        fuel.next().is_some()
+    });
     true
 }
 

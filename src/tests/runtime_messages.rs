@@ -1,23 +1,18 @@
-use std::sync::Arc;
-
 use strum::IntoEnumIterator;
 
 use crate::{
     base::source::SourceMap,
-    engine::eval::Evaluator,
+    engine::eval,
     front::load::load_text,
     ir::op::Method,
-    runtime::{Options, Runtime, finish, methods::Receiver},
+    runtime::{Options, methods::Receiver},
 };
 
 /// The message of the runtime error that `source` ends in.
 fn error_of(source: &str) -> Option<String> {
     let program = load_text("test.hako", source, &mut SourceMap::default()).expect(source);
     let options = Options { captures_output: true, ..Options::default() };
-    let mut runtime = Runtime::new(Arc::new(program.declarations.clone()), options);
-    let mut evaluator = Evaluator::new(&program, &mut runtime);
-    let outcome = evaluator.run();
-    finish(&mut evaluator, outcome).err().map(|error| error.message)
+    eval::run(&program, options).exit_code.err().map(|error| error.message)
 }
 
 #[test]

@@ -57,7 +57,7 @@ impl Evaluator<'_> {
 
     fn lambda(&mut self, frame: Frame, function: FunctionId, captured: &[VarId], span: Span) -> Flow<Value> {
         let cells: Vec<Value> =
-            captured.iter().map(|variable| self.stack[frame.base + variable.index()]).collect();
+            captured.iter().map(|&variable| self.stack[frame.place_of(variable)]).collect();
         self.operate_on(frame, Op::Closure(function), &cells, span)
     }
 

@@ -8,42 +8,72 @@ use smallvec::SmallVec;
 
 use crate::{
     base::limits::{MAX_CALL_DEPTH, MAX_STACK_BYTES, SILENT_CALLS},
+    engine::{Ending, with_runtime},
     ir::{
         cfg::BlockId,
         declarations::FunctionId,
+        effects::Effects,
         mir::{Function, Module, Terminator},
-        op::{Inst, Kind, Op, Operand, Site, ValueId},
+        op::{Inst, Op, Operand, Site, ValueId},
         types::Type,
     },
     middle::analysis::Liveness,
-    runtime::{self, Engine, Outcome, Runtime, Unwind, Value},
+    runtime::{self, Engine, Options, Outcome, Runtime, Unwind, Value},
 };
+
+pub fn run(module: &Module, entry: FunctionId, options: Options) -> Ending {
+    let run = |runtime: &mut Runtime| {
+        let mut interpreter = MirInterpreter::new(module, runtime);
+        let outcome = interpreter.call(entry, &[]);
+        runtime::finish(&mut interpreter, outcome)
+    };
+    // SAFETY: the interpreter, which holds all the values, ends with the closure.
+    unsafe { with_runtime(module.declarations.clone(), options, run) }
+}
+
+/// Runs the module with a collection after each allocation, and panics if one of its types is false.
+#[cfg(test)]
+pub fn audit(module: &Module, watcher: Watcher) {
+    let options = Options { captures_output: true, gc_stress: true, ..Options::default() };
+    // SAFETY: the watcher is given no value, and the interpreter ends first.
+    let mut runtime = unsafe { Runtime::new(module.declarations.clone(), options) };
+    let mut interpreter = MirInterpreter::new(module, &mut runtime);
+    interpreter.watcher = Some(watcher);
+    // Back ends make these before the program starts.
+    for (of, _) in module.declarations.boxes.iter_enumerated().filter(|(_, it)| it.initializers.is_empty()) {
+        runtime::apply(&mut interpreter, Op::Shared(of), &[]).unwrap();
+    }
+    interpreter.collect();
+    let outcome = module.declarations.entry.map(|entry| interpreter.call(entry, &[]));
+    assert_eq!(interpreter.false_claims, 0, "{outcome:?}");
+}
 
 /// What one instruction did.
 #[cfg_attr(not(test), expect(dead_code, reason = "only the audit of the analyses watches"))]
 pub struct Step<'a> {
     pub function: &'a Function,
     pub inst: &'a Inst,
-    pub outcome: &'a Outcome<Value>,
-    pub has_collected: bool,
+    /// Whether it failed, threw or allocated.
+    pub effects: Effects,
+    pub gave_map_with_null: bool,
 }
 
-/// Sees every instruction, and may end the run.
-pub type Watcher<'a> = &'a mut dyn FnMut(Step, &mut Runtime) -> Outcome<()>;
+/// Sees every instruction, and says whether the run is to go on.
+pub type Watcher<'a> = &'a mut dyn FnMut(Step) -> bool;
 
-pub struct MirInterpreter<'a> {
+struct MirInterpreter<'a> {
     module: &'a Module,
     runtime: &'a mut Runtime,
-    pub watcher: Option<Watcher<'a>>,
+    watcher: Option<Watcher<'a>>,
     /// Tells an error in the MIR from one of the program.
-    pub false_claims: usize,
+    false_claims: usize,
     /// The values of all calls in progress.
-    values: IndexVec<ValueId, Value>,
+    values: Vec<Value>,
     frames: Vec<Frame<'a>>,
     /// Operands of the operations in progress, which are roots whether or not they are read again.
     held: Vec<Value>,
-    /// By function, once a collection has met it.
-    liveness: Vec<Option<Liveness>>,
+    /// Once a collection has met it.
+    liveness: IndexVec<FunctionId, Option<Liveness>>,
     depth: usize,
     collections: u64,
 }
@@ -58,14 +88,21 @@ struct Frame<'a> {
     position: usize,
 }
 
+impl Frame<'_> {
+    /// Its index among the values of all calls.
+    fn place_of(self, value: ValueId) -> usize {
+        self.base + value.index()
+    }
+}
+
 impl<'a> MirInterpreter<'a> {
-    pub fn new(module: &'a Module, runtime: &'a mut Runtime) -> Self {
+    fn new(module: &'a Module, runtime: &'a mut Runtime) -> Self {
         MirInterpreter {
             module,
             runtime,
             watcher: None,
             false_claims: 0,
-            values: IndexVec::new(),
+            values: Vec::new(),
             frames: Vec::new(),
             held: Vec::new(),
             liveness: module.functions.iter().map(|_| None).collect(),
@@ -81,7 +118,7 @@ impl<'a> MirInterpreter<'a> {
 
     fn read(&self, frame: Frame, operand: Operand) -> Value {
         match operand {
-            Operand::Value(value) => self.values[frame.base + value.index()],
+            Operand::Value(value) => self.values[frame.place_of(value)],
             Operand::Const(literal) => literal.into(),
         }
     }
@@ -93,7 +130,7 @@ impl<'a> MirInterpreter<'a> {
             let found = self.runtime.type_name(value);
             return Err(self.false_claim(format!("the type written for {name} is false: it holds {found}")));
         }
-        self.values[frame.base + dest.index()] = value;
+        self.values[frame.place_of(dest)] = value;
         Ok(())
     }
 
@@ -144,12 +181,23 @@ impl<'a> MirInterpreter<'a> {
     fn step(&mut self, frame: Frame, inst: &Inst) -> Outcome<()> {
         let operands: SmallVec<[Value; 4]> = inst.args.iter().map(|&arg| self.read(frame, arg)).collect();
         let (collections, inlined) = (self.collections, frame.function.depth_at(inst.site) as usize - 1);
+        // `new` allocates and then calls, which leaves the collection to the callee's first instruction.
+        let was_due = self.runtime.wants_collection();
         self.depth += inlined;
         let outcome = self.operate(inst.op, &operands);
         self.depth -= inlined;
         if let Some(watcher) = &mut self.watcher {
-            let has_collected = self.collections != collections;
-            watcher(Step { function: frame.function, inst, outcome: &outcome, has_collected }, self.runtime)?;
+            let effects = match outcome.as_ref().map_err(|unwind| &**unwind) {
+                Ok(_) if self.collections != collections && !was_due => Effects::ALLOCATES,
+                Ok(_) | Err(Unwind::Exit(_)) => Effects::NONE,
+                Err(Unwind::Throw { .. }) => Effects::THROWS,
+                Err(Unwind::Error(_)) => Effects::FAILS,
+            };
+            let map = outcome.as_ref().ok().and_then(|result| result.as_map());
+            let gave_map_with_null = map.is_some_and(|map| map.values().any(Value::is_null));
+            if !watcher(Step { function: frame.function, inst, effects, gave_map_with_null }) {
+                return Err(Box::new(Unwind::Exit(0)));
+            }
         }
         match outcome.and_then(|result| self.write(frame, inst.dest, result)) {
             Ok(()) => Ok(()),
@@ -166,9 +214,6 @@ impl<'a> MirInterpreter<'a> {
     }
 
     fn operate(&mut self, op: Op, operands: &[Value]) -> Outcome<Value> {
-        if !operands_fit(op, operands) {
-            return Err(self.false_claim(format!("`{}` cannot take these operands", op.spelling().mnemonic)));
-        }
         if let Some(callee) = self.runtime.callee(op, operands) {
             return self.call(callee, operands);
         }
@@ -190,16 +235,15 @@ impl<'a> MirInterpreter<'a> {
     /// any other is kept.
     fn push_live_values(&mut self, frame: Frame, roots: &mut Vec<Value>) {
         let function = frame.function;
-        let liveness =
-            self.liveness[function.id.index()].get_or_insert_with(|| Liveness::new(function, usize::MAX));
+        let liveness = self.liveness[function.id].get_or_insert_with(|| Liveness::new(function, usize::MAX));
         let block = &function.blocks[frame.block];
         let rest = &block.insts[frame.position..];
         let read = rest[1..].iter().flat_map(|inst| &inst.args).copied().chain(block.terminator.operand());
         let mut live = Vec::from_iter(read.filter_map(|it| liveness.owner_of(it)));
         live.extend(liveness.live_out(function, frame.block));
         // Until it is defined again, a value holds what an earlier round left.
-        rest.iter().for_each(|inst| self.values[frame.base + inst.dest.index()] = Value::NULL);
-        roots.extend(live.into_iter().map(|value| self.values[frame.base + value.index()]));
+        rest.iter().for_each(|inst| self.values[frame.place_of(inst.dest)] = Value::NULL);
+        roots.extend(live.into_iter().map(|value| self.values[frame.place_of(value)]));
     }
 }
 
@@ -214,17 +258,8 @@ fn type_of(value: Value) -> Type {
     instance.or(closure).unwrap_or(Type::of(value.kind()))
 }
 
-/// What [`runtime::apply`] takes for granted, beyond the types that the verifier demands of operands.
-fn operands_fit(op: Op, operands: &[Value]) -> bool {
-    match op {
-        Op::NewMap => operands.iter().step_by(2).all(|key| key.is_str()),
-        Op::Capture(index) => operands[0].as_closure().is_some_and(|it| (index as usize) < it.cells().len()),
-        Op::CellGet | Op::CellSet => operands[0].kind() == Kind::Cell,
-        _ => true,
-    }
-}
-
-impl Engine for MirInterpreter<'_> {
+// SAFETY: operands are in `held` while they are applied, and any other value that is read again is live.
+unsafe impl Engine for MirInterpreter<'_> {
     fn runtime(&mut self) -> &mut Runtime {
         self.runtime
     }
@@ -260,6 +295,7 @@ impl Engine for MirInterpreter<'_> {
         self.collections += 1;
         let mut roots = self.held.clone();
         self.frames.clone().into_iter().for_each(|frame| self.push_live_values(frame, &mut roots));
-        self.runtime.collect([&roots[..]]);
+        // SAFETY: see above.
+        unsafe { self.runtime.collect([&roots[..]]) };
     }
 }

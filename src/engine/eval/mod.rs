@@ -6,22 +6,49 @@ mod expressions;
 pub mod mir;
 mod steps;
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
+use super::{Ending, with_runtime};
 use crate::{
     base::{
         limits::{MAX_CALL_DEPTH, SILENT_CALLS},
         source::Span,
     },
     ir::{
-        declarations::{BoxId, FunctionId},
+        declarations::{BoxId, Declarations, FunctionId},
         op::Op,
         steptree::{Function, Program, VarId},
     },
-    runtime::{self, Cell, Closure, Engine, Outcome, Runtime, Unwind, Value},
+    runtime::{self, Cell, Engine, Options, Outcome, Runtime, Unwind, Value},
 };
 
-pub struct Evaluator<'a> {
+/// Runs the program's entry.
+pub fn run(program: &Program, options: Options) -> Ending {
+    run_with_fuel(program, Arc::new(program.declarations.clone()), options, u64::MAX).0
+}
+
+/// Makes it an error to enter more blocks than `fuel`, so that every run ends. Also says whether it came to that.
+pub fn run_with_fuel(
+    program: &Program,
+    declarations: Arc<Declarations>,
+    options: Options,
+    fuel: u64,
+) -> (Ending, bool) {
+    let mut is_out_of_fuel = false;
+    let run = |runtime: &mut Runtime| {
+        let mut evaluator = Evaluator { program, runtime, stack: Vec::new(), depth: 0, fuel };
+        let outcome = program.declarations.entry.map_or(Ok(Value::NULL), |entry| evaluator.call(entry, &[]));
+        let exit_code = runtime::finish(&mut evaluator, outcome);
+        is_out_of_fuel = evaluator.is_out_of_fuel();
+        exit_code
+    };
+    // SAFETY: the evaluator, which holds all the values, ends with the closure.
+    (unsafe { with_runtime(declarations, options, run) }, is_out_of_fuel)
+}
+
+struct Evaluator<'a> {
     program: &'a Program,
     runtime: &'a mut Runtime,
     /// The only roots: each call's variables, null while out of scope, and then its temporaries.
@@ -49,29 +76,20 @@ enum Jump {
 type Flow<T> = Result<T, Jump>;
 
 impl Frame<'_> {
+    /// Its index in the stack.
+    fn place_of(self, variable: VarId) -> usize {
+        self.base + variable.index()
+    }
+
     fn fail(self, mut unwind: Box<Unwind>, span: Span) -> Jump {
         unwind.passed_through(self.function.id, span);
         Jump::Unwind(unwind)
     }
 }
 
-impl<'a> Evaluator<'a> {
-    pub fn new(program: &'a Program, runtime: &'a mut Runtime) -> Self {
-        Evaluator { program, runtime, stack: Vec::new(), depth: 0, fuel: u64::MAX }
-    }
-
-    /// Makes it an error to enter more blocks than this, so that every run ends.
-    pub fn with_fuel(self, fuel: u64) -> Self {
-        Evaluator { fuel, ..self }
-    }
-
-    pub fn is_out_of_fuel(&self) -> bool {
+impl Evaluator<'_> {
+    fn is_out_of_fuel(&self) -> bool {
         self.fuel == 0
-    }
-
-    /// Runs the program's entry; [`runtime::finish`] takes the outcome.
-    pub fn run(&mut self) -> Outcome<Value> {
-        self.program.declarations.entry.map_or(Ok(Value::NULL), |entry| self.call(entry, &[]))
     }
 
     /// Calls a function whose arguments are on the stack from `base` up, and removes them.
@@ -87,7 +105,8 @@ impl<'a> Evaluator<'a> {
             self.declare(frame, parameter, argument);
         }
         for (index, capture) in function.captures.iter().enumerate() {
-            self.stack[base + capture.index()] = Closure(arguments[0]).cells()[index];
+            let cell = arguments[0].as_closure().and_then(|closure| closure.cell(index));
+            self.stack[frame.place_of(*capture)] = cell.expect("a lambda is given its own function value");
         }
         self.depth += 1;
         let flow = self.block(frame, &function.body);
@@ -147,7 +166,7 @@ impl<'a> Evaluator<'a> {
     fn polled(&mut self, result: Value) -> Outcome<Value> {
         if self.runtime.wants_collection() {
             self.runtime.check_memory()?;
-            self.runtime.collect([&self.stack[..], &[result]]);
+            self.holding(result, Self::collect);
         }
         Ok(result)
     }
@@ -170,30 +189,34 @@ impl<'a> Evaluator<'a> {
     /// Each declaration of a captured variable makes a new cell.
     fn declare(&mut self, frame: Frame, variable: VarId, value: Value) {
         let is_captured = frame.function.variables[variable].is_captured;
-        self.stack[frame.base + variable.index()] =
-            if is_captured { self.runtime.new_cell(value) } else { value };
+        self.stack[frame.place_of(variable)] = if is_captured { self.runtime.new_cell(value) } else { value };
     }
 
     fn forget(&mut self, frame: Frame, variable: VarId) {
-        self.stack[frame.base + variable.index()] = Value::NULL;
+        self.stack[frame.place_of(variable)] = Value::NULL;
     }
 
     fn read(&self, frame: Frame, variable: VarId) -> Value {
-        let stored = self.stack[frame.base + variable.index()];
-        if frame.function.variables[variable].is_captured { Cell(stored).get() } else { stored }
+        let stored = self.stack[frame.place_of(variable)];
+        if frame.function.variables[variable].is_captured { cell(stored).get() } else { stored }
     }
 
     fn assign(&mut self, frame: Frame, variable: VarId, value: Value) {
-        let stored = &mut self.stack[frame.base + variable.index()];
+        let stored = &mut self.stack[frame.place_of(variable)];
         if frame.function.variables[variable].is_captured {
-            Cell(*stored).set(value)
+            cell(*stored).set(value)
         } else {
             *stored = value
         }
     }
 }
 
-impl Engine for Evaluator<'_> {
+fn cell(stored: Value) -> Cell {
+    stored.as_cell().expect("a captured variable is declared before it is used")
+}
+
+// SAFETY: operands are on the stack while they are applied, and so is any value that is needed after user code runs.
+unsafe impl Engine for Evaluator<'_> {
     fn runtime(&mut self) -> &mut Runtime {
         self.runtime
     }
@@ -209,6 +232,7 @@ impl Engine for Evaluator<'_> {
     }
 
     fn collect(&mut self) {
-        self.runtime.collect([&self.stack[..]]);
+        // SAFETY: see above.
+        unsafe { self.runtime.collect([&self.stack[..]]) };
     }
 }

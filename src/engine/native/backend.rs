@@ -10,7 +10,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 
-use crate::engine::vm::Machine;
+use crate::engine::machine::Machine;
 
 /// The words that a helper takes after the machine's address, at most.
 pub const HELPER_WORDS: usize = 5;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use crate::{
-    engine::vm::Machine,
+    engine::machine::Machine,
     ir::{
         declarations::{FunctionId, FunctionKind},
         op::{Kind, ValueId},
@@ -18,7 +18,7 @@ use crate::{
 pub fn fixed_meta(ty: Type) -> Option<u64> {
     let mut kinds = ty.kinds();
     match (kinds.next(), kinds.next()) {
-        (None, _) => Some(Value::NULL.meta),
+        (None, _) => Some(Value::NULL.meta()),
         (Some(Kind::Instance), None) => ty.instance_of().map(Value::instance_meta),
         (Some(kind), None) if kind != Kind::Str => Some(Value::tag_of(kind)),
         _ => None,
@@ -78,8 +78,8 @@ impl Parameters {
             let Some(ty) = *ty else { continue };
             // SAFETY: the caller's promise.
             let argument = unsafe { *arguments.add(index) };
-            words.extend(fixed_meta(ty).is_none().then_some(argument.meta));
-            words.push(argument.bits);
+            words.extend(fixed_meta(ty).is_none().then_some(argument.meta()));
+            words.push(argument.bits());
         }
         macro_rules! call_with {
             ($($index:literal)*) => {{

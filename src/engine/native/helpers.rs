@@ -2,15 +2,17 @@
 //!
 //! Only [`general`] collects or runs user code. Another helper that cannot do its work changes nothing and
 //! gives [`FAILED`], and native code then calls [`general`], which does the work or reports the error.
+//!
+//! A handle is passed as its value is. Native code has tested or proved the kind of each one that it passes.
 
 use super::FAILED;
 use crate::{
-    engine::vm::Machine,
+    engine::machine::Machine,
     ir::{
         declarations::FunctionId,
         op::{Method, Op, Scan, Site},
     },
-    runtime::{self, CharSet, Engine, Key, Map, Outcome, Str, Unwind, Value, arithmetic, value::tag},
+    runtime::{self, CharSet, Engine, Key, Map, Outcome, Str, Unwind, Value, arithmetic},
 };
 
 /// The address of one of these functions.
@@ -37,34 +39,36 @@ pub struct Origin {
 
 pub struct PreparedScan(pub Scan, pub CharSet);
 
-pub extern "C" fn general(machine: &mut Machine, origin: &Origin, depth_left: i64) -> Value {
-    let (start, could_collect) = (machine.top, machine.can_collect);
+/// # Safety
+/// The origin's roots and then its operands have just been written above the top of the stack.
+pub unsafe extern "C" fn general(machine: &mut Machine, origin: &Origin, depth_left: i64) -> Value {
+    let start = machine.top();
     let first_operand = start.wrapping_add(origin.root_count.unwrap_or(0));
-    // SAFETY: native code has just written the operands there.
-    let operands = unsafe { std::slice::from_raw_parts(first_operand, origin.operand_count) };
     machine.depth_left = depth_left as i32 - (origin.depth - 1);
-    machine.can_collect &= origin.root_count.is_some();
-    let outcome = match machine.runtime.callee(origin.op, operands) {
-        // The operands become the callee's registers, and are roots no longer than it needs them.
-        Some(callee) => {
-            machine.top = first_operand;
-            machine.call_in_place(callee)
-        }
-        None => {
-            machine.top = first_operand.wrapping_add(operands.len());
-            runtime::apply(machine, origin.op, operands)
-        }
-    };
-    let outcome = outcome.and_then(|result| {
+    // SAFETY: the caller's promise. The top is only ever put just past the roots or the operands.
+    let outcome = machine.collecting_only_if(origin.root_count.is_some(), |machine| unsafe {
+        let operands = std::slice::from_raw_parts(first_operand, origin.operand_count);
+        let result = match machine.runtime.callee(origin.op, operands) {
+            // The operands become the callee's registers, and are roots no longer than it needs them.
+            Some(callee) => {
+                machine.set_top(first_operand);
+                machine.call_in_place(callee)?
+            }
+            None => {
+                machine.set_top(first_operand.add(operands.len()));
+                runtime::apply(machine, origin.op, operands)?
+            }
+        };
         if machine.runtime.wants_collection() {
             machine.runtime.check_memory()?;
-            machine.top = first_operand;
+            machine.set_top(first_operand);
             machine.hold([result].into_iter());
             machine.collect();
         }
         Ok(result)
     });
-    (machine.top, machine.can_collect) = (start, could_collect);
+    // SAFETY: this is where native code left it.
+    unsafe { machine.set_top(start) };
     outcome.unwrap_or_else(|unwind| pass_through(machine, origin, unwind))
 }
 
@@ -99,40 +103,49 @@ pub extern "C" fn append(machine: &mut Machine, left: Value, right: Value) -> Va
     allocating(machine, |runtime| runtime.concat_plain(left, right).map(Ok))
 }
 
-/// The elements are on top of the stack.
-pub extern "C" fn new_array(machine: &mut Machine, count: usize) -> Value {
-    // SAFETY: native code has just written that many values there.
-    let elements = unsafe { std::slice::from_raw_parts(machine.top, count) };
-    allocating(machine, |runtime| Some(runtime.new_array(elements).map(|array| array.0)))
+/// # Safety
+/// The elements have just been written above the top of the stack.
+pub unsafe extern "C" fn new_array(machine: &mut Machine, count: usize) -> Value {
+    // SAFETY: the caller's promise.
+    let elements = unsafe { std::slice::from_raw_parts(machine.top(), count) };
+    allocating(machine, |runtime| Some(runtime.new_array(elements).map(|array| array.value())))
 }
 
 pub extern "C" fn push(machine: &mut Machine, array: Value, element: Value) -> Value {
     allocating(machine, |runtime| Some(array.as_array()?.push(runtime, element).map(|()| Value::NULL)))
 }
 
-fn map(bits: u64) -> Map {
-    Map(Value { meta: tag::MAP, bits })
+/// A map in one word, which leaves four for a key and a value. Only native code makes one.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct MapAddress(u64);
+
+impl MapAddress {
+    fn map(self) -> Map {
+        // SAFETY: native code passes the payload of a value that it knows to be a map.
+        unsafe { Map::at(self.0) }
+    }
 }
 
-pub extern "C" fn map_get(_: &mut Machine, bits: u64, key: Value) -> Value {
-    Key::of(key).map_or(FAILED, |key| map(bits).get(key))
+pub extern "C" fn map_get(_: &mut Machine, at: MapAddress, key: Value) -> Value {
+    Key::of(key).map_or(FAILED, |key| at.map().get(key))
 }
 
 /// An absent name may still be that of a method.
-pub extern "C" fn map_field(_: &mut Machine, bits: u64, name: Value) -> Value {
-    map(bits).lookup(Key::string(Str(name))).unwrap_or(FAILED)
+pub extern "C" fn map_field(_: &mut Machine, at: MapAddress, name: Str) -> Value {
+    at.map().lookup(Key::string(name)).unwrap_or(FAILED)
 }
 
-pub extern "C" fn map_has(_: &mut Machine, bits: u64, key: Value) -> Value {
-    Key::of(key).map_or(FAILED, |key| Value::bool(map(bits).has(key)))
+pub extern "C" fn map_has(_: &mut Machine, at: MapAddress, key: Value) -> Value {
+    Key::of(key).map_or(FAILED, |key| Value::bool(at.map().has(key)))
 }
 
-pub extern "C" fn map_set(machine: &mut Machine, bits: u64, key: Value, value: Value) -> Value {
-    allocating(machine, |runtime| Some(map(bits).set(runtime, Key::of(key)?, value).map(|()| Value::NULL)))
+pub extern "C" fn map_set(machine: &mut Machine, at: MapAddress, key: Value, value: Value) -> Value {
+    allocating(machine, |runtime| Some(at.map().set(runtime, Key::of(key)?, value).map(|()| Value::NULL)))
 }
 
-pub extern "C" fn map_size(_: &mut Machine, bits: u64) -> Value {
-    Value::int(map(bits).size() as i64)
+pub extern "C" fn map_size(_: &mut Machine, at: MapAddress) -> Value {
+    Value::int(at.map().size() as i64)
 }
 
 pub extern "C" fn equals(_: &mut Machine, left: Value, right: Value) -> Value {
@@ -140,29 +153,28 @@ pub extern "C" fn equals(_: &mut Machine, left: Value, right: Value) -> Value {
 }
 
 /// −1, 0 or 1.
-pub extern "C" fn compare_strings(_: &mut Machine, left: Value, right: Value) -> Value {
-    Value::int(Str(left).compare(Str(right)) as i64)
+pub extern "C" fn compare_strings(_: &mut Machine, left: Str, right: Str) -> Value {
+    Value::int(left.compare(right) as i64)
 }
 
-pub extern "C" fn substring(machine: &mut Machine, text: Value, from: i64, to: i64) -> Value {
-    machine.runtime.substring(Str(text), from, to).0
+pub extern "C" fn substring(machine: &mut Machine, text: Str, from: i64, to: i64) -> Value {
+    machine.runtime.substring(text, from, to).value()
 }
 
-pub extern "C" fn char_at(machine: &mut Machine, text: Value, index: i64) -> Value {
-    machine.runtime.char_at(Str(text), index).0
+pub extern "C" fn char_at(machine: &mut Machine, text: Str, index: i64) -> Value {
+    machine.runtime.char_at(text, index).value()
 }
 
-pub extern "C" fn char_code(machine: &mut Machine, text: Value, index: i64) -> Value {
-    Value::int(machine.runtime.char_code(Str(text), index))
+pub extern "C" fn char_code(machine: &mut Machine, text: Str, index: i64) -> Value {
+    Value::int(machine.runtime.char_code(text, index))
 }
 
-pub extern "C" fn index_of(machine: &mut Machine, text: Value, needle: Value, from: i64) -> Value {
-    Value::int(machine.runtime.index_of(Str(text), Str(needle), from))
+pub extern "C" fn index_of(machine: &mut Machine, text: Str, needle: Str, from: i64) -> Value {
+    Value::int(machine.runtime.index_of(text, needle, from))
 }
 
 /// `startsWith`, `endsWith` or `contains`.
-pub extern "C" fn text_test(_: &mut Machine, text: Value, part: Value, method: &Method) -> Value {
-    let (text, part) = (Str(text), Str(part));
+pub extern "C" fn text_test(_: &mut Machine, text: Str, part: Str, method: &Method) -> Value {
     Value::bool(match method {
         Method::StartsWith => text.bytes().starts_with(part.bytes()),
         Method::EndsWith => text.bytes().ends_with(part.bytes()),
@@ -171,15 +183,15 @@ pub extern "C" fn text_test(_: &mut Machine, text: Value, part: Value, method: &
 }
 
 pub extern "C" fn int_text(machine: &mut Machine, integer: i64) -> Value {
-    allocating(machine, |runtime| Some(Ok(runtime.int_text(integer).0)))
+    allocating(machine, |runtime| Some(Ok(runtime.int_text(integer).value())))
 }
 
 pub extern "C" fn scan(
     machine: &mut Machine,
-    text: Value,
+    text: Str,
     from: i64,
     bound: i64,
     scan: &PreparedScan,
 ) -> Value {
-    Value::int(machine.runtime.scan(scan.0, Str(text), from, bound, &scan.1))
+    Value::int(machine.runtime.scan(scan.0, text, from, bound, &scan.1))
 }

@@ -1,6 +1,6 @@
 //! Native code through Cranelift, one function at a time, while the program runs.
 //!
-//! Native code shares the VM's machine. Before a call that may collect, it copies its live references to
+//! Native code shares the machine with the VM. Before a call that may collect, it copies its live references to
 //! the top of the value stack; nothing moves, so it never reads them back. A function returns the two words
 //! of a value, or [`FAILED`] with the unwind left in [`Jit::unwind`].
 
@@ -11,17 +11,19 @@ mod lower;
 
 use std::any::Any;
 
+use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use self::{backend::Backend, convention::Parameters, lower::Start};
 use crate::{
-    engine::vm::Machine,
+    engine::machine::Machine,
     ir::{cfg::BlockId, declarations::FunctionId, mir::Function, op::ValueId},
     runtime::{Outcome, Unwind, Value},
 };
 
 /// Even and no tag, so it is no value's `meta`.
-const FAILED: Value = Value { meta: -2_i64 as u64, bits: 0 };
+// SAFETY: whoever may be given it looks at its `meta` first, and goes no further.
+const FAILED: Value = unsafe { Value::from_words(-2_i64 as u64, 0) };
 
 /// Cranelift's time grows faster than a function does, so a larger one stays in bytecode.
 const MOST_INSTRUCTIONS: usize = 12_000;
@@ -50,8 +52,8 @@ pub struct LoopEntry(usize);
 pub struct Jit {
     /// Made when the first function is compiled.
     backend: Option<Box<Backend>>,
-    /// By function. Native code reads this table, which never moves.
-    entries: Box<[Entry]>,
+    /// Never resized, since native code reads it.
+    entries: IndexVec<FunctionId, Entry>,
     parameters: FxHashMap<FunctionId, Parameters>,
     /// Every attempt to compile, by the block that the code starts at.
     attempts: FxHashMap<(FunctionId, BlockId), Option<usize>>,
@@ -76,7 +78,7 @@ impl Jit {
     pub fn new(function_count: usize) -> Jit {
         Jit {
             backend: None,
-            entries: vec![Entry::default(); function_count].into(),
+            entries: index_vec![Entry::default(); function_count],
             parameters: FxHashMap::default(),
             attempts: FxHashMap::default(),
             refusals: FxHashMap::default(),
@@ -88,7 +90,7 @@ impl Jit {
 
     #[inline]
     pub fn has_function(&self, id: FunctionId) -> bool {
-        self.entries[id.index()].address != 0
+        self.entries[id].address != 0
     }
 
     /// Keeps `data` at one address for the rest of the run.
@@ -100,7 +102,7 @@ impl Jit {
     }
 
     fn outcome(&mut self, result: Value) -> Outcome<Value> {
-        if result.meta == FAILED.meta {
+        if result.meta() == FAILED.meta() {
             return Err(self.unwind.take().expect("failing code leaves its unwind"));
         }
         Ok(result)
@@ -111,8 +113,7 @@ impl Jit {
 pub fn compile_function(machine: &mut Machine, id: FunctionId) -> Option<()> {
     Parameters::of(machine, id).fit_a_call_from_rust().then_some(())?;
     let address = compile(machine, id, Start::Call)?;
-    machine.jit.entries[id.index()] =
-        Entry { address, parameter_count: machine.function(id).parameters.len() };
+    machine.jit.entries[id] = Entry { address, parameter_count: machine.function(id).parameters.len() };
     Some(())
 }
 
@@ -149,7 +150,7 @@ pub unsafe fn call_function(
     id: FunctionId,
     arguments: *const Value,
 ) -> Outcome<Value> {
-    let (address, depth_left) = (machine.jit.entries[id.index()].address, machine.depth_left);
+    let (address, depth_left) = (machine.jit.entries[id].address, machine.depth_left);
     let parameters: *const Parameters = &machine.jit.parameters[&id];
     share(machine);
     // SAFETY: the caller's promise. The parameters are read before any code runs that could move them.

@@ -66,7 +66,7 @@ impl InlineCache {
     /// Zero stands for no box.
     #[inline(always)]
     fn key(instance: Value) -> u32 {
-        (instance.meta >> 32) as u32 + 1
+        (instance.meta() >> 32) as u32 + 1
     }
 
     #[inline(always)]

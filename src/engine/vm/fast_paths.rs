@@ -11,11 +11,15 @@ use crate::{
 /// Integers in line, and anything else that needs no heap out of line.
 #[inline(always)]
 pub fn arithmetic(op: BinaryOp, left: Value, right: Value) -> Option<Value> {
-    match (left.meta, right.meta) {
-        (tag::INT, tag::INT) => pure_binary(op, Value::int(left.bits as i64), Value::int(right.bits as i64)),
-        (tag::FLOAT, tag::FLOAT) => {
-            pure_binary(op, Value { meta: tag::FLOAT, ..left }, Value { meta: tag::FLOAT, ..right })
+    match (left.meta(), right.meta()) {
+        (tag::INT, tag::INT) => {
+            pure_binary(op, Value::int(left.bits() as i64), Value::int(right.bits() as i64))
         }
+        (tag::FLOAT, tag::FLOAT) => pure_binary(
+            op,
+            Value::float(f64::from_bits(left.bits())),
+            Value::float(f64::from_bits(right.bits())),
+        ),
         _ => mixed_arithmetic(op, left, right),
     }
 }
@@ -25,19 +29,27 @@ fn mixed_arithmetic(op: BinaryOp, left: Value, right: Value) -> Option<Value> {
     pure_binary(op, left, right)
 }
 
+/// # Safety
+/// `counter` is an operand of the frame's instruction.
 #[inline(always)]
-pub fn stepped(frame: Frame, counter: Reg, step: i16) -> i64 {
-    let value = frame.int(counter).wrapping_add(step.into());
-    frame.set(counter, Value::int(value));
-    value
+pub unsafe fn stepped(frame: Frame, counter: Reg, step: i16) -> i64 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let value = frame.int(counter).wrapping_add(step.into());
+        frame.set(counter, Value::int(value));
+        value
+    }
 }
 
+/// What the cache holds for the receiver's box, if the receiver is a live instance.
+///
+/// # Safety
+/// `cache` is that of the frame's instruction.
 #[inline(always)]
-pub fn cached(frame: Frame, receiver: Value, cache: u32) -> Option<u32> {
-    receiver
-        .as_instance()
-        .filter(|instance| !instance.is_dead())
-        .and_then(|_| frame.cache(cache).get(receiver))
+pub unsafe fn cached(frame: Frame, receiver: Value, cache: u32) -> Option<u32> {
+    let instance = receiver.as_instance().filter(|instance| !instance.is_dead());
+    // SAFETY: the caller's promise.
+    instance.and_then(|_| unsafe { frame.cache(cache) }.get(receiver))
 }
 
 #[inline(never)]

@@ -1,8 +1,10 @@
 //! Unchecked access to a running function's registers and code.
 //!
-//! The compiler only emits registers below `frame_size`, and indices and jumps within the function's
-//! tables. The machine only makes a frame where the stack has room for it, and frees no [`Code`] while it
-//! runs. Every access here relies on that.
+//! # Safety
+//! The bytecode compiler only emits registers below `frame_size` that are written before they are read, and indices
+//! and jumps within the function's tables. So each `unsafe` method here has the same condition: the frame's call is
+//! in progress, the frame has moved only as its instructions say, and the arguments come from those instructions.
+//! `set` may also write the parameters of a new frame.
 
 use super::{
     code::{Code, InlineCache, Origin},
@@ -12,44 +14,43 @@ use crate::runtime::{CharSet, Value};
 
 /// A place in a running function.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct Frame<'a> {
     pc: *const Instr,
     registers: *mut Value,
-    code: *const Code,
+    code: &'a Code,
 }
 
 /// A frame that waits for its current instruction to finish.
 #[derive(Clone, Copy)]
-pub struct Waiting {
-    pub frame: Frame,
+pub struct Waiting<'a> {
+    pub frame: Frame<'a>,
     /// Where a call's result goes.
     pub result: Reg,
     pub depth_left: i32,
 }
 
-impl Frame {
+impl<'a> Frame<'a> {
     /// # Safety
-    /// `registers` has room for `code.frame_size` values, and both outlive the frame and its copies.
+    /// `registers` has room for `code.frame_size` values, which outlive the frame and its copies.
     #[inline(always)]
-    pub unsafe fn start(code: &Code, registers: *mut Value) -> Frame {
+    pub unsafe fn start(code: &'a Code, registers: *mut Value) -> Self {
         Frame { pc: code.instrs.as_ptr(), registers, code }
     }
 
     /// A copy at another address. The interpreter's frame stays in the processor's registers only if every call
     /// that is not inlined is given such a copy; in memory it is about a third slower.
     #[inline(always)]
-    pub fn detached(self) -> Frame {
+    pub fn detached(self) -> Self {
         std::hint::black_box(self)
     }
 
     #[inline(always)]
-    pub fn code<'a>(self) -> &'a Code {
-        // SAFETY: promised to `start`.
-        unsafe { &*self.code }
+    pub fn code(self) -> &'a Code {
+        self.code
     }
 
     #[inline(always)]
-    pub fn instr<'a>(self) -> &'a Instr {
+    pub unsafe fn instr(self) -> &'a Instr {
         // SAFETY: code ends in a jump or a return, and jumps stay inside it.
         unsafe { &*self.pc }
     }
@@ -60,7 +61,7 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub fn origin<'a>(self) -> &'a Origin {
+    pub fn origin(self) -> &'a Origin {
         &self.code().origins[self.index()]
     }
 
@@ -97,21 +98,22 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub fn reg(self, register: Reg) -> Value {
+    pub unsafe fn reg(self, register: Reg) -> Value {
         // SAFETY: the register is in the frame, and was written before it is read.
-        unsafe { read(self.registers.byte_add(register.offset())) }
+        unsafe { Value::read_words(self.registers.byte_add(register.offset())) }
     }
 
     /// The payload of a register whose kind is proved.
     #[inline(always)]
-    pub fn int(self, register: Reg) -> i64 {
+    pub unsafe fn int(self, register: Reg) -> i64 {
         // SAFETY: as in `reg`.
-        unsafe { (*self.registers.byte_add(register.offset())).bits as i64 }
+        unsafe { Value::read_bits(self.registers.byte_add(register.offset())) as i64 }
     }
 
     #[inline(always)]
-    pub fn float(self, register: Reg) -> f64 {
-        f64::from_bits(self.int(register) as u64)
+    pub unsafe fn float(self, register: Reg) -> f64 {
+        // SAFETY: as in `reg`.
+        f64::from_bits(unsafe { self.int(register) } as u64)
     }
 
     #[inline(always)]
@@ -122,49 +124,38 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub fn get(self, src: Src) -> Value {
+    pub unsafe fn get(self, src: Src) -> Value {
         // SAFETY: as in `reg`, or one of the function's constants.
-        unsafe { read(self.address(src)) }
+        unsafe { Value::read_words(self.address(src)) }
     }
 
     #[inline(always)]
-    pub fn get_float(self, src: Src) -> f64 {
+    pub unsafe fn get_float(self, src: Src) -> f64 {
         // SAFETY: as in `get`.
-        f64::from_bits(unsafe { (*self.address(src)).bits })
+        f64::from_bits(unsafe { Value::read_bits(self.address(src)) })
     }
 
     #[inline(always)]
-    pub fn listed(self, list: List, index: usize) -> Value {
+    pub unsafe fn listed(self, list: List, index: usize) -> Value {
         // SAFETY: an instruction reads only as many operands as were listed for it.
-        self.get(unsafe { *self.code().operands.get_unchecked(list as usize + index) })
+        unsafe { self.get(*self.code().operands.get_unchecked(list as usize + index)) }
     }
 
     #[inline(always)]
-    pub fn set(self, register: Reg, value: Value) {
-        // SAFETY: the register is in the frame. The words stay apart, as in `read`.
-        unsafe {
-            let slot = self.registers.byte_add(register.offset());
-            (&raw mut (*slot).meta).write(value.meta);
-            (&raw mut (*slot).bits).write_volatile(value.bits);
-        }
+    pub unsafe fn set(self, register: Reg, value: Value) {
+        // SAFETY: the register is in the frame.
+        unsafe { value.write_words(self.registers.byte_add(register.offset())) }
     }
 
     #[inline(always)]
-    pub fn cache<'a>(self, index: u32) -> &'a InlineCache {
+    pub unsafe fn cache(self, index: u32) -> &'a InlineCache {
         // SAFETY: the compiler made this cache for the instruction.
         unsafe { self.code().caches.get_unchecked(index as usize) }
     }
 
     #[inline(always)]
-    pub fn char_set<'a>(self, index: u32) -> &'a CharSet {
+    pub unsafe fn char_set(self, index: u32) -> &'a CharSet {
         // SAFETY: the compiler made this set for the instruction.
         unsafe { self.code().sets.get_unchecked(index as usize) }
     }
-}
-
-/// Reads the two words apart. One wide load just after two narrow stores would stall the processor.
-#[inline(always)]
-unsafe fn read(value: *const Value) -> Value {
-    // SAFETY: the caller passes an initialised value.
-    unsafe { Value { meta: (*value).meta, bits: (&raw const (*value).bits).read_volatile() } }
 }

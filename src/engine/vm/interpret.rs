@@ -2,12 +2,12 @@
 //! [`Machine::general`].
 
 use super::{
-    Machine,
     fast_paths::{append, arithmetic, cached, map_field, map_get, map_has, set_or_append, stepped},
     frame::{Frame, Waiting},
     instr::{Instr, List, MOST_BUILTIN_OPERANDS, Reg},
 };
 use crate::{
+    engine::machine::Machine,
     ir::{
         declarations::FunctionId,
         op::{BinaryOp, Method, Op, SystemBox, UnaryOp},
@@ -20,13 +20,18 @@ use crate::{
     },
 };
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
     /// Runs until the function of `start` returns. Calls to other bytecode stay inside this loop.
+    ///
+    /// # Safety
+    /// `start` is a new frame whose parameters have been written. Every arm then relies on the same two things:
+    /// operands are as [`Frame`] needs them, and an instruction that tests no kind was chosen for a proved one.
     #[inline(always)]
-    pub(super) fn interpret(&mut self, start: Frame) -> Outcome<Value> {
+    #[expect(unsafe_op_in_unsafe_fn, reason = "nearly every line is unchecked, for the reasons above")]
+    pub unsafe fn interpret(&mut self, start: Frame<'a>) -> Outcome<Value> {
         // A local, since an argument that is passed by address cannot move into registers.
         let mut frame = start;
-        let floor = self.waiting.len();
+        let floor = self.vm.waiting.len();
         loop {
             macro_rules! next {
                 () => {{
@@ -101,7 +106,7 @@ impl Machine<'_> {
             match *frame.instr() {
                 Instr::General {} => {}
                 Instr::Move { dst, a } => give!(dst, frame.reg(a)),
-                Instr::Load { tag, dst, bits } => give!(dst, Value { meta: tag.into(), bits }),
+                Instr::Load { tag, dst, bits } => give!(dst, Value::from_words(tag.into(), bits)),
                 Instr::LoadConstant { dst, a } => give!(dst, frame.get(a)),
                 Instr::CheckNotNull { a } => {
                     if !frame.reg(a).is_null() {
@@ -170,7 +175,7 @@ impl Machine<'_> {
                 }
                 Instr::Lt { dst, a, b } => give_some!(dst, binary!(Lt, a, b)),
                 Instr::Le { dst, a, b } => give_some!(dst, binary!(Le, a, b)),
-                Instr::Not { dst, a } => give!(dst, Value::bool(frame.get(a).bits == 0)),
+                Instr::Not { dst, a } => give!(dst, Value::bool(frame.get(a).bits() == 0)),
                 Instr::Truth { dst, a } => give_some!(dst, truth(frame.get(a)).map(Value::bool)),
 
                 Instr::Length { dst, a } => {
@@ -189,9 +194,8 @@ impl Machine<'_> {
                 Instr::Set { a, key, value } => {
                     let (receiver, key, value) = (frame.reg(a), frame.get(key), frame.get(value));
                     if let (Some(array), Some(index)) = (receiver.as_array(), key.as_int())
-                        && let Some(element) = array.elements().get_mut(index as usize)
+                        && array.overwrite(index, value)
                     {
-                        *element = value;
                         next!()
                     }
                     if set_or_append(self.runtime, receiver, key, value) {
@@ -204,9 +208,8 @@ impl Machine<'_> {
                 }
                 Instr::SetAt { a, index, value } => {
                     if let Some(array) = frame.reg(a).as_array()
-                        && let Some(element) = array.elements().get_mut(frame.int(index) as usize)
+                        && array.overwrite(frame.int(index), frame.get(value))
                     {
-                        *element = frame.get(value);
                         next!()
                     }
                     if set_or_append(
@@ -235,16 +238,24 @@ impl Machine<'_> {
                         && let (Some(from), Some(to)) =
                             (frame.listed(bounds, 0).as_int(), frame.listed(bounds, 1).as_int())
                     {
-                        give!(dst, self.runtime.substring(text, from, to).0)
+                        give!(dst, self.runtime.substring(text, from, to).value())
                     }
                 }
                 Instr::CharAt { dst, a, at } => {
-                    give!(dst, self.runtime.char_at(Str(frame.get(a)), frame.get(at).bits as i64).0)
+                    give!(
+                        dst,
+                        self.runtime
+                            .char_at(Str::new_unchecked(frame.get(a)), frame.get(at).bits() as i64)
+                            .value()
+                    )
                 }
                 Instr::CharCode { dst, a, at } => {
                     give!(
                         dst,
-                        Value::int(self.runtime.char_code(Str(frame.get(a)), frame.get(at).bits as i64))
+                        Value::int(
+                            self.runtime
+                                .char_code(Str::new_unchecked(frame.get(a)), frame.get(at).bits() as i64)
+                        )
                     )
                 }
                 Instr::Scan { scan, dst, args, set } => {
@@ -271,31 +282,39 @@ impl Machine<'_> {
 
                 Instr::Allocate { dst, of } => give_new!(dst, self.runtime.allocate_instance(of)),
                 Instr::Shared { dst, of } => {
-                    give_some!(
-                        dst,
-                        Some(self.runtime.shared_instances()[of.index()]).filter(|made| !made.is_null())
-                    )
+                    give_some!(dst, Some(*self.runtime.shared_instance(of)).filter(|made| !made.is_null()))
                 }
-                Instr::GetSlot { dst, a, slot } => give!(dst, Instance(frame.reg(a)).slot(slot)),
+                Instr::GetSlot { dst, a, slot } => {
+                    give!(dst, Instance::new_unchecked(frame.reg(a)).slot(slot))
+                }
                 Instr::SetSlot { a, slot, value } => {
-                    Instance(frame.reg(a)).set_slot(slot, frame.get(value));
+                    Instance::new_unchecked(frame.reg(a)).set_slot(slot, frame.get(value));
                     next!()
                 }
                 Instr::GetField { dst, a, cache } => {
                     let receiver = frame.reg(a);
-                    give_some!(dst, cached(frame, receiver, cache).map(|slot| Instance(receiver).slot(slot)));
+                    give_some!(
+                        dst,
+                        cached(frame, receiver, cache)
+                            .map(|slot| Instance::new_unchecked(receiver).slot(slot))
+                    );
                     give_some!(dst, receiver.as_map().and_then(|map| map_field(frame.detached(), map)));
                 }
                 Instr::SetField { a, cache, value } => {
                     if let Some(slot) = cached(frame, frame.reg(a), cache) {
-                        Instance(frame.reg(a)).set_slot(slot, frame.get(value));
+                        Instance::new_unchecked(frame.reg(a)).set_slot(slot, frame.get(value));
                         next!()
                     }
                 }
-                Instr::Capture { dst, a, index } => give!(dst, Closure(frame.reg(a)).cells()[index as usize]),
-                Instr::CellGet { dst, a } => give!(dst, Cell(frame.reg(a)).get()),
+                Instr::Capture { dst, a, index } => give!(
+                    dst,
+                    Closure::new_unchecked(frame.reg(a))
+                        .cell(index as usize)
+                        .expect("the lambda captured it")
+                ),
+                Instr::CellGet { dst, a } => give!(dst, Cell::new_unchecked(frame.reg(a)).get()),
                 Instr::CellSet { a, value } => {
-                    Cell(frame.reg(a)).set(frame.get(value));
+                    Cell::new_unchecked(frame.reg(a)).set(frame.get(value));
                     next!()
                 }
 
@@ -355,12 +374,12 @@ impl Machine<'_> {
                 }
                 Instr::JumpLt { expect, a, b, to } => {
                     if let Some(holds) = binary!(Lt, a, b) {
-                        jump_if!((holds.bits != 0) == expect, to)
+                        jump_if!((holds.bits() != 0) == expect, to)
                     }
                 }
                 Instr::JumpLe { expect, a, b, to } => {
                     if let Some(holds) = binary!(Le, a, b) {
-                        jump_if!((holds.bits != 0) == expect, to)
+                        jump_if!((holds.bits() != 0) == expect, to)
                     }
                 }
                 Instr::JumpEq { expect, a, b, to } => {
@@ -375,19 +394,22 @@ impl Machine<'_> {
                     jump_if!((frame.reg(a).tag() == u64::from(tag)) == expect, to)
                 }
                 Instr::JumpBox { expect, a, of, to } => {
-                    jump_if!((frame.reg(a).meta == Value::instance_meta(of)) == expect, to)
+                    jump_if!((frame.reg(a).meta() == Value::instance_meta(of)) == expect, to)
                 }
                 Instr::JumpStr { expect, a, to } => jump_if!(frame.reg(a).is_str() == expect, to),
                 Instr::JumpChar { expect, byte, a, to } => {
                     let value = frame.reg(a);
                     jump_if!(
-                        (value.meta == Value::ascii_meta(1) && Str(value).bytes()[0] == byte) == expect,
+                        (value.meta() == Value::ascii_meta(1)
+                            && Str::new_unchecked(value).bytes()[0] == byte)
+                            == expect,
                         to
                     )
                 }
                 Instr::JumpCharAt { expect, byte, a, at, to } => {
                     jump_if!(
-                        (self.runtime.char_code(Str(frame.reg(a)), frame.int(at)) == i64::from(byte))
+                        (self.runtime.char_code(Str::new_unchecked(frame.reg(a)), frame.int(at))
+                            == i64::from(byte))
                             == expect,
                         to
                     )
@@ -398,38 +420,45 @@ impl Machine<'_> {
     }
 
     /// Starts a call, if the callee is compiled and there is room for it.
+    ///
+    /// # Safety
+    /// `frame` is the innermost one, and the other arguments are those of its call instruction.
     #[inline(always)]
-    fn enter(
+    unsafe fn enter(
         &mut self,
-        frame: Frame,
+        frame: Frame<'a>,
         callee: FunctionId,
         result: Reg,
         args: List,
         count: u8,
         depth: u8,
-    ) -> Option<Frame> {
-        let code = self.codes.get(callee.index())?.get()?;
-        let (code, depth_left) = (&raw const **code, self.depth_left);
-        // SAFETY: code is freed only with the machine.
-        let entered = self.new_frame(unsafe { &*code }, frame.end(), depth.into())?;
+    ) -> Option<Frame<'a>> {
+        let (code, depth_left) = (self.vm.codes.get(callee)?.get()?, self.depth_left);
+        // SAFETY: nothing lies above the innermost frame.
+        let entered = unsafe { self.new_frame(code, frame.end(), depth.into()) }?;
         for index in 0..count {
-            entered.set(Reg::new(index.into()), frame.listed(args, index.into()));
+            // SAFETY: the call lists an operand for each of the callee's parameters.
+            unsafe { entered.set(Reg::new(index.into()), frame.listed(args, index.into())) };
         }
-        self.waiting.push(Waiting { frame, result, depth_left });
+        self.vm.waiting.push(Waiting { frame, result, depth_left });
         Some(entered)
     }
 
     /// Calls a built-in method, unless it might run user code or collect.
+    ///
+    /// # Safety
+    /// The arguments are those of the frame's instruction.
     #[inline(never)]
-    fn plain_method(
+    unsafe fn plain_method(
         &mut self,
-        frame: Frame,
+        frame: Frame<'a>,
         method: Method,
         args: List,
         count: u8,
     ) -> Option<Outcome<Value>> {
         let mut operands = [Value::NULL; MOST_BUILTIN_OPERANDS];
-        (0..usize::from(count)).for_each(|index| operands[index] = frame.listed(args, index));
+        // SAFETY: the caller's promise.
+        (0..usize::from(count)).for_each(|index| operands[index] = unsafe { frame.listed(args, index) });
         let (&receiver, arguments) = operands[..count.into()].split_first()?;
         let is_plain = match receiver.tag() {
             tag::ARRAY => matches!(method, Method::Pop | Method::IsEmpty | Method::Remove | Method::Insert),

@@ -1,4 +1,4 @@
-//! The register VM, and the machine that it shares with native code.
+//! The register VM.
 
 mod code;
 mod compile;
@@ -8,31 +8,14 @@ mod frame;
 mod general;
 mod instr;
 mod interpret;
-mod machine;
 mod roots;
-mod segments;
-mod tiering;
+mod state;
 
 pub use disassemble::disassemble;
-pub use machine::Machine;
-pub use segments::stacks_are_segmented;
-pub use tiering::Tiering;
+pub(super) use frame::Frame;
+pub(super) use state::{Codes, Interpreter};
 
-use crate::{
-    base::diagnostic::Diagnostic,
-    ir::mir::Module,
-    runtime::{self, Engine, Runtime, Value},
-};
-
-/// Runs the program's entry, and gives its exit code. A function is compiled when it is first called.
-pub fn run(module: &Module, runtime: &mut Runtime, tiering: Tiering) -> Result<u8, Diagnostic> {
-    let mut machine = Machine::new(module, runtime, tiering);
-    let outcome = match module.declarations.entry {
-        Some(entry) => machine.call(entry, &[]),
-        None => Ok(Value::NULL),
-    };
-    runtime::finish(&mut machine, outcome)
-}
+use crate::ir::mir::Module;
 
 /// Compiles every function to bytecode, and gives the number of instructions.
 pub fn compile_all(module: &Module) -> usize {

@@ -7,14 +7,13 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Machine,
     code::Code,
     instr::{Instr, Reg},
 };
-use crate::{base::index::Lists, ir::declarations::FunctionId, runtime::Value};
+use crate::{base::index::Lists, engine::machine::Machine, ir::declarations::FunctionId, runtime::Value};
 
 impl Machine<'_> {
-    pub(super) fn roots(&mut self) -> Vec<Value> {
+    pub fn roots(&mut self) -> Vec<Value> {
         let mut roots = Vec::new();
         // SAFETY: all that lies between frames and below `top` was written as a root.
         let between = |start: *const Value, end: *const Value| unsafe {
@@ -23,10 +22,11 @@ impl Machine<'_> {
         let mut visited = 0;
         for extent in self.extents() {
             let mut next = extent.start;
-            for frame in self.waiting[visited..extent.waiting].iter().map(|waiting| waiting.frame) {
+            for frame in self.vm.waiting[visited..extent.waiting].iter().map(|waiting| waiting.frame) {
                 roots.extend(between(next, frame.registers()));
-                let live = self.live_registers.across(frame.code(), frame.index());
-                roots.extend(live.iter().map(|&register| frame.reg(register)));
+                let live = self.vm.live_registers.across(frame.code(), frame.index());
+                // SAFETY: a live register is in the frame, and has been written.
+                roots.extend(live.iter().map(|&register| unsafe { frame.reg(register) }));
                 next = frame.end();
             }
             roots.extend(between(next, extent.top));

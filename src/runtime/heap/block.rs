@@ -16,7 +16,7 @@ struct Header {
 }
 
 /// The address of a block that the heap owns.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Block(usize);
 
 impl Block {
@@ -38,8 +38,14 @@ impl Block {
     }
 
     #[inline]
-    fn header<'a>(self) -> &'a mut Header {
+    fn header(&self) -> &Header {
         // SAFETY: both constructors promise a formatted block, and no method keeps the reference.
+        unsafe { &*(self.0 as *const Header) }
+    }
+
+    #[inline]
+    fn header_mut(&mut self) -> &mut Header {
+        // SAFETY: as in `header`.
         unsafe { &mut *(self.0 as *mut Header) }
     }
 
@@ -77,9 +83,9 @@ impl Block {
 
     /// Whether the cell was unmarked before.
     #[inline]
-    pub fn mark(self, cell: usize) -> bool {
+    pub fn mark(mut self, cell: usize) -> bool {
         let (word, bit) = Self::mark_bit(cell);
-        let word = &mut self.header().marks[word];
+        let word = &mut self.header_mut().marks[word];
         let is_new = *word & bit == 0;
         *word |= bit;
         is_new
@@ -91,8 +97,8 @@ impl Block {
         self.header().marks[word] & bit != 0
     }
 
-    pub fn clear_marks(self) {
-        self.header().marks = [0; MARK_WORDS];
+    pub fn clear_marks(mut self) {
+        self.header_mut().marks = [0; MARK_WORDS];
     }
 
     pub fn marked_count(self) -> usize {

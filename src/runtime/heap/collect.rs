@@ -1,14 +1,19 @@
 //! Marking and sweeping.
 
+use index_vec::IndexVec;
+
 use super::{Block, Heap, MAX_SMALL_SIZE, POISON, SizeClass, Window, large};
-use crate::runtime::{
-    Outcome, Runtime, Value,
-    array::ArrayData,
-    errors,
-    map::{Map, MapData},
-    object::{self, Closure, HostData, HostKind, Instance},
-    string::Str,
-    value::tag,
+use crate::{
+    ir::declarations::BoxId,
+    runtime::{
+        Outcome, Runtime, Value,
+        array::ArrayData,
+        errors,
+        map::MapData,
+        object::{self, Closure, HostData, HostKind, Instance},
+        string::Str,
+        value::tag,
+    },
 };
 
 /// A large buffer is kept if copying out its slices would take more than one part in this many.
@@ -18,7 +23,7 @@ const PIECE: usize = 256;
 
 struct Marker<'a> {
     heap: &'a Heap,
-    slot_counts: &'a [u32],
+    slot_counts: &'a IndexVec<BoxId, u32>,
     /// Marked objects whose content is not marked yet.
     pending: Vec<Value>,
     /// What is left to mark of long arrays.
@@ -50,15 +55,15 @@ impl Marker<'_> {
     /// Tells a large object from a small one; the size of a small one does not matter.
     #[inline]
     fn nominal_size(&self, object: Value) -> usize {
-        match object.tag() {
-            tag::INSTANCE => object::size_with_slots(self.slot_counts[(object.meta >> 32) as usize] as usize),
-            tag::FUNCTION => object::size_with_slots(Closure(object).cells().len()),
+        match (object.as_instance(), object.as_closure()) {
+            (Some(instance), _) => object::size_with_slots(self.slot_counts[instance.box_id()] as usize),
+            (_, Some(closure)) => object::size_with_slots(closure.cell_count()),
             _ => 0,
         }
     }
 
     fn is_marked(&self, object: Value) -> bool {
-        let address = object.bits as usize;
+        let address = object.bits() as usize;
         // SAFETY: nothing is freed before the sweep, and the size decided where the object went.
         unsafe {
             if self.nominal_size(object) <= MAX_SMALL_SIZE {
@@ -72,18 +77,18 @@ impl Marker<'_> {
     /// `slot` is where the value is held, if the collector may put a copy of a string there.
     #[inline]
     fn mark(&mut self, value: Value, slot: Option<*mut Value>) {
-        if value.is_str() {
-            self.mark_string(value, slot);
+        if let Some(string) = value.as_str() {
+            self.mark_string(string, slot);
         } else if value.tag() >= tag::ARRAY {
             // SAFETY: a reachable value refers to a live object.
-            if unsafe { mark_allocation(value.bits as usize, self.nominal_size(value)) } {
+            if unsafe { mark_allocation(value.bits() as usize, self.nominal_size(value)) } {
                 self.pending.push(value);
             }
         }
     }
 
-    fn mark_string(&mut self, string: Value, slot: Option<*mut Value>) {
-        let address = string.bits as usize;
+    fn mark_string(&mut self, string: Str, slot: Option<*mut Value>) {
+        let address = string.value().bits() as usize;
         if self.heap.chunks.contain(address) {
             // SAFETY: a reachable string in a block is inside one of its cells.
             let block = unsafe { Block::containing(address) };
@@ -91,7 +96,7 @@ impl Marker<'_> {
         } else if let Some(buffer) = self.heap.large.containing(address) {
             // SAFETY: `containing` gives an allocated object.
             let header = unsafe { large::header(buffer) };
-            let length = Str(string).byte_length();
+            let length = string.byte_length();
             header.sliced += length + size_of::<Value>();
             let is_short = length < MAX_SMALL_SIZE && header.sliced <= header.size / SLICE_SHARE;
             match slot {
@@ -113,11 +118,11 @@ impl Marker<'_> {
     }
 
     fn mark_elements(&mut self, array: &ArrayData) {
-        if array.capacity > 0 {
+        if array.capacity() > 0 {
             // SAFETY: the storage was allocated with this capacity, and is initialised up to the length.
             unsafe {
-                mark_allocation(array.elements as usize, array.capacity * size_of::<Value>());
-                self.mark_piece(array.elements, array.length);
+                mark_allocation(array.storage() as usize, array.capacity() * size_of::<Value>());
+                self.mark_piece(array.storage(), array.values().len());
             }
         }
     }
@@ -148,30 +153,29 @@ impl Marker<'_> {
             unsafe {
                 match object.tag() {
                     tag::INSTANCE => {
-                        let instance = Instance(object);
-                        if let Some(Map(extra)) = instance.extra_fields() {
-                            self.mark(extra, None);
+                        let instance = Instance::new_unchecked(object);
+                        if let Some(extra) = instance.extra_fields() {
+                            self.mark(extra.value(), None);
                         }
-                        let count = self.slot_counts[instance.box_id().index()];
+                        let count = self.slot_counts[instance.box_id()];
                         self.mark_slots(object::first_slot(object), count as usize);
                     }
-                    tag::ARRAY => self.mark_elements(&*(object.bits as *const ArrayData)),
+                    tag::ARRAY => self.mark_elements(&*(object.bits() as *const ArrayData)),
                     tag::MAP => {
-                        let map = &mut *(object.bits as *mut MapData);
+                        let map = &mut *(object.bits() as *mut MapData);
                         map.forget_latest();
                         self.mark_elements(&map.entries);
-                        if map.bucket_count > 0 {
-                            mark_allocation(map.buckets as usize, map.bucket_count * size_of::<u32>());
+                        if let (index, size @ 1..) = map.index_storage() {
+                            mark_allocation(index, size);
                         }
                     }
-                    tag::FUNCTION => {
-                        self.mark_slots(object::first_slot(object), Closure(object).cells().len())
-                    }
-                    tag::CELL => self.mark_slots(object.bits as *mut Value, 1),
+                    tag::FUNCTION => self
+                        .mark_slots(object::first_slot(object), Closure::new_unchecked(object).cell_count()),
+                    tag::CELL => self.mark_slots(object.bits() as *mut Value, 1),
                     _ => {
-                        let host = object.bits as *mut HostData;
+                        let host = object.bits() as *mut HostData;
                         if (*host).kind != HostKind::Weak {
-                            self.mark_slots(&raw mut (*host).value, 1);
+                            self.mark_slots(&raw mut (*host).content, 1);
                         }
                     }
                 }
@@ -187,7 +191,10 @@ impl Runtime {
     }
 
     /// Frees all that neither `roots` nor the runtime itself can reach. No root is changed.
-    pub fn collect<'a>(&mut self, roots: impl IntoIterator<Item = &'a [Value]>) {
+    ///
+    /// # Safety
+    /// No other value is used afterwards, nor any text that was borrowed from one.
+    pub unsafe fn collect<'a>(&mut self, roots: impl IntoIterator<Item = &'a [Value]>) {
         self.heap.used_blocks.iter().for_each(|block| block.clear_marks());
         self.heap.large.start_collection();
         self.string_cursors.clear();
@@ -211,11 +218,11 @@ impl Runtime {
         marker.drain();
 
         self.weak_references.retain(|_, weak| {
-            let is_target_live = marker.is_marked(weak.value());
+            let is_target_live = marker.is_marked(weak.content());
             if !is_target_live {
-                weak.set_value(Value::NULL);
+                weak.set_content(Value::NULL);
             }
-            is_target_live && marker.is_marked(weak.0)
+            is_target_live && marker.is_marked(weak.value())
         });
         self.streams.close_files_unless(|owner| marker.is_marked(owner));
 
@@ -225,7 +232,7 @@ impl Runtime {
             // SAFETY: the slot is in a marked object, and its buffer is not freed until below.
             unsafe {
                 if !large::header(buffer).is_marked {
-                    *slot = self.heap.copy_short_string(Str(*slot)).0;
+                    *slot = self.heap.copy_short_string(Str::new_unchecked(*slot)).value();
                 }
             }
         }

@@ -77,7 +77,7 @@ struct Supply {
 
 #[derive(Default)]
 #[repr(C)]
-pub struct Heap {
+pub(super) struct Heap {
     pub windows: [Window; CLASS_COUNT],
     pub wants_collection: bool,
     is_stressed: bool,

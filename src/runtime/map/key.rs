@@ -19,7 +19,7 @@ impl Key {
     pub fn string(key: Str) -> Key {
         match key.bytes().first() {
             Some(b'-' | b'0'..=b'9') => Key::from_numeral(key),
-            _ => Key(key.0),
+            _ => Key(key.value()),
         }
     }
 
@@ -36,28 +36,29 @@ impl Key {
         let has_needless_zero = matches!(key.bytes(), [b'0', _, ..] | [b'-', b'0', ..]);
         match key.text().parse() {
             Ok(integer) if !has_needless_zero => Key::int(integer),
-            _ => Key(key.0),
+            _ => Key(key.value()),
         }
     }
 
     #[inline]
     pub(super) fn matches(self, stored: Value) -> bool {
-        self.0.meta == stored.meta
-            && (self.0.bits == stored.bits || stored.is_str() && Str(self.0).equals(Str(stored)))
+        self.0.meta() == stored.meta()
+            && (self.0.bits() == stored.bits()
+                || self.0.as_str().zip(stored.as_str()).is_some_and(|(a, b)| a.equals(b)))
     }
 
     #[inline]
     pub(super) fn hash(self) -> u32 {
         match self.0.as_str() {
             Some(string) => hash_bytes(string.bytes()),
-            None => hash_int(self.0.bits),
+            None => hash_int(self.0.bits()),
         }
     }
 
     /// The hashes of the keys that come next if a map is being filled from a counter, as with `7 * i` or
     /// `"row" + i`. They are given a batch at a time; `number` counts the keys so far.
     pub(super) fn likely_successors(self, previous: Key, number: usize) -> SmallVec<[u32; 16]> {
-        match self.0.as_str().map(Str::bytes) {
+        match self.0.as_str().as_ref().map(Str::bytes) {
             Some(bytes @ [.., b'0']) if bytes.len() <= 64 => {
                 let mut next = SmallVec::<[u8; 64]>::from_slice(bytes);
                 let hash_next = |_| {
@@ -67,8 +68,10 @@ impl Key {
                 (0..10).map(hash_next).collect()
             }
             None if number.is_multiple_of(16) => {
-                let stride = self.0.bits.wrapping_sub(previous.0.bits);
-                (1..=16).map(|steps| hash_int(self.0.bits.wrapping_add(stride.wrapping_mul(steps)))).collect()
+                let stride = self.0.bits().wrapping_sub(previous.0.bits());
+                (1..=16)
+                    .map(|steps| hash_int(self.0.bits().wrapping_add(stride.wrapping_mul(steps))))
+                    .collect()
             }
             _ => SmallVec::new(),
         }

@@ -6,7 +6,9 @@ mod key;
 
 pub use key::Key;
 
-use super::{Outcome, Runtime, Value, array::ArrayData, errors, heap::Heap, string::Str, value::tag};
+use super::{
+    Outcome, Runtime, Value, array::ArrayData, errors, handle::handle, heap::Heap, string::Str, value::tag,
+};
 
 /// Up to this many entries are searched without an index.
 const MAX_UNINDEXED: usize = 8;
@@ -14,13 +16,13 @@ const MAX_UNINDEXED: usize = 8;
 const UNCACHED_BUCKETS: usize = 1 << 18;
 
 #[repr(C)]
-pub struct MapData {
+pub(super) struct MapData {
     /// Keys and values in turn, so its length is twice the map's size.
     pub entries: ArrayData,
     /// Each is 0, or an entry's number + 1 in the bits that choose a bucket and its key's hash in the rest.
-    pub(super) buckets: *mut u32,
+    buckets: *mut u32,
     /// 0 or a power of two, at least twice the number of entries.
-    pub(super) bucket_count: usize,
+    bucket_count: usize,
     /// The key last found in the index and its entry, since `has`, `get` and `set` often come in a row.
     /// It is compared by address, so a collection forgets it.
     latest: (Value, usize),
@@ -28,14 +30,25 @@ pub struct MapData {
 
 impl MapData {
     #[inline]
-    fn entries<'a>(&self) -> &'a mut [[Value; 2]] {
-        self.entries.values().as_chunks_mut().0
+    fn entries(&self) -> &[[Value; 2]] {
+        self.entries.values().as_chunks().0
     }
 
     #[inline]
-    fn buckets<'a>(&self) -> &'a mut [u32] {
+    fn buckets(&self) -> &[u32] {
         // SAFETY: `rebuild_index` allocated and zeroed that many.
+        unsafe { std::slice::from_raw_parts(self.buckets, self.bucket_count) }
+    }
+
+    #[inline]
+    fn buckets_mut(&mut self) -> &mut [u32] {
+        // SAFETY: as in `buckets`, and only this map points at them.
         unsafe { std::slice::from_raw_parts_mut(self.buckets, self.bucket_count) }
+    }
+
+    /// For the collector: the index and its size in bytes, which may be 0.
+    pub(super) fn index_storage(&self) -> (usize, usize) {
+        (self.buckets as usize, size_of_val(self.buckets()))
     }
 
     #[inline]
@@ -70,7 +83,7 @@ impl MapData {
             return self.place_in_run(key.0).filter(|&place| place < entries.len());
         }
         let (latest, entry) = self.latest;
-        if (latest.bits, latest.meta) == (key.0.bits, key.0.meta) {
+        if (latest.bits(), latest.meta()) == (key.0.bits(), key.0.meta()) {
             Some(entry)
         } else {
             self.find_in_index(key)
@@ -106,14 +119,15 @@ impl MapData {
     #[inline]
     fn index_entry(&mut self, key: Key, number: usize) {
         let hash = key.hash();
-        self.buckets()[self.probe(key, hash).0] = hash & !self.mask() | (number as u32 + 1);
+        let at = self.probe(key, hash).0;
+        self.buckets_mut()[at] = hash & !self.mask() | (number as u32 + 1);
     }
 
     #[inline(never)]
     fn add(&mut self, heap: &mut Heap, key: Key, value: Value) -> Outcome<()> {
         let number = self.entries().len();
-        if self.entries.length == self.entries.capacity {
-            self.entries.grow_to(heap, (self.entries.capacity * 2).max(8))?;
+        if self.entries.values().len() == self.entries.capacity() {
+            self.entries.grow_to(heap, (self.entries.capacity() * 2).max(8))?;
         }
         let needs_new_index = match self.bucket_count {
             0 => number >= MAX_UNINDEXED && !self.continues_run(key),
@@ -158,12 +172,14 @@ impl MapData {
     /// Fills an empty index.
     fn index_all(&mut self) {
         const BATCH: usize = 32;
-        let (mask, buckets) = (self.mask(), self.buckets());
+        let (mask, count) = (self.mask(), self.entries().len());
         let (mut hashes, mut number) = ([0; BATCH], 0);
-        for batch in self.entries().chunks(BATCH) {
+        for start in (0..count).step_by(BATCH) {
+            let batch = &self.entries()[start..count.min(start + BATCH)];
             let hashes = &mut hashes[..batch.len()];
             hashes.iter_mut().zip(batch).for_each(|(hash, entry)| *hash = Key(entry[0]).hash());
             self.fetch_buckets(hashes);
+            let buckets = self.buckets_mut();
             for &hash in &*hashes {
                 let mut at = hash & mask;
                 while buckets[at as usize] != 0 {
@@ -177,38 +193,44 @@ impl MapData {
 
     /// Empties a bucket, and moves back those after it that a probe would no longer reach.
     fn vacate(&mut self, mut hole: usize) {
-        let (mask, buckets) = (self.mask() as usize, self.buckets());
+        let mask = self.mask() as usize;
         let mut at = (hole + 1) & mask;
-        while buckets[at] != 0 {
-            let home = Key(self.entries()[(buckets[at] as usize & mask) - 1][0]).hash() as usize;
+        while let bucket @ 1.. = self.buckets()[at] {
+            let home = Key(self.entries()[(bucket as usize & mask) - 1][0]).hash() as usize;
             if at.wrapping_sub(home) & mask >= at.wrapping_sub(hole) & mask {
-                buckets[hole] = buckets[at];
+                self.buckets_mut()[hole] = bucket;
                 hole = at;
             }
             at = (at + 1) & mask;
         }
-        buckets[hole] = 0;
+        self.buckets_mut()[hole] = 0;
     }
 }
 
-/// A handle, as in [`super::object`].
-#[derive(Clone, Copy)]
-pub struct Map(pub Value);
+handle!(Map, as_map, |value| value.tag() == tag::MAP);
 
 impl Map {
+    /// # Safety
+    /// A live map is at that address.
     #[inline]
-    fn data<'a>(self) -> &'a mut MapData {
-        // SAFETY: a live map has this layout, and no method keeps the reference.
-        unsafe { &mut *(self.0.bits as *mut MapData) }
+    pub unsafe fn at(address: u64) -> Map {
+        // SAFETY: the caller's promise.
+        Map(unsafe { Value::from_words(tag::MAP, address) })
     }
 
     #[inline]
-    pub fn size(self) -> usize {
+    fn data(&mut self) -> &mut MapData {
+        // SAFETY: a live map has this layout, and no method uses another handle while it has this reference.
+        unsafe { &mut *(self.0.bits() as *mut MapData) }
+    }
+
+    #[inline]
+    pub fn size(mut self) -> usize {
         self.data().entries().len()
     }
 
     #[inline]
-    pub fn lookup(self, key: Key) -> Option<Value> {
+    pub fn lookup(mut self, key: Key) -> Option<Value> {
         self.data().find(key).map(|entry| self.data().entries()[entry][1])
     }
 
@@ -219,22 +241,22 @@ impl Map {
     }
 
     #[inline]
-    pub fn has(self, key: Key) -> bool {
+    pub fn has(mut self, key: Key) -> bool {
         self.data().find(key).is_some()
     }
 
     #[inline]
-    pub fn set(self, runtime: &mut Runtime, key: Key, value: Value) -> Outcome<()> {
+    pub fn set(mut self, runtime: &mut Runtime, key: Key, value: Value) -> Outcome<()> {
         let map = self.data();
         match map.find(key) {
-            Some(entry) => map.entries()[entry][1] = value,
+            Some(entry) => _ = map.entries.store(2 * entry + 1, value),
             None => map.add(&mut runtime.heap, key, value)?,
         }
         Ok(())
     }
 
     /// Whether the key was there. The last entry takes its place.
-    pub fn remove(self, runtime: &mut Runtime, key: Key) -> Outcome<bool> {
+    pub fn remove(mut self, runtime: &mut Runtime, key: Key) -> Outcome<bool> {
         let map = self.data();
         let Some(entry) = map.find(key) else { return Ok(false) };
         map.forget_latest();
@@ -248,23 +270,27 @@ impl Map {
                 map.index_entry(Key(map.entries()[last][0]), entry);
             }
         }
-        map.entries().swap(entry, last);
-        map.entries.length -= 2;
+        let [key, value] = map.entries()[last];
+        map.entries.store(2 * entry, key);
+        map.entries.store(2 * entry + 1, value);
+        map.entries.truncate(2 * last);
         Ok(true)
     }
 
-    pub fn clear(self) {
+    pub fn clear(mut self) {
         *self.data() = EMPTY;
     }
 
+    /// In no particular order. Reads each when it is asked for, so the map may change meanwhile.
+    pub fn values(mut self) -> impl Iterator<Item = Value> {
+        (0..).map_while(move |entry| self.data().entries().get(entry).map(|&[_, value]: &[Value; 2]| value))
+    }
+
     /// The entries, sorted by key.
-    pub fn sorted_entries(self, runtime: &mut Runtime) -> Vec<(Str, Value)> {
+    pub fn sorted_entries(mut self, runtime: &mut Runtime) -> Vec<(Str, Value)> {
         let mut entries = Vec::with_capacity(self.size());
-        for &[key, value] in &*self.data().entries() {
-            let text = match key.as_int() {
-                Some(integer) => runtime.int_text(integer),
-                None => Str(key),
-            };
+        for &[key, value] in self.data().entries() {
+            let text = key.as_str().unwrap_or_else(|| runtime.int_text(key.bits() as i64));
             entries.push((text, value));
         }
         entries.sort_unstable_by(|a, b| a.0.compare(b.0));
@@ -282,6 +308,7 @@ const EMPTY: MapData = MapData {
 impl Runtime {
     #[inline]
     pub fn new_map(&mut self) -> Map {
-        Map(self.new_object(tag::MAP, EMPTY))
+        // SAFETY: this is a map's layout.
+        Map(unsafe { self.new_object(tag::MAP, EMPTY) })
     }
 }

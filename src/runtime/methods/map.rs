@@ -30,8 +30,8 @@ pub(super) fn call(engine: &mut impl Engine, map: Map, call: &Call) -> Outcome<V
         (Keys | Values, []) => {
             let entries = map.sorted_entries(engine.runtime()).into_iter();
             let chosen: Vec<Value> =
-                entries.map(|(key, value)| if call.method == Keys { key.0 } else { value }).collect();
-            engine.runtime().new_array(&chosen)?.0
+                entries.map(|(key, value)| if call.method == Keys { key.value() } else { value }).collect();
+            engine.runtime().new_array(&chosen)?.value()
         }
         (Clear, []) => {
             map.clear();

@@ -13,8 +13,8 @@ pub(super) use numbers::math;
 pub use table::Receiver;
 
 use super::{
-    Array, Engine, Host, Instance, Key, Map, Outcome, Runtime, Str, Unwind, Value, arithmetic, calls, errors,
-    fields, lifecycle, text::text_of,
+    Engine, Instance, Key, Outcome, Runtime, Str, Unwind, Value, arithmetic, calls, errors, fields,
+    lifecycle, text::text_of,
 };
 use crate::{
     base::symbol::Symbol,
@@ -61,16 +61,20 @@ pub fn builtin_method(
 ) -> Outcome<Value> {
     let call = Call { method, name, receiver, arguments };
     match (Receiver::of(receiver), method, arguments) {
-        (Receiver::String, ..) => string::call(engine, Str(receiver), &call),
-        (Receiver::Array, ..) => array::call(engine, Array(receiver), &call),
-        (Receiver::Map, ..) => map::call(engine, Map(receiver), &call),
-        (Receiver::Instance, ..) => instance(engine, Instance(receiver), &call),
-        (Receiver::System(system), ..) => system::call(engine, system, &call),
+        _ if let Some(string) = receiver.as_str() => string::call(engine, string, &call),
+        _ if let Some(array) = receiver.as_array() => array::call(engine, array, &call),
+        _ if let Some(map) = receiver.as_map() => map::call(engine, map, &call),
+        _ if let Some(object) = receiver.as_instance() => instance(engine, object, &call),
+        (Receiver::System(system), ..) if let Some(host) = receiver.as_host() => {
+            system::call(engine, system, host, &call)
+        }
         (Receiver::Number, Method::ToInteger, []) => Ok(numbers::rounded(receiver, f64::trunc)),
         (Receiver::Number, Method::ToFloat, []) => Ok(receiver.as_number().map_or(receiver, Value::float)),
         (Receiver::Number, Method::Abs, []) => math(engine.runtime(), method, &[receiver]),
         (Receiver::Function, Method::Call, _) => calls::call_value(engine, receiver, arguments),
-        (Receiver::Weak, Method::WeakToStrong, []) => Ok(lifecycle::upgrade(engine, Host(receiver))),
+        (Receiver::Weak, Method::WeakToStrong, []) if let Some(weak) = receiver.as_host() => {
+            Ok(lifecycle::upgrade(engine, weak))
+        }
         _ => common(engine, &call),
     }
 }
@@ -82,20 +86,20 @@ fn instance(engine: &mut impl Engine, instance: Instance, call: &Call) -> Outcom
     let runtime = engine.runtime();
     runtime.check_alive(instance, call.name)?;
     if let Some(function) = runtime.stored_field(instance, call.name).and_then(Value::as_closure) {
-        return calls::call_value(engine, function.0, call.arguments);
+        return calls::call_value(engine, function.value(), call.arguments);
     }
     match (call.method, call.arguments) {
         (Method::GetField, &[name]) => {
             let name = call.string(runtime, name)?;
             match Symbol::existing(name.text()) {
-                Some(name) => fields::get_field(engine, instance.0, name),
+                Some(name) => fields::get_field(engine, instance.value(), name),
                 None => Ok(instance.extra_fields().map_or(Value::NULL, |extra| extra.get(Key::string(name)))),
             }
         }
         (Method::SetField, &[name, value]) => {
             let name = call.string(runtime, name)?;
             let stored = match Symbol::existing(name.text()) {
-                Some(name) => runtime.set_field(instance.0, name, value),
+                Some(name) => runtime.set_field(instance.value(), name, value),
                 None => runtime.set_extra_field(instance, Key::string(name), value),
             };
             stored.map(|()| Value::NULL)
@@ -111,9 +115,9 @@ fn common(engine: &mut impl Engine, call: &Call) -> Outcome<Value> {
         (Method::Is, &[name]) => runtime.is_type(receiver, name).map(Value::bool),
         (Method::As, &[name]) => runtime.as_type(receiver, name),
         _ if receiver.is_null() => Err(errors::null_use(NullUse::Call, call.name.as_str())),
-        (Method::ToString | Method::Str, []) => Ok(text_of(engine, receiver)?.0),
+        (Method::ToString | Method::Str, []) => Ok(text_of(engine, receiver)?.value()),
         (Method::TypeName | Method::TypeNameCamel, []) => {
-            Ok(runtime.new_string(runtime.type_name(receiver))?.0)
+            Ok(runtime.new_string(runtime.type_name(receiver))?.value())
         }
         (Method::Equals, &[other]) => Ok(Value::bool(arithmetic::equals(receiver, other))),
         _ => Err(no_such_method(runtime, call)),

@@ -17,9 +17,9 @@ pub(super) fn call(engine: &mut impl Engine, string: runtime::Str, call: &Call) 
         (Length | Size | Len, []) => Value::int(string.length() as i64),
         (IsEmpty, []) => Value::bool(text.is_empty()),
         (Substring, &[from] | &[from, _]) => {
-            runtime.substring(string, call.int(runtime, from)?, call.int_or(runtime, 1, i64::MAX)?).0
+            runtime.substring(string, call.int(runtime, from)?, call.int_or(runtime, 1, i64::MAX)?).value()
         }
-        (CharAt, &[index]) => runtime.char_at(string, call.int(runtime, index)?).0,
+        (CharAt, &[index]) => runtime.char_at(string, call.int(runtime, index)?).value(),
         (CharCodeAt, &[index]) => Value::int(runtime.char_code(string, call.int(runtime, index)?)),
         (IndexOf | Find, &[needle] | &[needle, _]) => {
             let from = call.int_or(runtime, 1, 0)?;
@@ -34,19 +34,19 @@ pub(super) fn call(engine: &mut impl Engine, string: runtime::Str, call: &Call) 
         (Contains, &[needle]) => Value::bool(string.contains(text_of(engine, needle)?)),
         (StartsWith, &[prefix]) => Value::bool(text.starts_with(text_of(engine, prefix)?.text())),
         (EndsWith, &[suffix]) => Value::bool(text.ends_with(text_of(engine, suffix)?.text())),
-        (Trim, []) => string.part(text.trim()).0,
-        (Concat, &[other]) => concat_values(engine, string.0, other)?,
+        (Trim, []) => string.part(text.trim()).value(),
+        (Concat, &[other]) => concat_values(engine, string.value(), other)?,
         (Replace, &[old, new]) => {
             let old = text_of(engine, old)?;
-            let new = holding(engine, &[old.0], |engine| text_of(engine, new))?;
+            let new = holding(engine, &[old.value()], |engine| text_of(engine, new))?;
             replace(engine.runtime(), string, old.text(), new.text())?
         }
         (Split, &[separator]) => {
             let separator = text_of(engine, separator)?;
             split(engine.runtime(), string, separator.text())?
         }
-        (ToUpperCase | ToUpper | Upper, []) => runtime.new_string(&text.to_uppercase())?.0,
-        (ToLowerCase | ToLower | Lower, []) => runtime.new_string(&text.to_lowercase())?.0,
+        (ToUpperCase | ToUpper | Upper, []) => runtime.new_string(&text.to_uppercase())?.value(),
+        (ToLowerCase | ToLower | Lower, []) => runtime.new_string(&text.to_lowercase())?.value(),
         (ToInteger, []) => Value::int(text.trim().parse().unwrap_or(0)),
         _ => return common(engine, call),
     })
@@ -72,7 +72,7 @@ fn replace(runtime: &mut Runtime, string: runtime::Str, old: &str, new: &str) ->
     let mut pieces = pieces(string.text(), old).peekable();
     let first = pieces.next().unwrap_or("");
     if pieces.peek().is_none() {
-        return Ok(string.0);
+        return Ok(string.value());
     }
     let mut replaced = String::with_capacity(string.byte_length() + new.len());
     replaced.push_str(first);
@@ -82,14 +82,14 @@ fn replace(runtime: &mut Runtime, string: runtime::Str, old: &str, new: &str) ->
         }
         replaced.extend([new, piece]);
     }
-    Ok(runtime.new_string(&replaced)?.0)
+    Ok(runtime.new_string(&replaced)?.value())
 }
 
 fn split(runtime: &mut Runtime, string: runtime::Str, separator: &str) -> Outcome<Value> {
     let array = runtime.new_array(&[])?;
     for piece in pieces(string.text(), separator).filter(|piece| !(piece.is_empty() && separator.is_empty()))
     {
-        array.push(runtime, string.part(piece).0)?;
+        array.push(runtime, string.part(piece).value())?;
     }
-    Ok(array.0)
+    Ok(array.value())
 }

@@ -16,7 +16,7 @@ use crate::{
 /// What an open file counts as toward the next collection, which closes those that were forgotten.
 const OPEN_FILE_COST: usize = 32 << 10;
 
-pub(super) fn call(engine: &mut impl Engine, system: SystemBox, call: &Call) -> Outcome<Value> {
+pub(super) fn call(engine: &mut impl Engine, system: SystemBox, host: Host, call: &Call) -> Outcome<Value> {
     if matches!(system, SystemBox::File | SystemBox::Console) {
         check_depth(engine)?;
     }
@@ -27,19 +27,20 @@ pub(super) fn call(engine: &mut impl Engine, system: SystemBox, call: &Call) -> 
         (SystemBox::HostBridge, _) => Err(errors::unsupported_member("hostbridge", call.name.as_str())),
         _ if !fits => common(engine, call),
         (SystemBox::Math, method) => math(runtime, method, arguments),
-        (SystemBox::File, _) => file(engine, Host(call.receiver), call),
+        (SystemBox::File, _) => file(engine, host, call),
         (SystemBox::Path, _) => path(runtime, call),
         (SystemBox::Time, _) => Ok(Value::int(since_epoch().as_secs() as i64)),
         (SystemBox::Env, NowMs) => Ok(Value::int(since_epoch().as_millis() as i64)),
         (SystemBox::Env, Get) => {
-            let name = call.string(runtime, arguments[0])?.text();
+            let name = call.string(runtime, arguments[0])?;
+            let name = name.text();
             let value = runtime.environment.get(name).cloned().map(Ok).or_else(|| inherited_variable(name));
             string_or_throw(runtime, value.transpose())
         }
         (SystemBox::Env, Set) => {
             let name = call.string(runtime, arguments[0])?.text().to_owned();
-            let value = if arguments[1].is_null() { "" } else { text_of(engine, arguments[1])?.text() };
-            engine.runtime().environment.insert(name, value.into());
+            let value = if arguments[1].is_null() { Str::empty() } else { text_of(engine, arguments[1])? };
+            engine.runtime().environment.insert(name, value.text().into());
             Ok(Value::NULL)
         }
         (SystemBox::Env, _) | (SystemBox::Console, Warn | Error) => {
@@ -70,9 +71,9 @@ fn inherited_variable(name: &str) -> Option<Decoded<String>> {
 fn string_or_throw(runtime: &mut Runtime, text: Decoded<Option<String>>) -> Outcome<Value> {
     match text {
         Ok(None) => Ok(Value::NULL),
-        Ok(Some(text)) => Ok(runtime.new_string(&text)?.0),
+        Ok(Some(text)) => Ok(runtime.new_string(&text)?.value()),
         Err(fault) => {
-            let value = runtime.new_string(&fault.to_string())?.0;
+            let value = runtime.new_string(&fault.to_string())?.value();
             Err(Box::new(Unwind::Throw { value, trace: Trace::new() }))
         }
     }
@@ -80,13 +81,13 @@ fn string_or_throw(runtime: &mut Runtime, text: Decoded<Option<String>>) -> Outc
 
 /// Whether the file could be opened.
 fn open(engine: &mut impl Engine, file: Host, path: Str, mode: Mode) -> Outcome<bool> {
-    file.set_value(path.0);
+    file.set_content(path.value());
     engine.runtime().heap.charge(OPEN_FILE_COST);
-    let mut opening = engine.runtime().streams.open(file.0, path.text(), mode)?;
+    let mut opening = engine.runtime().streams.open(file.value(), path.text(), mode)?;
     if let Opening::OutOfDescriptors(_) = opening {
         // The FileBox and the path are operands, and so roots.
         engine.collect();
-        opening = engine.runtime().streams.open(file.0, path.text(), mode)?;
+        opening = engine.runtime().streams.open(file.value(), path.text(), mode)?;
     }
     match opening {
         Opening::Done => Ok(true),
@@ -105,31 +106,32 @@ fn file(engine: &mut impl Engine, file: Host, call: &Call) -> Outcome<Value> {
             Ok(Value::int(open(engine, file, path, mode)?.into()))
         }
         Read | ReadAll => {
-            let text = runtime.streams.input(file.0)?.text()?;
+            let text = runtime.streams.input(file.value())?.text()?;
             string_or_throw(runtime, text.map(Some))
         }
         ReadBytes => {
-            let bytes = runtime.streams.input(file.0)?.bytes()?;
+            let bytes = runtime.streams.input(file.value())?.bytes()?;
             let array = runtime.new_array(&[])?;
             bytes.into_iter().try_for_each(|byte| array.push(runtime, Value::int(byte.into())))?;
-            Ok(array.0)
+            Ok(array.value())
         }
         Write => {
             let text = text_of(engine, arguments[0])?;
-            engine.runtime().streams.write(file.0, text.bytes())?;
+            engine.runtime().streams.write(file.value(), text.bytes())?;
             Ok(Value::int(text.byte_length() as i64))
         }
         Exists => {
             let given = arguments.first().map(|&path| call.string(runtime, path)).transpose()?;
-            let path = given.or(file.value().as_str());
+            let path = given.or(file.content().as_str());
             Ok(Value::bool(path.is_some_and(|path| std::path::Path::new(path.text()).exists())))
         }
-        _ => runtime.streams.close(file.0).map(|()| Value::NULL),
+        _ => runtime.streams.close(file.value()).map(|()| Value::NULL),
     }
 }
 
 fn path(runtime: &mut Runtime, call: &Call) -> Outcome<Value> {
-    let first = call.string(runtime, call.arguments[0])?.text();
+    let first = call.string(runtime, call.arguments[0])?;
+    let first = first.text();
     let result = match call.method {
         IsAbs => return Ok(Value::bool(first.starts_with('/'))),
         Join => &path::join(first, call.string(runtime, call.arguments[1])?.text()),
@@ -138,5 +140,5 @@ fn path(runtime: &mut Runtime, call: &Call) -> Outcome<Value> {
         Extname => path::extension(first),
         _ => &path::normalize(first),
     };
-    Ok(runtime.new_string(result)?.0)
+    Ok(runtime.new_string(result)?.value())
 }

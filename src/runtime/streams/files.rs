@@ -68,7 +68,7 @@ impl Streams {
                 Err(failure) => return Ok(failure),
             },
         };
-        self.files.insert(owner.bits, OpenFile { owner, channel });
+        self.files.insert(owner.bits(), OpenFile { owner, channel });
         Ok(Opening::Done)
     }
 
@@ -83,7 +83,7 @@ impl Streams {
 
     pub fn close(&mut self, owner: Value) -> Outcome<()> {
         self.flush_files()?;
-        match self.files.remove(&owner.bits) {
+        match self.files.remove(&owner.bits()) {
             Some(OpenFile { channel: Channel::Stdout, .. }) => self.flush_stdout(),
             _ => Ok(()),
         }
@@ -96,7 +96,7 @@ impl Streams {
     /// What `owner` has open for reading.
     pub fn input(&mut self, owner: Value) -> Outcome<&mut Input<dyn Read>> {
         self.flush_files()?;
-        match self.files.get_mut(&owner.bits).map(|open| &mut open.channel) {
+        match self.files.get_mut(&owner.bits()).map(|open| &mut open.channel) {
             Some(Channel::Reading(input)) => Ok(input),
             Some(Channel::Stdin) => output::flush_stdout().and(Ok(&mut self.stdin)),
             _ => Err(Unwind::error("this FileBox is not open for reading")
@@ -105,7 +105,7 @@ impl Streams {
     }
 
     pub fn write(&mut self, owner: Value, bytes: &[u8]) -> Outcome<()> {
-        match self.files.get(&owner.bits).map(|open| &open.channel) {
+        match self.files.get(&owner.bits()).map(|open| &open.channel) {
             Some(Channel::Writing(file)) => output::write_file(file, bytes),
             Some(Channel::Stdout) => output::write_stdout(bytes, None),
             Some(Channel::Stderr) => write_stderr(bytes),

@@ -87,7 +87,7 @@ impl Cursors {
 
     #[inline(never)]
     fn offset_in_unicode(&mut self, string: Str, index: usize) -> usize {
-        let (bytes, start) = (string.bytes(), string.0.bits);
+        let (bytes, start) = (string.bytes(), string.0.bits());
         if index <= NEAR {
             return step_forward(bytes, 0, index);
         }
@@ -137,7 +137,8 @@ impl Runtime {
         }
         let (from, count) = (from as usize, (to - from) as usize);
         if string.is_ascii() {
-            Str::from_parts(string.start().wrapping_add(from), count, 0)
+            // SAFETY: the range is within the string, where each byte is a character.
+            unsafe { Str::from_parts(string.start().wrapping_add(from), count, 0) }
         } else {
             self.unicode_substring(string, from, count)
         }
@@ -150,7 +151,8 @@ impl Runtime {
             ..=NEAR => step_forward(string.bytes(), start, count),
             _ => self.string_cursors.offset_in_unicode(string, from + count),
         };
-        Str::from_parts(string.start().wrapping_add(start), end - start, end - start - count)
+        // SAFETY: both offsets are between characters of the string, and `count` characters apart.
+        unsafe { Str::from_parts(string.start().wrapping_add(start), end - start, end - start - count) }
     }
 
     /// `""` outside the string.

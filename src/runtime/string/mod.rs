@@ -14,6 +14,7 @@ pub use scan::CharSet;
 
 use super::{
     Outcome, Runtime, Value, errors,
+    handle::handle,
     heap::{Heap, SizeClass},
     value::tag,
 };
@@ -23,9 +24,7 @@ use crate::base::symbol::Symbol;
 pub const SPARE: u8 = 0xFF;
 pub const MAX_STRING_BYTES: usize = i32::MAX as usize;
 
-/// A handle, as in [`super::object`].
-#[derive(Clone, Copy)]
-pub struct Str(pub Value);
+handle!(Str, as_str, |value| value.is_str());
 
 #[inline]
 fn is_continuation(byte: u8) -> bool {
@@ -41,32 +40,43 @@ impl From<Symbol> for Str {
     #[inline]
     fn from(symbol: Symbol) -> Str {
         let bytes = symbol.as_str().as_bytes();
-        Str::from_parts(bytes.as_ptr(), bytes.len(), count_continuations(bytes))
+        // SAFETY: a symbol's text is never freed, and has a 0 after it.
+        unsafe { Str::from_parts(bytes.as_ptr(), bytes.len(), count_continuations(bytes)) }
     }
 }
 
 impl Str {
     #[inline]
     pub fn empty() -> Str {
-        Str::from_parts(c"".as_ptr().cast(), 0, 0)
+        // SAFETY: it points at a 0 that is never freed.
+        unsafe { Str::from_parts(c"".as_ptr().cast(), 0, 0) }
     }
 
+    /// # Safety
+    /// The bytes are whole characters in a literal or a buffer, and that many of them are continuation bytes.
     #[inline]
-    fn from_parts(start: *const u8, byte_length: usize, continuations: usize) -> Str {
-        Str(Value {
-            meta: Value::ascii_meta(byte_length as u64) + 2 * continuations as u64,
-            bits: start as u64,
-        })
+    unsafe fn from_parts(start: *const u8, byte_length: usize, continuations: usize) -> Str {
+        let meta = Value::ascii_meta(byte_length as u64) + 2 * continuations as u64;
+        // SAFETY: the caller's promise.
+        Str(unsafe { Value::from_words(meta, start as u64) })
+    }
+
+    /// # Safety
+    /// `buffer` starts with a copy of the text.
+    #[inline]
+    unsafe fn moved_to(self, buffer: *const u8) -> Str {
+        // SAFETY: the caller's promise.
+        Str(unsafe { Value::from_words(self.0.meta(), buffer as u64) })
     }
 
     #[inline]
     fn start(self) -> *mut u8 {
-        self.0.bits as *mut u8
+        self.0.bits() as *mut u8
     }
 
     #[inline]
     pub fn byte_length(self) -> usize {
-        (self.0.meta >> 32) as usize
+        (self.0.meta() >> 32) as usize
     }
 
     /// In code points.
@@ -81,13 +91,13 @@ impl Str {
     }
 
     #[inline]
-    pub fn bytes<'a>(self) -> &'a [u8] {
+    pub fn bytes(&self) -> &[u8] {
         // SAFETY: a live string points at that many bytes, which never change or move.
         unsafe { std::slice::from_raw_parts(self.start(), self.byte_length()) }
     }
 
     #[inline]
-    pub fn text<'a>(self) -> &'a str {
+    pub fn text(&self) -> &str {
         // SAFETY: strings are made from UTF-8, and cut only between characters.
         unsafe { std::str::from_utf8_unchecked(self.bytes()) }
     }
@@ -95,14 +105,16 @@ impl Str {
     /// The string for a part of [`Str::text`].
     #[inline]
     pub(super) fn part(self, part: &str) -> Str {
-        debug_assert!(part.as_ptr() as usize - self.start() as usize + part.len() <= self.byte_length());
+        let (whole, range) = (self.bytes().as_ptr_range(), part.as_bytes().as_ptr_range());
+        assert!(whole.start <= range.start && range.end <= whole.end);
         let continuations = if self.is_ascii() { 0 } else { count_continuations(part.as_bytes()) };
-        Str::from_parts(part.as_ptr(), part.len(), continuations)
+        // SAFETY: it is a `str` within this string.
+        unsafe { Str::from_parts(part.as_ptr(), part.len(), continuations) }
     }
 
     #[inline]
     pub fn equals(self, other: Str) -> bool {
-        self.0.meta == other.0.meta && same_bytes(self.bytes(), other.bytes())
+        self.0.meta() == other.0.meta() && same_bytes(self.bytes(), other.bytes())
     }
 
     /// The order of UTF-8 bytes is that of code points.
@@ -204,8 +216,10 @@ impl Heap {
         let size = buffer_size(string.byte_length());
         let buffer = self.allocate(size);
         // SAFETY: the buffer is fresh and sized for the string.
-        unsafe { fill_buffer(buffer, size, string.bytes(), &[]) };
-        Str(Value { meta: string.0.meta, bits: buffer as u64 })
+        unsafe {
+            fill_buffer(buffer, size, string.bytes(), &[]);
+            string.moved_to(buffer)
+        }
     }
 
     /// A new buffer that holds the two, and room for `slack` bytes more.
@@ -227,13 +241,15 @@ impl Heap {
 impl Runtime {
     pub fn new_string(&mut self, text: &str) -> Outcome<Str> {
         let start = self.heap.join(text.as_bytes(), &[], 0)?;
-        Ok(Str::from_parts(start, text.len(), count_continuations(text.as_bytes())))
+        // SAFETY: the buffer holds the text.
+        Ok(unsafe { Str::from_parts(start, text.len(), count_continuations(text.as_bytes())) })
     }
 
     pub fn int_text(&mut self, integer: i64) -> Str {
         let mut digits = itoa::Buffer::new();
         let digits = digits.format(integer);
-        self.heap.copy_short_string(Str::from_parts(digits.as_ptr(), digits.len(), 0))
+        // SAFETY: the digits are ASCII, and only their copy is kept.
+        self.heap.copy_short_string(unsafe { Str::from_parts(digits.as_ptr(), digits.len(), 0) })
     }
 
     #[inline]
@@ -245,7 +261,8 @@ impl Runtime {
     pub fn concat_int(&mut self, left: Str, right: i64) -> Outcome<Str> {
         let mut digits = itoa::Buffer::new();
         let digits = digits.format(right);
-        self.append(left, Str::from_parts(digits.as_ptr(), digits.len(), 0))
+        // SAFETY: the digits are ASCII, and only their copy is kept.
+        self.append(left, unsafe { Str::from_parts(digits.as_ptr(), digits.len(), 0) })
     }
 
     /// Always copies `right`, which may therefore be on the native stack.
@@ -254,11 +271,12 @@ impl Runtime {
         let bits = if left.has_room_for(right.byte_length()) {
             // SAFETY: those bytes are spare, so they belong to no string.
             unsafe { copy_bytes(right.bytes(), left.start().add(left.byte_length())) };
-            left.0.bits
+            left.0.bits()
         } else {
             self.append_by_copy(left, right)? as u64
         };
-        Ok(Str(Value { meta: left.0.meta + right.0.meta - tag::ASCII, bits }))
+        // SAFETY: both texts are now at that address, and the sum adds both lengths and both counts.
+        Ok(Str(unsafe { Value::from_words(left.0.meta() + right.0.meta() - tag::ASCII, bits) }))
     }
 
     /// The slack grows with the left side, which makes repeated appending linear.
@@ -278,7 +296,8 @@ impl Runtime {
             return Err(errors::string_too_long());
         }
         let start = self.heap.join(string.bytes(), &[], length - string.byte_length())?;
-        let mut result = Str(Value { meta: string.0.meta, bits: start as u64 });
+        // SAFETY: `join` has just copied it there.
+        let mut result = unsafe { string.moved_to(start) };
         while result.byte_length() < length {
             let missing = length - result.byte_length();
             let next = result.part(&result.text()[..missing.min(result.byte_length())]);

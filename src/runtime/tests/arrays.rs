@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 
 use proptest::{collection::vec, prelude::*};
 
-use super::{cases, stressed_runtime};
+use super::{cases, collect, stressed_runtime};
 use crate::runtime::Value;
 
 proptest! {
@@ -22,8 +22,8 @@ proptest! {
             for _ in 0..removals {
                 prop_assert_eq!(array.remove(index).as_int(), model.remove(index as usize));
             }
-            runtime.collect([&[array.0][..]]);
-            prop_assert!(array.elements().iter().map(|element| element.bits as i64).eq(model.iter().copied()));
+            collect(&mut runtime, &[array.value()]);
+            prop_assert!(array.elements().map(|element| element.bits() as i64).eq(model.iter().copied()));
         }
     }
 }

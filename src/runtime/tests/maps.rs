@@ -1,9 +1,9 @@
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use proptest::{collection::vec, prelude::*};
 
-use super::{cases, stressed_runtime};
-use crate::runtime::{Key, Options, Runtime, Value};
+use super::{cases, collect, new_runtime, stressed_runtime};
+use crate::runtime::{Key, Value};
 
 /// Numerals, near-numerals, and words of every length that the hash treats differently.
 fn key() -> impl Strategy<Value = String> {
@@ -27,7 +27,7 @@ proptest! {
             };
             prop_assert_eq!(map.get(key).as_int(), model.get(&text).copied());
             match action {
-                0 => runtime.collect([&[map.0][..]]),
+                0 => collect(&mut runtime, &[map.value()]),
                 1..5 => prop_assert_eq!(map.remove(&mut runtime, key).unwrap(), model.remove(&text).is_some()),
                 _ => {
                     map.set(&mut runtime, key, Value::int(step)).unwrap();
@@ -36,14 +36,14 @@ proptest! {
             }
         }
         let entries = map.sorted_entries(&mut runtime).into_iter();
-        let entries: Vec<_> = entries.map(|(key, value)| (key.text().to_owned(), value.bits as i64)).collect();
+        let entries: Vec<_> = entries.map(|(key, value)| (key.text().to_owned(), value.bits() as i64)).collect();
         prop_assert_eq!(entries, Vec::from_iter(model));
     }
 }
 
 #[test]
 fn a_map_too_large_for_the_cache_finds_every_key() {
-    let mut runtime = Runtime::new(Arc::default(), Options { captures_output: true, ..Options::default() });
+    let mut runtime = new_runtime(false);
     let map = runtime.new_map();
     let keys = (0..150_000).map(|number| match number / 1000 % 2 {
         0 => Key::int(number * 7),

@@ -1,7 +1,7 @@
 use proptest::{collection::vec, prelude::*, sample::select};
 use strum::IntoEnumIterator;
 
-use super::{cases, stressed_runtime};
+use super::{cases, collect, stressed_runtime};
 use crate::{
     ir::op::Scan,
     runtime::{CharSet, Str, Value},
@@ -45,32 +45,33 @@ proptest! {
     #[test]
     fn no_operation_changes_another_string(actions in vec((0..4usize, 0..4usize, action()), 1..60)) {
         let mut runtime = stressed_runtime();
-        let strings = runtime.new_array(&[Str::empty().0; 4]).unwrap();
+        let strings = runtime.new_array(&[Str::empty().value(); 4]).unwrap();
         let mut models = vec![String::new(); 4];
         for (from, to, action) in actions {
-            let (string, model) = (Str(strings.get(from as i64)), &models[from]);
+            let (string, model) = (strings.get(from as i64).as_str().unwrap(), &models[from]);
             let (result, expected) = match action {
                 Action::Concat(_) | Action::Repeat(_) if model.len() > 3000 => continue,
                 Action::New(text) => (runtime.new_string(&text).unwrap(), text),
                 Action::Concat(other) => {
-                    let joined = runtime.concat(string, Str(strings.get(other as i64)));
+                    let joined = runtime.concat(string, strings.get(other as i64).as_str().unwrap());
                     (joined.unwrap(), model.clone() + &models[other])
                 }
                 Action::AppendInt(n) => (runtime.concat_int(string, n).unwrap(), format!("{model}{n}")),
                 Action::Substring(a, b) => (runtime.substring(string, a, b), model_substring(model, a, b)),
                 Action::Repeat(n) => (runtime.repeat(string, n).unwrap(), model.repeat(n.max(0) as usize)),
                 Action::Collect => {
-                    runtime.collect([&[strings.0][..]]);
+                    collect(&mut runtime, &[strings.value()]);
                     continue;
                 }
             };
-            strings.elements()[to] = result.0;
+            strings.set(&mut runtime, to as i64, result.value()).unwrap();
             models[to] = expected;
-            for (&string, model) in strings.elements().iter().zip(&models) {
-                prop_assert_eq!(Str(string).bytes(), model.as_bytes());
-                prop_assert_eq!(Str(string).length(), model.chars().count());
-                prop_assert_eq!(result.equals(Str(string)), models[to] == *model);
-                prop_assert_eq!(result.compare(Str(string)), models[to].cmp(model));
+            for (string, model) in strings.elements().zip(&models) {
+                let string = string.as_str().unwrap();
+                prop_assert_eq!(string.bytes(), model.as_bytes());
+                prop_assert_eq!(string.length(), model.chars().count());
+                prop_assert_eq!(result.equals(string), models[to] == *model);
+                prop_assert_eq!(result.compare(string), models[to].cmp(model));
             }
         }
     }
@@ -122,7 +123,7 @@ fn appending_moves_a_string_only_logarithmically_often() {
     let (mut string, mut moves) = (Str::empty(), 0);
     for _ in 0..100_000 {
         let longer = runtime.concat(string, character).unwrap();
-        moves += usize::from(longer.0.bits != string.0.bits);
+        moves += usize::from(longer.value().bits() != string.value().bits());
         string = longer;
     }
     assert_eq!(string.length(), 100_000);
@@ -133,11 +134,11 @@ fn appending_moves_a_string_only_logarithmically_often() {
 fn a_short_slice_is_copied_out_of_a_dead_buffer_unless_a_root_holds_it() {
     let mut runtime = stressed_runtime();
     let large = runtime.new_string(&"0123456789".repeat(10_000)).unwrap();
-    let slice = runtime.substring(large, 3, 6).0;
+    let slice = runtime.substring(large, 3, 6).value();
     let array = runtime.new_array(&[slice]).unwrap();
-    runtime.collect([&[array.0, slice][..]]);
-    assert_eq!((array.get(0).bits, Str(slice).text()), (slice.bits, "345"));
-    runtime.collect([&[array.0, Value::NULL][..]]);
-    assert_ne!(array.get(0).bits, slice.bits);
-    assert_eq!(Str(array.get(0)).text(), "345");
+    collect(&mut runtime, &[array.value(), slice]);
+    assert_eq!((array.get(0).bits(), slice.as_str().unwrap().text()), (slice.bits(), "345"));
+    collect(&mut runtime, &[array.value(), Value::NULL]);
+    assert_ne!(array.get(0).bits(), slice.bits());
+    assert_eq!(array.get(0).as_str().unwrap().text(), "345");
 }

@@ -7,17 +7,14 @@ use clap::Args;
 use super::{
     Failure, Outcome, Session,
     output::{self, Output},
-    run::start_runtime,
+    run::runtime_options,
 };
 use crate::{
     base::{
         diagnostic::{Diagnostic, Format},
         source::{SourceMap, Span},
     },
-    engine::{
-        standalone,
-        vm::{self, Tiering},
-    },
+    engine::{self, Tiering, standalone},
     front::warnings::Warnings,
     ir::mir::Module,
     pipeline::driver::Roots,
@@ -54,7 +51,7 @@ pub fn run_attached(attached: io::Result<(Module, SourceMap)>) -> ExitCode {
         }
     };
     let args: Vec<OsString> = std::env::args_os().skip(1).collect();
-    let outcome = start_runtime(module.declarations.clone(), &args, false)
-        .and_then(|mut runtime| Ok(vm::run(&module, &mut runtime, Tiering::Auto)?));
+    let outcome = runtime_options(&args, false)
+        .and_then(|options| Ok(engine::run(&module, options, Tiering::Auto).exit_code?));
     outcome.map_or_else(|failure| failure.report(&sources, Format::Human), ExitCode::from)
 }

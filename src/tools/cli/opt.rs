@@ -4,14 +4,13 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::Args;
 
-use super::{Failure, Outcome, Session, dump::Changes, print, run::start_runtime};
+use super::{Failure, Outcome, Session, dump::Changes, print, run::runtime_options};
 use crate::{
     base::{diagnostic::Diagnostic, files, listing::LineNumbers, source::Span},
-    engine::eval::mir::MirInterpreter,
+    engine::eval,
     ir::mir::{self, parse::ParsedModule},
     middle::pass::Pass,
     passes::mir::PASSES,
-    runtime::{self, Engine},
     tools::views::diff,
 };
 
@@ -66,8 +65,6 @@ fn execute(module: &mir::Module, session: &Session) -> Outcome {
     let Some(entry) = module.declarations.entry else {
         return Err(Diagnostic::error(Span::NONE, "`--run` needs an `entry function`").into());
     };
-    let mut runtime = start_runtime(module.declarations.clone(), &[], session.options.gc_stress)?;
-    let mut interpreter = MirInterpreter::new(module, &mut runtime);
-    let outcome = interpreter.call(entry, &[]);
-    Ok(ExitCode::from(runtime::finish(&mut interpreter, outcome)?))
+    let options = runtime_options(&[], session.options.gc_stress)?;
+    Ok(ExitCode::from(eval::mir::run(module, entry, options).exit_code?))
 }

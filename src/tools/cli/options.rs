@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::rule_options::RuleOptions;
-use crate::{base::diagnostic::Format, engine::vm::Tiering};
+use crate::{base::diagnostic::Format, engine::Tiering};
 
 #[derive(Args)]
 pub struct Options {

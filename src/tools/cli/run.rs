@@ -1,16 +1,16 @@
 //! `hakorune [run] FILE [ARGS]`
 
-use std::{ffi::OsString, mem::ManuallyDrop, path::PathBuf, process::ExitCode, sync::Arc};
+use std::{ffi::OsString, mem::ManuallyDrop, path::PathBuf, process::ExitCode};
 
 use clap::Args;
 
 use super::{Failure, Outcome, Session, options::Backend, print};
 use crate::{
     base::{diagnostic::Diagnostic, listing::LineNumbers, source::Span},
-    engine::{eval::Evaluator, vm},
-    ir::{declarations::Declarations, mir},
+    engine::{self, eval},
+    ir::mir,
     pipeline::driver::Roots,
-    runtime::{self, Runtime},
+    runtime,
 };
 
 #[derive(Args)]
@@ -30,31 +30,20 @@ impl Run {
             print(&mir::print::module(&module, LineNumbers::From(&session.compiler.sources)))?;
             return Ok(ExitCode::SUCCESS);
         }
-        let code = if session.options.backend == Backend::Eval {
-            let mut runtime =
-                start_runtime(Arc::new(program.declarations.clone()), &self.args, session.options.gc_stress)?;
-            let mut evaluator = Evaluator::new(&program, &mut runtime);
-            let outcome = evaluator.run();
-            runtime::finish(&mut evaluator, outcome)
+        let ending = if session.options.backend == Backend::Eval {
+            eval::run(&program, runtime_options(&self.args, session.options.gc_stress)?)
         } else {
             let module = ManuallyDrop::new(session.compiler.compile(program, Roots::Entry, None)?);
             session.show_warnings();
-            vm::run(
-                &module,
-                &mut *start_runtime(module.declarations.clone(), &self.args, session.options.gc_stress)?,
-                session.options.tiering(),
-            )
+            let options = runtime_options(&self.args, session.options.gc_stress)?;
+            engine::run(&module, options, session.options.tiering())
         };
-        Ok(ExitCode::from(code?))
+        Ok(ExitCode::from(ending.exit_code?))
     }
 }
 
-/// The heap is never freed, since the process ends with the program.
-pub fn start_runtime(
-    declarations: Arc<Declarations>,
-    args: &[OsString],
-    gc_stress: bool,
-) -> Outcome<ManuallyDrop<Runtime>> {
+/// For a program with which the process ends.
+pub fn runtime_options(args: &[OsString], gc_stress: bool) -> Outcome<runtime::Options> {
     let text_of = |(index, argument): (usize, &OsString)| {
         argument.to_str().map(str::to_owned).ok_or_else(|| {
             let message = format!("the program's argument {} is not valid UTF-8: {argument:?}", index + 1);
@@ -62,6 +51,5 @@ pub fn start_runtime(
         })
     };
     let arguments = args.iter().enumerate().map(text_of).collect::<Outcome<_>>()?;
-    let options = runtime::Options { arguments, captures_output: false, gc_stress };
-    Ok(ManuallyDrop::new(Runtime::new(declarations, options)))
+    Ok(runtime::Options { arguments, captures_output: false, gc_stress, ends_process: true })
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::{diagnostic::Diagnostic, source::Span, symbol::Symbol},
-    engine::eval::Evaluator,
+    engine::{Ending, eval},
     ir::{
         declarations::{BoxId, Declarations, FunctionId},
         facts::Facts,
@@ -16,7 +16,7 @@ use crate::{
         steptree::{Block, Expr, Function, Node, Program, StepKind, Try, VarId},
     },
     middle::rules::{Rule, RuleEngine, Text},
-    runtime::{self, Runtime},
+    runtime,
 };
 
 /// The blocks that one run may enter.
@@ -187,12 +187,9 @@ impl Side {
         self.program.functions[entry].body = vec![StepKind::Eval(shown).at(Span::NONE)];
 
         let options = runtime::Options { captures_output: true, ..Default::default() };
-        let mut runtime = Runtime::new(self.declarations.clone(), options);
-        let mut evaluator = Evaluator::new(&self.program, &mut runtime).with_fuel(fuel);
-        let outcome = evaluator.run();
-        let end = runtime::finish(&mut evaluator, outcome);
-        let end = (!evaluator.is_out_of_fuel()).then_some(end);
-        let (stdout, stderr) = runtime.take_output();
+        let (Ending { exit_code, stdout, stderr }, is_out_of_fuel) =
+            eval::run_with_fuel(&self.program, self.declarations.clone(), options, fuel);
+        let end = (!is_out_of_fuel).then_some(exit_code);
         let errors = stderr.lines().filter(|line| !line.ends_with(ENTERED)).filter(|_| end.is_some());
         let events = stdout.lines().chain(errors).map(str::to_owned).collect();
         Observed { events, end, is_entered: stderr.contains(ENTERED) }

@@ -14,13 +14,13 @@ use super::{
 use crate::{
     base::symbol::Symbol,
     engine::{
+        machine::{Machine, stacks_are_segmented},
         native::{
             Entry,
             backend::{HELPER_WORDS, signature},
             convention::Parameters,
             helpers::helper,
         },
-        vm::stacks_are_segmented,
     },
     ir::{
         declarations::{BoxId, FunctionId},
@@ -77,8 +77,8 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub(super) fn call_function(&mut self, inst: &Inst, id: FunctionId, args: &[Val]) -> Val {
-        let entry = &raw const self.machine.jit.entries[id.index()];
-        let callee = match (self.itself, self.machine.jit.entries[id.index()].address) {
+        let entry = &raw const self.machine.jit.entries[id];
+        let callee = match (self.itself, self.machine.jit.entries[id].address) {
             (Some(itself), _) if id == self.function.id => Callee::Itself(itself),
             (_, 0) => {
                 let entry = self.address(entry.expose_provenance());
@@ -108,8 +108,10 @@ impl Lowering<'_, '_, '_> {
         self.case([(args[0], Kind::Function)], |this, [function]| {
             let id = this.b.ins().uload32(checked_access(), function.bits, 0);
             let offset = this.b.ins().imul_imm_s(id, size_of::<Entry>() as i64);
-            let entry =
-                this.b.ins().iadd_imm_s(offset, this.machine.jit.entries.as_ptr().expose_provenance() as i64);
+            let entry = this
+                .b
+                .ins()
+                .iadd_imm_s(offset, this.machine.jit.entries.raw.as_ptr().expose_provenance() as i64);
             // The count is zero until the lambda is compiled.
             let count = this.load_word(entry, offset_of!(Entry, parameter_count));
             let fits = this.is_equal_to(count, args.len() as u64);
@@ -134,7 +136,7 @@ impl Lowering<'_, '_, '_> {
         let is_shallow = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, depth_left, 0);
         self.go_on_if(is_shallow, overflow, &[]);
         let stack_pointer = self.b.ins().get_stack_pointer(I64);
-        let floor = self.stack_bound(&raw const self.machine.native_floor, self.machine.native_floor);
+        let floor = self.stack_bound(Machine::NATIVE_FLOOR_OFFSET, self.machine.native_floor());
         let has_stack = self.b.ins().icmp(IntCC::UnsignedGreaterThan, stack_pointer, floor);
         self.require_room(has_stack, overflow);
 
@@ -142,7 +144,7 @@ impl Lowering<'_, '_, '_> {
         let old_top = (!roots.is_empty()).then(|| {
             let top = self.put_on_stack(&roots);
             let raised = self.b.ins().iadd_imm_s(top, (roots.len() * size_of::<Value>()) as i64);
-            let limit = self.stack_bound(&raw const self.machine.limit, self.machine.limit.addr());
+            let limit = self.stack_bound(Machine::LIMIT_OFFSET, self.machine.limit().addr());
             let has_room = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, raised, limit);
             self.require_room(has_room, overflow);
             self.set_top(raised);
@@ -177,11 +179,11 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// The end of a stack's segment: a constant, unless there can be other segments.
-    fn stack_bound<T>(&mut self, field: *const T, current: usize) -> ir::Value {
+    fn stack_bound(&mut self, field_offset: usize, current: usize) -> ir::Value {
         if !stacks_are_segmented() {
             return self.int(current as i64);
         }
-        let address = self.address(field.expose_provenance());
+        let address = self.address(self.addresses.machine + field_offset);
         self.load_word(address, 0)
     }
 

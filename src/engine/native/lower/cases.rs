@@ -9,6 +9,7 @@ use super::{
     values::{Val, append_params},
 };
 use crate::{
+    engine::machine::Machine,
     engine::native::{
         FAILED,
         helpers::{self, helper},
@@ -192,7 +193,7 @@ impl Lowering<'_, '_, '_> {
 
     pub(super) fn succeeded(&mut self, result: Val) -> ir::Value {
         let meta = self.meta(result);
-        self.b.ins().icmp_imm_s(ir::condcodes::IntCC::NotEqual, meta, FAILED.meta as i64)
+        self.b.ins().icmp_imm_s(ir::condcodes::IntCC::NotEqual, meta, FAILED.meta() as i64)
     }
 
     /// Writes the values just above the top of the value stack, and gives the top.
@@ -206,7 +207,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub(super) fn top_address(&mut self) -> ir::Value {
-        let address = (&raw mut self.machine.top).expose_provenance();
+        let address = self.addresses.machine + Machine::TOP_OFFSET;
         self.address(address)
     }
 

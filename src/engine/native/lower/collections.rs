@@ -1,7 +1,5 @@
 //! Arrays and maps.
 
-use std::mem::offset_of;
-
 use cranelift_codegen::ir::{self, InstBuilder, condcodes::IntCC};
 
 use super::{Lowering, values::Val};
@@ -12,10 +10,7 @@ use crate::{
         op::{Kind, Literal},
         types::Type,
     },
-    runtime::{Value, array::ArrayData},
 };
-
-const LENGTH: usize = offset_of!(ArrayData, length);
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn new_array(&mut self, elements: &[Val]) {
@@ -28,7 +23,7 @@ impl Lowering<'_, '_, '_> {
 
     pub(super) fn length(&mut self, receiver: Val) {
         self.case([(receiver, Kind::Str)], |this, [text]| Val::int(this.string_length(text)));
-        self.case([(receiver, Kind::Array)], |this, [array]| Val::int(this.load_word(array.bits, LENGTH)));
+        self.case([(receiver, Kind::Array)], |this, [array]| Val::int(this.array_length(array)));
         self.case([(receiver, Kind::Map)], |this, [map]| {
             this.call_helper(helper!(map_size), &[map.bits], Type::INT)
         });
@@ -41,8 +36,7 @@ impl Lowering<'_, '_, '_> {
         self.case([(receiver, Kind::Array), (key, Kind::Int)], |this, [array, index]| {
             let is_inside = this.is_inside(array, index.bits);
             this.rarely_unless(is_inside, |this| this.literal(Literal::Null));
-            let element = this.element_address(array, index.bits);
-            this.load_val(this.result_type(), element, 0)
+            this.load_element(this.result_type(), array, index.bits)
         });
         self.map_case(receiver, helper!(map_get), &[key]);
         if receiver.ty.is_within(&[Kind::Array, Kind::Null]) {
@@ -54,13 +48,12 @@ impl Lowering<'_, '_, '_> {
         self.case([(receiver, Kind::Array), (key, Kind::Int)], |this, [array, index]| {
             let is_inside = this.is_inside(array, index.bits);
             this.rarely_unless(is_inside, |this| {
-                let length = this.load_word(array.bits, LENGTH);
+                let length = this.array_length(array);
                 let appends = this.b.ins().icmp(IntCC::Equal, index.bits, length);
                 this.require(appends);
                 this.append_element(array, value)
             });
-            let element = this.element_address(array, index.bits);
-            this.store(value, element, 0)
+            this.store_element(value, array, index.bits)
         });
         self.map_case(receiver, helper!(map_set), &[key, value]);
     }
@@ -74,8 +67,8 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn append_element(&mut self, array: Val, value: Val) -> Val {
-        let length = self.load_word(array.bits, LENGTH);
-        let capacity = self.load_word(array.bits, offset_of!(ArrayData, capacity));
+        let length = self.array_length(array);
+        let capacity = self.array_capacity(array);
         let has_room = self.b.ins().icmp(IntCC::UnsignedLessThan, length, capacity);
         self.rarely_unless(has_room, |this| {
             let words = [this.words(array), this.words(value)].concat();
@@ -84,15 +77,14 @@ impl Lowering<'_, '_, '_> {
             this.require(succeeded);
             result
         });
-        let element = self.element_address(array, length);
-        let longer = self.b.ins().iadd_imm_s(length, 1);
-        self.store_word(longer, array.bits, LENGTH);
-        self.store(value, element, 0)
+        let (stored, longer) = (self.store_element(value, array, length), self.b.ins().iadd_imm_s(length, 1));
+        self.set_array_length(array, longer);
+        stored
     }
 
     pub(super) fn is_empty(&mut self, receiver: Val) {
         self.case([(receiver, Kind::Array)], |this, [array]| {
-            let length = this.load_word(array.bits, LENGTH);
+            let length = this.array_length(array);
             this.negated(Val::int(length))
         });
         self.case([(receiver, Kind::Str)], |this, [text]| this.equals_text(text, ""));
@@ -109,12 +101,11 @@ impl Lowering<'_, '_, '_> {
 
     pub(super) fn pop(&mut self, receiver: Val) {
         self.case([(receiver, Kind::Array)], |this, [array]| {
-            let length = this.load_word(array.bits, LENGTH);
+            let length = this.array_length(array);
             this.rarely_unless(length, |this| this.literal(Literal::Null));
             let last = this.b.ins().iadd_imm_s(length, -1);
-            this.store_word(last, array.bits, LENGTH);
-            let element = this.element_address(array, last);
-            this.load_val(this.result_type(), element, 0)
+            this.set_array_length(array, last);
+            this.load_element(this.result_type(), array, last)
         });
     }
 
@@ -127,13 +118,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn is_inside(&mut self, array: Val, index: ir::Value) -> ir::Value {
-        let length = self.load_word(array.bits, LENGTH);
+        let length = self.array_length(array);
         self.b.ins().icmp(IntCC::UnsignedLessThan, index, length)
-    }
-
-    pub(super) fn element_address(&mut self, array: Val, index: ir::Value) -> ir::Value {
-        let elements = self.load_word(array.bits, offset_of!(ArrayData, elements));
-        let offset = self.b.ins().ishl_imm_s(index, i64::from(size_of::<Value>().ilog2()));
-        self.b.ins().iadd(elements, offset)
     }
 }

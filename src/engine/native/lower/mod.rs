@@ -4,6 +4,7 @@ mod arithmetic;
 mod calls;
 mod cases;
 mod collections;
+mod layout;
 mod objects;
 mod operations;
 mod strings;
@@ -23,7 +24,7 @@ use super::{
     convention::Parameters,
 };
 use crate::{
-    engine::vm::Machine,
+    engine::machine::Machine,
     ir::{
         cfg::{BlockId, Cfg},
         declarations::FunctionId,
@@ -356,7 +357,7 @@ impl Lowering<'_, '_, '_> {
             if let &[origin] = self.b.block_params(block) {
                 self.call_helper(helper, &[origin], Type::ANY);
             }
-            let failed = self.int(FAILED.meta as i64);
+            let failed = self.int(FAILED.meta() as i64);
             self.b.ins().return_(&[failed, failed]);
         }
     }

@@ -9,13 +9,13 @@ use crate::{
     base::symbol::Symbol,
     ir::{
         declarations::{BoxId, FunctionId},
-        op::{Kind, Literal},
+        op::Kind,
         types::Type,
     },
     runtime::{
         Runtime, Value,
         heap::{SizeClass, Window},
-        object::{DEAD, SLOTS_OFFSET, size_with_slots},
+        object::{DEAD, size_with_slots},
     },
 };
 
@@ -23,12 +23,6 @@ use crate::{
 const MOST_BOX_CASES: usize = 16;
 
 impl Lowering<'_, '_, '_> {
-    /// Writes a value, and gives the null that a store gives.
-    pub(super) fn store(&mut self, value: Val, base: ir::Value, offset: usize) -> Val {
-        self.store_val(value, base, offset);
-        self.literal(Literal::Null)
-    }
-
     /// When the size class has no free cell in hand, the general path allocates, and collects if it is time.
     pub(super) fn allocation_case(&mut self, size: usize, ty: Type, fill: impl FnOnce(&mut Self, ir::Value)) {
         let Some(class) = SizeClass::of(size) else { return };
@@ -60,19 +54,19 @@ impl Lowering<'_, '_, '_> {
             let header = this.int((cells.len() as i64) << 32 | i64::from(lambda.0));
             this.store_word(header, object, 0);
             for (index, &cell) in cells.iter().enumerate() {
-                this.store_val(cell, object, SLOTS_OFFSET + index * size_of::<Value>());
+                this.store_slot(cell, object, index as u32);
             }
         });
     }
 
     pub(super) fn new_cell(&mut self, value: Val) {
         self.allocation_case(size_of::<Value>(), Type::of(Kind::Cell), |this, cell| {
-            this.store_val(value, cell, 0)
+            this.store_cell(value, cell);
         });
     }
 
     pub(super) fn shared_instance(&mut self, of: BoxId) {
-        let entry = (&raw const self.machine.runtime.shared_instances()[of.index()]).expose_provenance();
+        let entry = std::ptr::from_ref(self.machine.runtime.shared_instance(of)).expose_provenance();
         self.always(|this| {
             let entry = this.address(entry);
             let instance = this.load_val(Type::instance(of), entry, 0);
@@ -82,7 +76,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub(super) fn has_thrown(&mut self) {
-        let flag = (&raw const self.machine.runtime.thrown.is_pending).expose_provenance();
+        let flag = (&raw mut *self.machine.runtime).expose_provenance() + Runtime::HAS_THROWN_OFFSET;
         self.always(|this| {
             let flag = this.address(flag);
             Val::unboxed(Type::BOOL, this.load_byte(flag))

@@ -8,13 +8,12 @@ use crate::{
         op::{Builtin, Inst, Kind, Literal, Method, Op},
         types::Type,
     },
-    runtime::{Value, object::SLOTS_OFFSET},
+    runtime::Value,
 };
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn fast_cases(&mut self, inst: &Inst, args: &[Val]) {
         let ty = self.result_type();
-        let slot_offset = |slot: u32| SLOTS_OFFSET + slot as usize * size_of::<Value>();
         match (inst.op, args) {
             (Op::Unary(op), &[operand]) => self.unary(op, operand),
             (Op::Binary(op), &[left, right]) => self.binary(inst, op, left, right),
@@ -30,7 +29,7 @@ impl Lowering<'_, '_, '_> {
             (Op::Narrow, &[operand]) => self.always(|_| operand),
             (Op::NotNull(..), &[operand]) => self.always(|this| {
                 let meta = this.meta(operand);
-                let is_present = this.b.ins().icmp_imm_s(IntCC::NotEqual, meta, Value::NULL.meta as i64);
+                let is_present = this.b.ins().icmp_imm_s(IntCC::NotEqual, meta, Value::NULL.meta() as i64);
                 this.otherwise_fails();
                 this.require(is_present);
                 operand
@@ -44,22 +43,20 @@ impl Lowering<'_, '_, '_> {
             (Op::NewCell, &[value]) => self.new_cell(value),
             (Op::Shared(of), _) => self.shared_instance(of),
             (Op::GetSlot(slot) | Op::Capture(slot), &[object]) => {
-                self.always(|this| this.load_val(ty, object.bits, slot_offset(slot)))
+                self.always(|this| this.load_slot(ty, object.bits, slot))
             }
             (Op::SetSlot(slot), &[object, value]) => {
-                self.always(|this| this.store(value, object.bits, slot_offset(slot)))
+                self.always(|this| this.store_slot(value, object.bits, slot))
             }
-            (Op::CellGet, &[cell]) => self.always(|this| this.load_val(ty, cell.bits, 0)),
-            (Op::CellSet, &[cell, value]) => self.always(|this| this.store(value, cell.bits, 0)),
+            (Op::CellGet, &[cell]) => self.always(|this| this.load_cell(ty, cell.bits)),
+            (Op::CellSet, &[cell, value]) => self.always(|this| this.store_cell(value, cell.bits)),
             (Op::GetField(name), &[receiver]) => {
-                self.field_cases(receiver, name, |this, object, slot| {
-                    this.load_val(ty, object.bits, slot_offset(slot))
-                });
+                self.field_cases(receiver, name, |this, object, slot| this.load_slot(ty, object.bits, slot));
                 self.map_field(receiver, name, None);
             }
             (Op::SetField(name), &[receiver, value]) => {
                 self.field_cases(receiver, name, |this, object, slot| {
-                    this.store(value, object.bits, slot_offset(slot))
+                    this.store_slot(value, object.bits, slot)
                 });
                 self.map_field(receiver, name, Some(value));
             }
@@ -77,10 +74,7 @@ impl Lowering<'_, '_, '_> {
             (Op::Builtin(Builtin::Min), _) => self.math(Method::Min, args),
             (Op::Builtin(Builtin::Max), _) => self.math(Method::Max, args),
             (Op::Builtin(Builtin::Text), &[value]) => self.text_form(value),
-            (Op::GetElement, &[array, index]) => self.always(|this| {
-                let element = this.element_address(array, index.bits);
-                this.load_val(ty, element, 0)
-            }),
+            (Op::GetElement, &[array, index]) => self.always(|this| this.load_element(ty, array, index.bits)),
             (Op::CharAt, &[text, index]) => self.char_at(text, index),
             (Op::CharCode, &[text, index]) => self.char_code(text, index),
             (Op::Scan(scan), &[text, from, bound, set]) => self.scan(scan, [text, from, bound], set),

@@ -180,7 +180,7 @@ impl Lowering<'_, '_, '_> {
 
     /// Whether any value equals a short constant.
     pub(super) fn equals_text(&mut self, value: Val, text: &'static str) -> Val {
-        let same_shape = self.has_meta(value, Value::from(Literal::string(text)).meta);
+        let same_shape = self.has_meta(value, Value::from(Literal::string(text)).meta());
         self.case_if(same_shape, |this| {
             let start = this.words(value)[1];
             let piece = [I64, I32, I16, I8].into_iter().find(|piece| piece.bytes() as usize <= text.len());

@@ -91,10 +91,10 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub(super) fn constant(&mut self, ty: Type, value: Value) -> Val {
-        let meta = fixed_meta(ty).is_none().then(|| self.int(value.meta as i64));
+        let meta = fixed_meta(ty).is_none().then(|| self.int(value.meta() as i64));
         let bits = match value.as_float().filter(|_| ty.is(Kind::Float)) {
             Some(float) => self.b.ins().f64const(float),
-            None => self.int(value.bits as i64),
+            None => self.int(value.bits() as i64),
         };
         Val { ty, meta, bits, literal: None }
     }

@@ -12,9 +12,9 @@ use index_vec::{IndexVec, index_vec};
 use super::{
     code::{Code, Origin},
     instr::{Instr, Reg, Src, Target},
-    tiering,
 };
 use crate::{
+    engine::machine::heat_by_block,
     ir::{
         cfg::{BlockId, Cfg},
         mir::{Function, Terminator},
@@ -42,11 +42,7 @@ pub fn compile(function: &Function, counts_heat: bool) -> Code {
         liveness,
         destinations: function.block_ids().collect(),
         use_counts: function.use_counts(),
-        heat: if counts_heat {
-            tiering::heat_by_block(function)
-        } else {
-            index_vec![0; function.blocks.len()]
-        },
+        heat: if counts_heat { heat_by_block(function) } else { index_vec![0; function.blocks.len()] },
         scratch: Reg::new(allocation.count),
         labels: index_vec![0; function.blocks.len()],
         jumps: Vec::new(),

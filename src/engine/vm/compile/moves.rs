@@ -37,7 +37,7 @@ impl Emitter<'_> {
         let value = Value::from(literal);
         let instr = match literal {
             Literal::Str(_) => Instr::LoadConstant { dst, a: self.src(Operand::Const(literal)) },
-            _ => Instr::Load { tag: value.meta as u8, dst, bits: value.bits },
+            _ => Instr::Load { tag: value.meta() as u8, dst, bits: value.bits() },
         };
         self.push(instr, Some(dst), &[]);
     }

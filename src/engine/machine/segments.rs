@@ -64,20 +64,16 @@ pub fn stacks_are_segmented() -> bool {
 impl Machine<'_> {
     fn current_extent(&self) -> Extent {
         let start = self.stack.segments[self.stack.left.len()].as_ptr().cast();
-        Extent { start, top: self.top, waiting: self.waiting.len() }
+        Extent { start, top: self.top, waiting: self.vm.waiting_count() }
     }
 
     /// Outermost first.
-    pub(super) fn extents(&self) -> Vec<Extent> {
+    pub fn extents(&self) -> Vec<Extent> {
         [&self.stack.left[..], &[self.current_extent()]].concat()
     }
 
     #[cold]
-    pub(super) fn call_in_next_segment(
-        &mut self,
-        function: FunctionId,
-        arguments: &[Value],
-    ) -> Outcome<Value> {
+    pub fn call_in_next_segment(&mut self, function: FunctionId, arguments: &[Value]) -> Outcome<Value> {
         if self.depth_left < 1 || !self.stack.has_next_segment() {
             return Err(Unwind::stack_overflow());
         }
@@ -90,13 +86,15 @@ impl Machine<'_> {
         result
     }
 
-    /// As [`Machine::call_in_place`].
+    /// # Safety
+    /// As for [`Machine::call_in_place`].
     #[cold]
-    pub(super) fn call_on_more_native_stack(&mut self, function: FunctionId) -> Outcome<Value> {
+    pub(super) unsafe fn call_on_more_native_stack(&mut self, function: FunctionId) -> Outcome<Value> {
         let outer = self.native_floor;
         let result = stack::on_new_segment(|| {
             self.native_floor = stack::floor();
-            self.call_in_place(function)
+            // SAFETY: the caller's promise.
+            unsafe { self.call_in_place(function) }
         });
         self.native_floor = outer;
         result.unwrap_or_else(|| Err(Unwind::stack_overflow()))

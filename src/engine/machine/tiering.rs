@@ -5,9 +5,12 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use super::{Machine, frame::Frame};
+use super::Machine;
 use crate::{
-    engine::native::{self, LoopEntry},
+    engine::{
+        native::{self, LoopEntry},
+        vm::Frame,
+    },
     ir::{cfg::BlockId, mir::Function, op::ValueId},
     runtime::{Outcome, Value},
 };
@@ -29,7 +32,7 @@ const COST_PER_INSTRUCTION: i64 = 4_000;
 
 impl Tiering {
     /// The work that a function of this many instructions does before it is compiled.
-    pub(super) fn patience(self, size: usize) -> i64 {
+    pub fn patience(self, size: usize) -> i64 {
         match self {
             Tiering::Vm | Tiering::Auto => COST_PER_FUNCTION + COST_PER_INSTRUCTION * size as i64,
             Tiering::Native => 0,
@@ -39,7 +42,7 @@ impl Tiering {
 }
 
 /// The work that the entry and each loop's header report: an estimate of the instructions up to the next.
-pub(super) fn heat_by_block(function: &Function) -> IndexVec<BlockId, u32> {
+pub fn heat_by_block(function: &Function) -> IndexVec<BlockId, u32> {
     if !native::can_compile(function) {
         return index_vec![0; function.blocks.len()];
     }
@@ -61,8 +64,11 @@ pub(super) fn heat_by_block(function: &Function) -> IndexVec<BlockId, u32> {
 
 impl Machine<'_> {
     /// Runs the whole call as native code, if there can be any.
+    ///
+    /// # Safety
+    /// `frame` is the innermost one, and has just started.
     #[inline(never)]
-    pub(super) fn leave_at_entry(&mut self, frame: Frame) -> Option<Outcome<Value>> {
+    pub unsafe fn leave_at_entry(&mut self, frame: Frame) -> Option<Outcome<Value>> {
         let code = frame.code();
         if !self.jit.has_function(code.id) {
             code.patience.set(self.tiering.patience(code.instrs.len()));
@@ -74,8 +80,11 @@ impl Machine<'_> {
     }
 
     /// Runs the rest of the call as native code, from the start of a loop's round.
+    ///
+    /// # Safety
+    /// `frame` is the innermost one, and has just reached `header`.
     #[inline(never)]
-    pub(super) fn leave_at_loop(&mut self, frame: Frame, header: BlockId) -> Option<Outcome<Value>> {
+    pub unsafe fn leave_at_loop(&mut self, frame: Frame, header: BlockId) -> Option<Outcome<Value>> {
         let code = frame.code();
         code.patience.set(self.tiering.patience(code.instrs.len()));
         // A function that is called often will be called again soon, and then needs no second entrance.

@@ -1,0 +1,198 @@
+//! The state of a run, which the VM and native code share: the stack of values and the compiled functions.
+
+mod segments;
+mod tiering;
+
+use std::{cell::OnceCell, mem::offset_of};
+
+use self::segments::ValueStack;
+pub use self::{
+    segments::stacks_are_segmented,
+    tiering::{Tiering, heat_by_block},
+};
+use super::{
+    Ending,
+    native::Jit,
+    vm::{Codes, Interpreter},
+    with_runtime,
+};
+use crate::{
+    base::limits::{MAX_CALL_DEPTH, SILENT_CALLS},
+    ir::{
+        declarations::FunctionId,
+        mir::{Function, Module},
+    },
+    runtime::{self, Engine, Options, Outcome, Runtime, Value, stack},
+};
+
+const MOST_CALLS: usize = MAX_CALL_DEPTH + SILENT_CALLS;
+
+/// Runs the program's entry. A function is compiled when it is first called.
+///
+/// Both back ends trust the module's types and effects, so it must be one that the compiler made. MIR text is
+/// run by [`super::eval::mir::run`].
+pub fn run(module: &Module, options: Options, tiering: Tiering) -> Ending {
+    let codes: Codes = module.functions.iter().map(|_| OnceCell::new()).collect();
+    let run = |runtime: &mut Runtime| {
+        let mut machine = Machine::new(module, &codes, runtime, tiering);
+        let outcome = module.declarations.entry.map_or(Ok(Value::NULL), |entry| machine.call(entry, &[]));
+        runtime::finish(&mut machine, outcome)
+    };
+    // SAFETY: the machine ends with the closure, and the codes hold only literals.
+    unsafe { with_runtime(module.declarations.clone(), options, run) }
+}
+
+/// Everything on the stack below `top` is a root, except in VM frames, where only live registers are.
+pub struct Machine<'a> {
+    pub runtime: &'a mut Runtime,
+    pub module: &'a Module,
+    /// While the interpreter runs, this is not kept up to date.
+    top: *mut Value,
+    /// No frame starts or ends past here. Beyond it is room for one function's values and operands.
+    limit: *mut Value,
+    /// Native code makes no call with the stack pointer below this.
+    native_floor: usize,
+    /// How many more calls may be nested.
+    pub depth_left: i32,
+    /// False while native code is running that has not put its references on the stack.
+    can_collect: bool,
+    pub jit: Jit,
+    pub vm: Interpreter<'a>,
+    pub tiering: Tiering,
+    stack: ValueStack,
+}
+
+impl<'a> Machine<'a> {
+    /// Where native code finds these fields.
+    pub const TOP_OFFSET: usize = offset_of!(Machine, top);
+    pub const LIMIT_OFFSET: usize = offset_of!(Machine, limit);
+    pub const NATIVE_FLOOR_OFFSET: usize = offset_of!(Machine, native_floor);
+
+    fn new(module: &'a Module, codes: &'a Codes, runtime: &'a mut Runtime, tiering: Tiering) -> Self {
+        let values_in_use = |function: &Function| {
+            function.values.len() + function.insts().map(|inst| inst.args.len()).max().unwrap_or(0) + 2
+        };
+        let largest = module.functions.iter().flatten().map(values_in_use).max().unwrap_or(0);
+        let mut stack = ValueStack::new(largest, MOST_CALLS);
+        let (top, limit) = stack.bounds();
+        Machine {
+            runtime,
+            module,
+            top,
+            limit,
+            native_floor: stack::floor(),
+            depth_left: MOST_CALLS as i32,
+            can_collect: true,
+            jit: Jit::new(module.functions.len()),
+            vm: Interpreter::new(codes),
+            tiering,
+            stack,
+        }
+    }
+
+    pub fn function(&self, id: FunctionId) -> &'a Function {
+        self.module.functions[id].as_ref().expect("a function that is called was found reachable")
+    }
+
+    #[inline(always)]
+    pub fn top(&self) -> *mut Value {
+        self.top
+    }
+
+    /// # Safety
+    /// `top` is in the current segment. Below it lie only waiting frames and values, among them every root.
+    #[inline(always)]
+    pub unsafe fn set_top(&mut self, top: *mut Value) {
+        self.top = top;
+    }
+
+    #[inline(always)]
+    pub fn limit(&self) -> *mut Value {
+        self.limit
+    }
+
+    pub fn native_floor(&self) -> usize {
+        self.native_floor
+    }
+
+    /// Runs `work`, during which nothing is collected unless the caller `has_saved_roots`.
+    #[inline(always)]
+    pub fn collecting_only_if<T>(&mut self, has_saved_roots: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let could_collect = self.can_collect;
+        self.can_collect &= has_saved_roots;
+        let result = work(self);
+        self.can_collect = could_collect;
+        result
+    }
+
+    /// Calls a function without copying its arguments.
+    ///
+    /// # Safety
+    /// A value for each parameter, of the parameter's type, lies just above the top of the stack.
+    pub unsafe fn call_in_place(&mut self, function: FunctionId) -> Outcome<Value> {
+        if stack::is_low() {
+            // SAFETY: the caller's promise.
+            return unsafe { self.call_on_more_native_stack(function) };
+        }
+        let (top, depth_left) = (self.top, self.depth_left);
+        // SAFETY: the caller's promise. The frame starts on the arguments, in a part of the stack that is free.
+        unsafe {
+            let Some(frame) = self.new_frame(self.code(function), top, 1) else {
+                let arguments = std::slice::from_raw_parts(top, self.function(function).parameters.len());
+                return self.call_in_next_segment(function, arguments);
+            };
+            let result = self.interpret(frame);
+            (self.top, self.depth_left) = (top, depth_left);
+            result
+        }
+    }
+
+    /// Puts values on the stack, where they are roots until `top` is lowered again, and says where they are.
+    ///
+    /// # Safety
+    /// `top` is within `limit`, and the values are no more than one instruction's operands.
+    pub unsafe fn hold(&mut self, values: impl Iterator<Item = Value>) -> *const [Value] {
+        let start = self.top;
+        // SAFETY: that many values fit beyond `limit`.
+        unsafe {
+            for value in values {
+                self.top.write(value);
+                self.top = self.top.add(1);
+            }
+            std::ptr::slice_from_raw_parts(start, self.top.offset_from_unsigned(start))
+        }
+    }
+}
+
+// SAFETY: before either back end calls the runtime for anything that may collect, it puts the operands and its live
+// values below `top`, or else forbids collection.
+unsafe impl Engine for Machine<'_> {
+    #[inline(always)]
+    fn runtime(&mut self) -> &mut Runtime {
+        self.runtime
+    }
+
+    fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Outcome<Value> {
+        if self.top.wrapping_add(arguments.len()) > self.limit {
+            return self.call_in_next_segment(function, arguments);
+        }
+        // SAFETY: there is room for the arguments, and `copy_from` allows them to be on the stack already. The
+        // module's types allow for every call that its operations make.
+        unsafe {
+            self.top.copy_from(arguments.as_ptr(), arguments.len());
+            self.call_in_place(function)
+        }
+    }
+
+    fn depth(&self) -> usize {
+        (MOST_CALLS as i32 - self.depth_left) as usize
+    }
+
+    fn collect(&mut self) {
+        if self.can_collect {
+            let roots = self.roots();
+            // SAFETY: see above.
+            unsafe { self.runtime.collect([&roots[..]]) };
+        }
+    }
+}
