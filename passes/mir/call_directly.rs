@@ -5,8 +5,9 @@
 use crate::{
     ir::{
         declarations::FunctionId,
+        library::Method,
         mir::Function,
-        op::{Inst, Kind, Method, Op},
+        op::{Inst, Kind, Op},
     },
     middle::context::Context,
 };
@@ -18,7 +19,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
 fn target(function: &Function, inst: &Inst, cx: &Context) -> Option<FunctionId> {
     let receiver = || function.type_of(inst.args[0]);
     match inst.op {
-        Op::CallValue | Op::CallMethod(_, Method::Call) if receiver().is(Kind::Function) => {
+        Op::CallValue | Op::CallMethod(_, Method::CALL) if receiver().is(Kind::Function) => {
             cx.declarations.overload(receiver().function()?, inst.args.len())
         }
         // Any use of a finalised instance must fail, and only the runtime's own dispatch checks that.

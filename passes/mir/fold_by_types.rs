@@ -4,8 +4,9 @@
 
 use crate::{
     ir::{
+        library::{Builtin, Method},
         mir::{Function, Rewrite},
-        op::{Builtin, Inst, Kind, Method, Op, Operand},
+        op::{Inst, Kind, Op, Operand},
     },
     middle::{analysis::results, context::Context},
 };
@@ -22,7 +23,7 @@ fn fold(function: &Function, inst: &Inst) -> Option<Operand> {
         Op::Narrow => function.values[inst.dest].ty.covers(ty()),
         Op::NotNull(..) => !ty().may_be(Kind::Null),
         Op::Truth => ty().is(Kind::Bool),
-        Op::Builtin(Builtin::Text) | Op::CallMethod(_, Method::ToString) => {
+        Op::Builtin(Builtin::Text) | Op::CallMethod(_, Method::TO_STRING) => {
             inst.args.len() == 1 && ty().is(Kind::Str)
         }
         _ => false,

@@ -6,8 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     ir::{
+        library::Method,
         mir::{Function, Module, Rewrite},
-        op::{Inst, Kind, Method, Op, Operand},
+        op::{Inst, Kind, Op, Operand},
     },
     middle::context::Context,
 };
@@ -22,7 +23,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             match (inst.op, inst.args.first().map(|&receiver| function.type_of(receiver))) {
                 (Op::GetSlot(_), _) if readers.last() != Some(&function.id) => readers.push(function.id),
                 (Op::SetField(name), _) => _ = stored_by_name.insert(name),
-                (Op::CallMethod(_, Method::SetField), Some(receiver)) if receiver.may_be(Kind::Instance) => {
+                (Op::CallMethod(_, Method::SET_FIELD), Some(receiver)) if receiver.may_be(Kind::Instance) => {
                     return;
                 }
                 (Op::SetSlot(slot), Some(receiver)) => {

@@ -5,8 +5,9 @@
 
 use crate::{
     ir::{
+        library::Method,
         mir::Function,
-        op::{Inst, Kind, Method, NullUse, Op},
+        op::{Inst, Kind, NullUse, Op},
     },
     middle::context::Context,
 };
@@ -14,8 +15,8 @@ use crate::{
 pub fn run(function: &mut Function, cx: &mut Context) {
     let wanted = |function: &Function, inst: &Inst| {
         let (usage, name, kind) = match inst.op {
-            Op::CallMethod(_, Method::Is | Method::As) => return None,
-            Op::CallMethod(name, Method::Substring | Method::CharAt) => (NullUse::Call, name, Kind::Str),
+            Op::CallMethod(_, Method::IS | Method::AS) => return None,
+            Op::CallMethod(name, Method::SUBSTRING | Method::CHAR_AT) => (NullUse::Call, name, Kind::Str),
             Op::CallMethod(name, _) => (NullUse::Call, name, Kind::Instance),
             Op::GetField(name) => (NullUse::Read, name, Kind::Instance),
             Op::SetField(name) => (NullUse::Write, name, Kind::Instance),

@@ -9,8 +9,9 @@ use crate::{
     ir::{
         cfg::BlockId,
         effects::Effects,
+        library::Method,
         mir::Function,
-        op::{Inst, Kind, Method, Op, ValueId},
+        op::{Inst, Kind, Op, ValueId},
     },
     middle::{
         analysis::{Footprint, Footprints},
@@ -66,9 +67,9 @@ pub fn run(function: &mut Function, cx: &mut Context) {
 /// Whether it does no harm to run the instruction when the loop would not have.
 fn is_cheap(function: &Function, inst: &Inst) -> bool {
     match inst.op {
-        Op::CallMethod(_, Method::Get) => function.type_of(inst.args[0]).is(Kind::Array),
+        Op::CallMethod(_, Method::GET) => function.type_of(inst.args[0]).is(Kind::Array),
         Op::CallMethod(_, method) => {
-            matches!(method, Method::Length | Method::Size | Method::Len | Method::ToFloat)
+            matches!(method, Method::LENGTH | Method::TO_FLOAT)
         }
         Op::Scan(_) | Op::GetField(_) => false,
         _ => true,

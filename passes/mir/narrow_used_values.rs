@@ -5,8 +5,9 @@
 
 use crate::{
     ir::{
+        library::Method,
         mir::Function,
-        op::{BinaryOp, Inst, Kind, Method, Op, Operand},
+        op::{BinaryOp, Inst, Kind, Op, Operand},
     },
     middle::context::Context,
 };
@@ -42,9 +43,9 @@ fn proved<'a>(function: &'a Function, inst: &'a Inst) -> impl Iterator<Item = Op
     let refusing_null = match inst.op {
         // A test must stay next to its branch, and a catching instruction to its `has_thrown`.
         op if op.gives_bool() || inst.catches => 0,
-        Op::CallMethod(_, Method::Is | Method::As) => 0,
+        Op::CallMethod(_, Method::IS | Method::AS) => 0,
         Op::Binary(BinaryOp::Add) if function.values[inst.dest].ty.may_be(Kind::Str) => 0,
-        Op::CallMethod(_, Method::Get | Method::Set)
+        Op::CallMethod(_, Method::GET | Method::SET)
             if function.type_of(inst.args[0]).is_within(&[Kind::Array, Kind::Null]) =>
         {
             2

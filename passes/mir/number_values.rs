@@ -10,8 +10,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 use crate::{
     base::symbol::Symbol,
     ir::{
+        library::Method,
         mir::{Function, Rewrite, Rewriter},
-        op::{Inst, Kind, Method, Op, Operand},
+        op::{Inst, Kind, Op, Operand},
     },
     middle::{analysis::Footprints, context::Context},
 };
@@ -57,8 +58,8 @@ fn shown<'i>(rewriter: &Rewriter, inst: &'i Inst) -> (Op, &'i [Operand], Operand
     match (inst.op, &inst.args[..]) {
         (Op::SetSlot(slot), [place @ .., stored]) => (Op::GetSlot(slot), place, *stored),
         (Op::CellSet, [place @ .., stored]) => (Op::CellGet, place, *stored),
-        (Op::CallMethod(_, Method::Set), &[array, _, stored]) if rewriter.ty(array).is(Kind::Array) => {
-            (Op::CallMethod(Symbol::new("get"), Method::Get), &inst.args[..2], stored)
+        (Op::CallMethod(_, Method::SET), &[array, _, stored]) if rewriter.ty(array).is(Kind::Array) => {
+            (Op::CallMethod(Symbol::new("get"), Method::GET), &inst.args[..2], stored)
         }
         (op, operands) => (op, operands, inst.dest.into()),
     }

@@ -4,8 +4,9 @@
 
 use crate::{
     ir::{
+        library::Method,
         mir::{Function, Rewrite},
-        op::{Inst, Kind, Method, Op},
+        op::{Inst, Kind, Op},
         types::Type,
     },
     middle::{
@@ -16,7 +17,7 @@ use crate::{
 
 pub fn run(function: &mut Function, _: &mut Context) {
     let is_read = |inst: &Inst| {
-        matches!(inst.op, Op::CallMethod(_, Method::Substring | Method::CharAt | Method::CharCodeAt))
+        matches!(inst.op, Op::CallMethod(_, Method::SUBSTRING | Method::CHAR_AT | Method::CHAR_CODE_AT))
     };
     if !function.insts().any(is_read) {
         return;
@@ -31,9 +32,9 @@ pub fn run(function: &mut Function, _: &mut Context) {
         let Op::CallMethod(_, method) = inst.op else { return None };
         let text = Some(inst.args[0]).filter(|&text| rewriter.ty(text).is(Kind::Str))?;
         let (op, position) = match (method, &inst.args[1..]) {
-            (Method::Substring, &[from, to]) if is_next(from, to) => (Op::CharAt, from),
-            (Method::CharAt, &[at]) if rewriter.ty(at).is(Kind::Int) => (Op::CharAt, at),
-            (Method::CharCodeAt, &[at]) if rewriter.ty(at).is(Kind::Int) => (Op::CharCode, at),
+            (Method::SUBSTRING, &[from, to]) if is_next(from, to) => (Op::CharAt, from),
+            (Method::CHAR_AT, &[at]) if rewriter.ty(at).is(Kind::Int) => (Op::CharAt, at),
+            (Method::CHAR_CODE_AT, &[at]) if rewriter.ty(at).is(Kind::Int) => (Op::CharCode, at),
             _ => return None,
         };
         // `from + 1` is an Integer, so `from` is one too, even if its type allows more.

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use crate::{
     ir::{
         cfg::{BlockId, Cfg},
+        library::Method,
         mir::{Function, Phi, Terminator},
-        op::{BinaryOp, Inst, Kind, Method, Op, Operand, ValueId},
+        op::{BinaryOp, Inst, Kind, Op, Operand, ValueId},
     },
     middle::{
         analysis::{Sum, Sums},
@@ -53,7 +54,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
 }
 
 fn is_candidate(function: &Function, inst: &Inst) -> bool {
-    let (Op::CallMethod(_, Method::Get), &[array, index], false) = (inst.op, &inst.args[..], inst.catches)
+    let (Op::CallMethod(_, Method::GET), &[array, index], false) = (inst.op, &inst.args[..], inst.catches)
     else {
         return false;
     };
@@ -69,8 +70,7 @@ fn is_candidate(function: &Function, inst: &Inst) -> bool {
 type Limits = FxHashMap<(Option<ValueId>, Option<ValueId>), Vec<(BlockId, i64)>>;
 
 fn limits(function: &Function, cfg: &Cfg, small: &impl Fn(Operand) -> Option<Sum>) -> Limits {
-    let is_length =
-        |inst: &&Inst| matches!(inst.op, Op::CallMethod(_, Method::Length | Method::Size | Method::Len));
+    let is_length = |inst: &&Inst| matches!(inst.op, Op::CallMethod(_, Method::LENGTH));
     let lengths: FxHashMap<ValueId, Operand> =
         function.insts().filter(is_length).map(|it| (it.dest, it.args[0])).collect();
     let mut limits = Limits::default();

@@ -5,8 +5,9 @@
 use crate::{
     base::symbol::Symbol,
     ir::{
+        library::Method,
         mir::{Function, Rewrite},
-        op::{BinaryOp, Inst, Kind, Method, Op, Operand},
+        op::{BinaryOp, Inst, Kind, Op, Operand},
         types::Type,
     },
     middle::context::Context,
@@ -16,7 +17,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
     if !function.insts().any(|inst| is_key_test(function, inst)) {
         return;
     }
-    let get = Op::CallMethod(Symbol::new("get"), Method::Get);
+    let get = Op::CallMethod(Symbol::new("get"), Method::GET);
     function.rewrite(|rewriter, inst| {
         let value =
             is_key_test(rewriter.function, inst).then(|| rewriter.emit(get, &inst.args, Type::ANY))?;
@@ -25,7 +26,7 @@ pub fn run(function: &mut Function, _: &mut Context) {
 }
 
 fn is_key_test(function: &Function, inst: &Inst) -> bool {
-    let (Op::CallMethod(_, Method::Has), &[map, _], false) = (inst.op, &inst.args[..], inst.catches) else {
+    let (Op::CallMethod(_, Method::HAS), &[map, _], false) = (inst.op, &inst.args[..], inst.catches) else {
         return false;
     };
     function.type_of(map).is(Kind::Map) && !function.type_of(map).may_be_map_with_null()

@@ -6,7 +6,8 @@ use index_vec::IndexVec;
 use crate::{
     base::source::Span,
     ir::{
-        op::{BinaryOp, Builtin, Literal, Op},
+        library::Builtin,
+        op::{BinaryOp, Literal, Op},
         steptree::{
             Arm, Expr, ExprKind, Function, NodeMut, Pattern, StepKind, VarId, Variable, add_temporary,
         },

@@ -8,7 +8,8 @@ use index_vec::IndexVec;
 
 use crate::{
     ir::{
-        op::{Builtin, Literal, Op},
+        library::Builtin,
+        op::{Literal, Op},
         steptree::{
             Block, Expr, ExprKind, Function, NodeMut, Step, StepKind, VarId, Variable, add_temporary,
         },

@@ -6,6 +6,8 @@ pub mod eval;
 mod machine;
 mod native;
 pub mod standalone;
+#[cfg(test)]
+mod tests;
 pub mod vm;
 
 use std::sync::Arc;

@@ -1,6 +1,9 @@
 //! What the compiled functions of a program may do, taken together.
 
-use crate::ir::op::{Method, Op, SystemBox};
+use crate::ir::{
+    library::{Effect, Method, Receiver, SystemBox},
+    op::Op,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Facts {
@@ -24,10 +27,17 @@ impl Facts {
             Op::Throw | Op::Rethrow => self.throws = true,
             // Nearly every program calls some `get`, and only that of `env` throws.
             Op::Predefined(SystemBox::Env) => self.throws = true,
-            Op::CallMethod(_, method) if method.reads_text() && method != Method::Get => self.throws = true,
-            Op::CallMethod(_, Method::Fini) => self.calls_fini = true,
-            Op::CallMethod(_, Method::WeakToStrong) => self.observes_collection = true,
+            Op::CallMethod(_, Method::FINI) => self.calls_fini = true,
+            Op::CallMethod(_, Method::WEAK_TO_STRONG) => self.observes_collection = true,
+            Op::CallMethod(_, method) => self.throws = self.throws || throws_apart_from_env(method),
+            Op::Builtin(builtin) => self.throws |= builtin.row().has(Effect::Throws),
             _ => {}
         }
     }
+}
+
+fn throws_apart_from_env(method: Method) -> bool {
+    method
+        .rows()
+        .any(|(receiver, row)| receiver != Receiver::System(SystemBox::Env) && row.has(Effect::Throws))
 }

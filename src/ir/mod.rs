@@ -6,6 +6,7 @@ pub mod effects;
 pub mod facts;
 pub mod form;
 pub mod joinir;
+pub mod library;
 pub mod mir;
 pub mod op;
 pub mod steptree;

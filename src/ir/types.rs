@@ -64,6 +64,10 @@ impl Type {
         Type { function: of.0, ..Type::of(Kind::Function) }
     }
 
+    pub const fn or_null(self) -> Type {
+        Type { kinds: self.kinds | bits(Kind::Null), ..self }
+    }
+
     /// Some of the two Bools. Only inference tells them apart; see [`Type::with_both_bools`].
     pub fn bools(may_be_true: bool, may_be_false: bool) -> Type {
         let kinds = (u16::from(may_be_true) * TRUE) | u16::from(may_be_false) << Kind::Bool as u16;

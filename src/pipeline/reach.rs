@@ -10,7 +10,8 @@ use crate::{
     ir::{
         declarations::{BoxId, Declarations, FunctionId},
         facts::Facts,
-        op::{Method, Op},
+        library::Method,
+        op::Op,
         steptree::{ExprKind, Function, Node, StepKind},
     },
 };
@@ -97,7 +98,7 @@ impl<'a> Reach<'a> {
             Op::GetField(name) => self.use_member(Member::Property(name)),
             Op::CallMethod(name, method) => {
                 self.use_member(Member::Method(name, operand_count as u32 - 1));
-                if method == Method::GetField {
+                if method == Method::GET_FIELD {
                     self.use_member(Member::AnyProperty);
                 }
             }

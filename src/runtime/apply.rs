@@ -1,12 +1,10 @@
 //! What each [`Op`] does: all of the evaluator's work, and the slow path of the back ends.
 
 use super::{
-    CharSet, Engine, Key, Outcome, Unwind, Value, arithmetic, calls, errors, fields, lifecycle, methods,
-    object::HostKind,
-    text::{self, text_of},
-    trace::Trace,
+    CharSet, Engine, Key, Outcome, Unwind, Value, arithmetic, calls, errors, fields, functions, lifecycle,
+    object::HostKind, text, trace::Trace,
 };
-use crate::ir::op::{BinaryOp, Builtin, Method, Op, UnaryOp};
+use crate::ir::op::{BinaryOp, Op, UnaryOp};
 
 /// The engine keeps `operands` among its roots throughout, and polls for a collection afterwards.
 /// There must be as many as the operation takes. One of a kind that it does not take is an error.
@@ -47,7 +45,7 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
         Op::CallMethod(name, method) => calls::call_method(engine, name, method, operands)?,
         Op::Call(function) => engine.call(function, operands)?,
         Op::CallValue => calls::call_value(engine, operands[0], &operands[1..])?,
-        Op::Builtin(builtin) => call_builtin(engine, builtin, operands)?,
+        Op::Builtin(builtin) => functions::call(engine, builtin, operands)?,
         Op::Scan(scan) => {
             // A user's rule may call it on anything.
             let [text, set] = [0, 3].map(|index| operands[index].as_str());
@@ -108,46 +106,5 @@ fn binary(engine: &mut impl Engine, op: BinaryOp, left: Value, right: Value) -> 
             Ok(engine.runtime().repeat(string, count)?.value())
         }
         _ => Err(engine.runtime().bad_operands(op, left, right)),
-    }
-}
-
-fn call_builtin(engine: &mut impl Engine, builtin: Builtin, operands: &[Value]) -> Outcome<Value> {
-    let runtime = engine.runtime();
-    match builtin {
-        Builtin::Print => text::print(engine, operands[0]),
-        Builtin::Text => Ok(text_of(engine, operands[0])?.value()),
-        Builtin::IsType => runtime.is_type(operands[0], operands[1]).map(Value::bool),
-        Builtin::AsType => runtime.as_type(operands[0], operands[1]),
-        Builtin::Abs => methods::math(runtime, Method::Abs, operands),
-        Builtin::Min => methods::math(runtime, Method::Min, operands),
-        Builtin::Max => methods::math(runtime, Method::Max, operands),
-        Builtin::Sin => methods::math(runtime, Method::Sin, operands),
-        Builtin::Cos => methods::math(runtime, Method::Cos, operands),
-        Builtin::Error => text::print_error(engine, "Error: ", operands[0]),
-        Builtin::Panic => Err(Unwind::error(errors::shortened(text_of(engine, operands[0])?.text()))),
-        Builtin::Exit => Err(match operands[0].as_int() {
-            Some(code) => Box::new(Unwind::Exit(code as u8)),
-            None => runtime.wrong_type("`exit`", "an Integer", operands[0]),
-        }),
-        Builtin::Weak => runtime.make_weak(operands[0]),
-        Builtin::Future => Ok(runtime.new_host(HostKind::Future, operands[0]).value()),
-        Builtin::Await => runtime.await_future(operands[0]),
-        Builtin::Arguments => {
-            let array = runtime.new_array(&[])?;
-            for argument in runtime.arguments.clone() {
-                let argument = runtime.new_string(&argument)?;
-                array.push(runtime, argument.value())?;
-            }
-            Ok(array.value())
-        }
-        Builtin::NoMatch => {
-            // An object's text form could run user code.
-            let subject = match operands[0].to_literal() {
-                Some(literal) => errors::shortened(&literal.to_string()),
-                None => format!("this {}", runtime.describe(operands[0])),
-            };
-            Err(Unwind::error(format!("no arm of this `match` fits {subject}"))
-                .with_help("an arm `_ => …` takes every other value"))
-        }
     }
 }

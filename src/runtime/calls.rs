@@ -5,10 +5,7 @@ use smallvec::SmallVec;
 use super::{Engine, Outcome, Runtime, Unwind, Value, builtin_method, errors};
 use crate::{
     base::symbol::Symbol,
-    ir::{
-        declarations::FunctionId,
-        op::{Method, Op},
-    },
+    ir::{declarations::FunctionId, library::Method, op::Op},
 };
 
 /// `me` or a function value, then the arguments.
@@ -26,7 +23,7 @@ impl Runtime {
             Op::CallMethod(name, method) if operands[0].as_instance().is_some() => {
                 self.method_target(operands[0], name, method, count)
             }
-            Op::CallValue | Op::CallMethod(_, Method::Call) if operands[0].as_closure().is_some() => {
+            Op::CallValue | Op::CallMethod(_, Method::CALL) if operands[0].as_closure().is_some() => {
                 self.function_target(operands[0], count).ok()
             }
             _ => None,
@@ -43,7 +40,7 @@ impl Runtime {
         count: usize,
     ) -> Option<FunctionId> {
         let instance = receiver.as_instance().filter(|instance| !instance.is_dead())?;
-        let is_finalising = method == Method::Fini && count == 0;
+        let is_finalising = method == Method::FINI && count == 0;
         self.declarations.boxes[instance.box_id()].method(name, count).filter(|_| !is_finalising)
     }
 

@@ -1,13 +1,12 @@
 //! Reading and assigning `o.name`.
 
-use super::{
-    Engine, Instance, Key, Outcome, Runtime, Str, Unwind, Value, errors, methods::Receiver, object::HostKind,
-};
+use super::{Engine, Instance, Key, Outcome, Runtime, Str, Unwind, Value, errors, object::HostKind};
 use crate::{
     base::symbol::Symbol,
     ir::{
         declarations::Field,
-        op::{Method, NullUse, SystemBox},
+        library::{Method, Receiver, SystemBox},
+        op::NullUse,
     },
 };
 
@@ -53,18 +52,13 @@ impl Runtime {
         if let Some(entry) = receiver.as_map().and_then(|map| map.lookup(key(name))) {
             return Ok(entry);
         }
-        let (kind, name) = (Receiver::of(receiver), name.as_str());
-        let has_method = name == "toString" || kind.own_arity(Method::named(name)).is_some();
-        match (kind, name) {
-            (Receiver::Null, _) => Err(errors::null_use(NullUse::Read, name)),
-            (Receiver::System(SystemBox::Env), "env") => Ok(receiver),
-            (Receiver::System(SystemBox::Env), "console") => Ok(self.predefined(SystemBox::Console)),
-            (Receiver::System(SystemBox::Env), _) if !has_method => {
-                Err(errors::unsupported_member("env", name))
-            }
-            (Receiver::System(SystemBox::HostBridge), _) => {
-                Err(errors::unsupported_member("hostbridge", name))
-            }
+        let (owner, name) = (receiver.receiver(), name.as_str());
+        let has_method = name == "toString" || owner.own_row(Method::named(name)).is_some();
+        match owner {
+            Receiver::Any => Err(errors::null_use(NullUse::Read, name)),
+            Receiver::System(system) if let Some(field) = system.field(name) => Ok(self.predefined(field)),
+            Receiver::System(SystemBox::Env) if !has_method => Err(errors::unsupported_member("env", name)),
+            Receiver::System(SystemBox::HostBridge) => Err(errors::unsupported_member("hostbridge", name)),
             _ => Ok(probe(has_method)),
         }
     }

@@ -7,7 +7,7 @@ use crate::{
     base::symbol::Symbol,
     ir::{
         declarations::{BoxId, FunctionId},
-        op::SystemBox,
+        library::SystemBox,
     },
 };
 

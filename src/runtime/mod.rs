@@ -18,11 +18,12 @@ mod calls;
 mod errors;
 mod fields;
 mod finish;
+mod functions;
 mod handle;
 pub mod heap;
 mod lifecycle;
 pub mod map;
-pub mod methods;
+mod methods;
 pub mod object;
 mod out_of_memory;
 pub mod stack;
@@ -58,7 +59,7 @@ use crate::{
     base::limits::MAX_CALL_DEPTH,
     ir::{
         declarations::{BoxId, Declarations, FunctionId},
-        op::SystemBox,
+        library::SystemBox,
     },
 };
 

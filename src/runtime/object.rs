@@ -3,7 +3,7 @@
 use super::{Runtime, Value, handle::handle, map::Map, value::tag};
 use crate::ir::{
     declarations::{BoxId, FunctionId},
-    op::SystemBox,
+    library::SystemBox,
 };
 
 /// An instance and a function value are one word followed by values: slots or captured cells.

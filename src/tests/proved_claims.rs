@@ -9,8 +9,9 @@ use crate::{
     engine::eval::mir::{self, Step},
     front::load::{Loaded, load_program},
     ir::{
+        library::SystemBox,
         mir::Function,
-        op::{Inst, Op, SystemBox},
+        op::{Inst, Op},
     },
     middle::{analysis::Footprint, context::Context},
     pipeline::{Monitors, Omissions, Pipeline},

@@ -1,12 +1,4 @@
-use strum::IntoEnumIterator;
-
-use crate::{
-    base::source::SourceMap,
-    engine::eval,
-    front::load::load_text,
-    ir::op::Method,
-    runtime::{Options, methods::Receiver},
-};
+use crate::{base::source::SourceMap, engine::eval, front::load::load_text, runtime::Options};
 
 /// The message of the runtime error that `source` ends in.
 fn error_of(source: &str) -> Option<String> {
@@ -83,33 +75,6 @@ fn every_map_operation_refuses_a_key_that_names_no_one_object() {
         for operation in calls.map(|call| format!("m.{call}")).into_iter().chain(indexings) {
             let error = error_of(&format!("{START}local k = {key}\n{operation}"));
             assert_eq!(error, Some(format!("cannot use this {name} in a map key")), "{key}: {operation}");
-        }
-    }
-}
-
-/// Probes and warnings rely on the table, and calls do not, so the two could drift apart.
-#[test]
-fn the_table_of_methods_agrees_with_what_calls_accept() {
-    for (receiver, value) in [
-        (Receiver::Number, "1"),
-        (Receiver::String, "'a'"),
-        (Receiver::Array, "[]"),
-        (Receiver::Map, "%{}"),
-        (Receiver::Instance, "new B()"),
-        (Receiver::Weak, "weak B"),
-        (Receiver::Other, "true"),
-    ] {
-        for method in Method::iter().filter(|&method| method != Method::UserDefined) {
-            for count in 0..3 {
-                let call = format!("({value}).{}({})", <&str>::from(method), "0, ".repeat(count));
-                let error = error_of(&format!("box B {{ }}\n{call}")).unwrap_or_default();
-                let is_accepted = !error.contains("has no method") && !error.contains(" given");
-                assert_eq!(
-                    is_accepted,
-                    receiver.arity(method).is_some_and(|arity| arity.contains(&count)),
-                    "{call}"
-                );
-            }
         }
     }
 }

@@ -5,7 +5,8 @@ use crate::{
     base::source::Span,
     ir::{
         declarations::FunctionId,
-        op::{Builtin, Op},
+        library::Builtin,
+        op::Op,
         steptree::{Arm, Expr, ExprKind, Match, Pattern, VarId},
     },
     runtime::{self, Value, arithmetic::equals},

@@ -10,7 +10,8 @@ use crate::{
     engine::machine::Machine,
     ir::{
         declarations::FunctionId,
-        op::{Method, Op, Scan, Site},
+        library::Method,
+        op::{Op, Scan, Site},
     },
     runtime::{self, CharSet, Engine, Key, Map, Outcome, Str, Unwind, Value, arithmetic},
 };
@@ -175,9 +176,9 @@ pub extern "C" fn index_of(machine: &mut Machine, text: Str, needle: Str, from: 
 
 /// `startsWith`, `endsWith` or `contains`.
 pub extern "C" fn text_test(_: &mut Machine, text: Str, part: Str, method: &Method) -> Value {
-    Value::bool(match method {
-        Method::StartsWith => text.bytes().starts_with(part.bytes()),
-        Method::EndsWith => text.bytes().ends_with(part.bytes()),
+    Value::bool(match *method {
+        Method::STARTS_WITH => text.bytes().starts_with(part.bytes()),
+        Method::ENDS_WITH => text.bytes().ends_with(part.bytes()),
         _ => text.contains(part),
     })
 }

@@ -10,7 +10,8 @@ use crate::{
     ir::{
         cfg::BlockId,
         declarations::{BoxId, FunctionId},
-        op::{Method, Scan},
+        library::Method,
+        op::Scan,
     },
     runtime::Value,
 };

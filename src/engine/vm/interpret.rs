@@ -10,13 +10,12 @@ use crate::{
     engine::machine::Machine,
     ir::{
         declarations::FunctionId,
-        op::{BinaryOp, Method, Op, SystemBox, UnaryOp},
+        library::{Effect, Method},
+        op::{BinaryOp, Op, UnaryOp},
     },
     runtime::{
         self, Cell, Closure, Instance, Outcome, Str, Value,
         arithmetic::{equals, pure_unary, truth},
-        methods::Receiver,
-        value::tag,
     },
 };
 
@@ -460,15 +459,24 @@ impl<'a> Machine<'a> {
         // SAFETY: the caller's promise.
         (0..usize::from(count)).for_each(|index| operands[index] = unsafe { frame.listed(args, index) });
         let (&receiver, arguments) = operands[..count.into()].split_first()?;
-        let is_plain = match receiver.tag() {
-            tag::ARRAY => matches!(method, Method::Pop | Method::IsEmpty | Method::Remove | Method::Insert),
-            tag::INSTANCE | tag::FUNCTION => false,
-            // Input and output need the exact depth of calls, which only the general path works out.
-            tag::HOST => Receiver::of(receiver) == Receiver::System(SystemBox::Math),
-            _ => true,
-        };
+        let row = receiver.receiver().row(method, arguments.len())?;
+        let is_plain =
+            receiver.as_instance().is_none() && row.effects.iter().all(|&effect| is_plain(effect, receiver));
         let Op::CallMethod(name, _) = frame.origin().op else { return None };
         (is_plain && !arguments.iter().any(|argument| argument.is_object()))
             .then(|| runtime::builtin_method(self, method, name, receiver, arguments))
+    }
+}
+
+/// Whether a built-in can have the effect while the interpreter's state is not saved.
+#[inline]
+fn is_plain(effect: Effect, receiver: Value) -> bool {
+    use Effect::*;
+    match effect {
+        Fails | Checks | Throws | Allocates | ReadsMap | WritesMap => true,
+        ReadsLength | ReadsElement | ReadsElements | WritesElement | MovesElements | RemovesElements => true,
+        ShowsReceiver => !receiver.is_object(),
+        // Input and output need the exact depth of calls, which only the general path works out.
+        ReadsWorld | ChangesWorld | RunsProperty | RunsCode => false,
     }
 }

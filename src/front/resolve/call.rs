@@ -13,61 +13,11 @@ use crate::{
     front::syntax::{Node, Rule, unsupported, words},
     ir::{
         declarations::BoxId,
-        op::{Builtin, Literal, Op, SystemBox},
+        library::{Builtin, BuiltinBox, Construction},
+        op::Op,
         steptree::Expr,
     },
 };
-
-/// With the number of arguments.
-const BUILTIN_FUNCTIONS: [(&str, Builtin, usize); 13] = [
-    ("print", Builtin::Print, 1),
-    ("println", Builtin::Print, 1),
-    ("str", Builtin::Text, 1),
-    ("isType", Builtin::IsType, 2),
-    ("asType", Builtin::AsType, 2),
-    ("abs", Builtin::Abs, 1),
-    ("min", Builtin::Min, 2),
-    ("max", Builtin::Max, 2),
-    ("sin", Builtin::Sin, 1),
-    ("cos", Builtin::Cos, 1),
-    ("error", Builtin::Error, 1),
-    ("panic", Builtin::Panic, 1),
-    ("exit", Builtin::Exit, 1),
-];
-
-/// What `new` does for a built-in box.
-#[derive(Clone, Copy)]
-enum Construction {
-    Object(Op),
-    /// The value without an argument, and what converts an argument.
-    Value(fn() -> Literal, Option<fn() -> Op>),
-}
-
-const BUILTIN_BOXES: [(&str, Construction); 13] = [
-    ("ArrayBox", Construction::Object(Op::NewArray)),
-    ("MapBox", Construction::Object(Op::NewMap)),
-    ("ConsoleBox", Construction::Object(Op::NewSystem(SystemBox::Console))),
-    ("FileBox", Construction::Object(Op::NewSystem(SystemBox::File))),
-    ("MathBox", Construction::Object(Op::NewSystem(SystemBox::Math))),
-    ("TimeBox", Construction::Object(Op::NewSystem(SystemBox::Time))),
-    ("PathBox", Construction::Object(Op::NewSystem(SystemBox::Path))),
-    ("StringBox", Construction::Value(|| Literal::string(""), Some(|| Op::Builtin(Builtin::Text)))),
-    (
-        "IntegerBox",
-        Construction::Value(|| Literal::Int(0), Some(|| Op::call_method(Symbol::new("toInteger")))),
-    ),
-    (
-        "FloatBox",
-        Construction::Value(|| Literal::float(0.0), Some(|| Op::call_method(Symbol::new("toFloat")))),
-    ),
-    ("BoolBox", Construction::Value(|| Literal::Bool(false), Some(|| Op::Truth))),
-    ("NullBox", Construction::Value(|| Literal::Null, None)),
-    ("VoidBox", Construction::Value(|| Literal::Null, None)),
-];
-
-pub fn is_builtin_function(name: &str) -> bool {
-    BUILTIN_FUNCTIONS.iter().any(|(builtin, ..)| *builtin == name)
-}
 
 impl<'a> Resolver<'a, '_> {
     pub fn method_call(&mut self, name: &'a str) -> Op {
@@ -77,7 +27,7 @@ impl<'a> Resolver<'a, '_> {
     /// `name(arguments)`
     pub fn call_name(&mut self, node: Node<'a>, arguments: Vec<Expr>) -> Expr {
         let (name, span, count) = (node.text(), node.span(), arguments.len());
-        let builtin = BUILTIN_FUNCTIONS.iter().find(|(builtin, ..)| *builtin == name);
+        let builtin = Builtin::named(name);
         let is_free_in_snippet = self.is_snippet() && builtin.is_none();
         if words::is_value(name) || is_free_in_snippet || self.scopes.find(name).is_some() {
             return call(Op::CallValue, self.name_value(node), arguments, span);
@@ -93,13 +43,13 @@ impl<'a> Resolver<'a, '_> {
         if let Some(function) = functions.iter().find(|function| function.parameter_count == count) {
             return Expr::op(Op::Call(function.id), arguments, span);
         }
-        if let Some(&(_, builtin, _)) = builtin.filter(|&&(.., wanted)| wanted == count) {
+        if let Some(builtin) = builtin.filter(|builtin| builtin.row().arity().contains(&count)) {
             return Expr::op(Op::Builtin(builtin), arguments, span);
         }
         let counts: Vec<usize> = (self.own_methods().filter(|(method, _)| *method == name))
             .map(|(_, count)| count)
             .chain(functions.iter().map(|function| function.parameter_count))
-            .chain(builtin.map(|&(.., count)| count))
+            .chain(builtin.into_iter().flat_map(|builtin| builtin.row().arity()))
             .collect();
         if counts.is_empty() {
             return self.unknown_function(name, arguments, span);
@@ -122,13 +72,13 @@ impl<'a> Resolver<'a, '_> {
             None => self.outline.blame_lost_imports(self.file, format!("unknown function `{name}`"), name),
         };
         self.name_error(message, arguments, span, |this, error| {
-            if this.outline.find_box(this.file, name).is_some() || builtin_box(name).is_some() {
+            if this.outline.find_box(this.file, name).is_some() || BuiltinBox::named(name).is_some() {
                 return error.with_help(format!("to make an instance, write `new {name}(…)`"));
             }
             let known = (this.own_methods().map(|(method, _)| method))
                 .chain(this.scopes.names().map(|name| -> &str { name }))
                 .chain(this.outline.functions_named.keys().copied())
-                .chain(BUILTIN_FUNCTIONS.map(|(builtin, ..)| builtin))
+                .chain(Builtin::names())
                 .chain(["if", "loop", "while", "match", "return"]);
             error.with_advice_on(name, known)
         })
@@ -149,8 +99,8 @@ impl<'a> Resolver<'a, '_> {
         let span = type_name.span();
         let name = type_name.text().split(['<', '[']).next().unwrap_or_default().trim_end();
         let builtin =
-            builtin_box(name).filter(|_| self.outline.own_or_aliased_box(self.file, name).is_none());
-        match (builtin, arguments.len()) {
+            BuiltinBox::named(name).filter(|_| self.outline.own_or_aliased_box(self.file, name).is_none());
+        match (builtin.map(|builtin| builtin.construction), arguments.len()) {
             (Some(Construction::Object(op)), 0) => Expr::op(op, arguments, span),
             (Some(Construction::Value(default, _)), 0) => Expr::literal(default(), span),
             (Some(Construction::Value(_, Some(convert))), 1) => Expr::op(convert(), arguments, span),
@@ -170,7 +120,7 @@ impl<'a> Resolver<'a, '_> {
         let message = self.unknown_boxes.entry(name).or_insert_with(|| {
             let message =
                 format!("the box `{name}` is not supported: nothing declares it and it is not built in");
-            let known = outline.box_names(file).chain(BUILTIN_BOXES.map(|(builtin, _)| builtin));
+            let known = outline.box_names(file).chain(BuiltinBox::all().map(|builtin| builtin.name));
             match closest(name, known.take(1_000)).first() {
                 Some(close) => format!("{message}; did you mean `{close}`?"),
                 None => message,
@@ -224,8 +174,4 @@ impl<'a> Resolver<'a, '_> {
         }
         wrong_argument_count(&format!("`{}.{name}`", declared.name), counts, count)
     }
-}
-
-fn builtin_box(name: &str) -> Option<Construction> {
-    BUILTIN_BOXES.iter().find(|(builtin, _)| *builtin == name).map(|&(_, construction)| construction)
 }

@@ -6,7 +6,8 @@ use crate::{
     front::modules::FileId,
     ir::{
         declarations::{BoxId, FunctionId, FunctionKind, OrderedMap, Signature},
-        op::{Builtin, Op},
+        library::Builtin,
+        op::Op,
         steptree::{Expr, StepKind},
     },
 };

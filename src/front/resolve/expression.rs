@@ -5,48 +5,15 @@ use crate::{
     base::{diagnostic::Diagnostic, source::Span, symbol::Symbol},
     front::syntax::{Node, Nodes, Rule},
     ir::{
-        op::{BinaryOp, Builtin, Literal, Op, UnaryOp},
+        library::Builtin,
+        op::{BinaryOp, Infix, Literal, Op, UnaryOp},
         steptree::{Expr, ExprKind, StepKind},
     },
 };
 
-#[derive(Clone, Copy)]
-enum Infix {
-    Binary(BinaryOp),
-    And,
-    Or,
-    Coalesce,
-}
-
-/// An operator and how tightly it binds. `|>` and `?:` are looser than all of these.
+/// An operator and its level. `|>` and `?:` are looser than all of these.
 fn infix(operator: Node) -> Option<(Infix, u8)> {
-    use BinaryOp::*;
-    if operator.rule != Rule::infix {
-        return None;
-    }
-    let (op, power) = match operator.text().as_bytes() {
-        b"*" => (Mul, 11),
-        b"/" => (Div, 11),
-        b"%" => (Rem, 11),
-        b"<<" => (Shl, 10),
-        b">>" => (Shr, 10),
-        b"+" => (Add, 9),
-        b"-" => (Sub, 9),
-        b"<" => (Lt, 8),
-        b"<=" => (Le, 8),
-        b">" => (Gt, 8),
-        b">=" => (Ge, 8),
-        b"==" => (Eq, 7),
-        b"!=" => (Ne, 7),
-        b"&" => (BitAnd, 6),
-        b"^" => (BitXor, 5),
-        b"|" => (BitOr, 4),
-        b"&&" | b"and" => return Some((Infix::And, 3)),
-        b"||" | b"or" => return Some((Infix::Or, 2)),
-        b"??" => return Some((Infix::Coalesce, 1)),
-        _ => return None,
-    };
-    Some((Infix::Binary(op), power))
+    (operator.rule == Rule::infix).then(|| Infix::spelled(operator.text()))?
 }
 
 fn is_suffix(node: Node) -> bool {
@@ -82,7 +49,7 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn pipeline(&mut self, nodes: &mut Nodes<'a>) -> Expr {
-        let mut value = self.binary(nodes, 0);
+        let mut value = self.binary(nodes, Infix::LOOSEST_LEVEL);
         while let Some(operator) = nodes.accept(Rule::infix) {
             if operator.text() != "|>" || nodes.peek().is_some_and(|next| next.rule == Rule::prefix) {
                 let error = Diagnostic::error(operator.span(), "the right side of `|>` must be a call alone");
@@ -94,15 +61,15 @@ impl<'a> Resolver<'a, '_> {
         value
     }
 
-    /// Takes the operators that bind tighter than `floor`.
-    fn binary(&mut self, nodes: &mut Nodes<'a>, floor: u8) -> Expr {
+    /// Takes the operators that bind tighter than the level `limit`.
+    fn binary(&mut self, nodes: &mut Nodes<'a>, limit: u8) -> Expr {
         self.chain(|this| {
             let start = nodes.next_token();
             let mut left = this.operand(nodes, None);
-            while let Some((op, power)) = nodes.peek().and_then(infix).filter(|&(_, power)| power > floor) {
+            while let Some((op, level)) = nodes.peek().and_then(infix).filter(|&(_, level)| level < limit) {
                 let span = nodes.required().span();
                 let right_start = nodes.next_token();
-                let right = this.binary(nodes, power);
+                let right = this.binary(nodes, level);
                 let conditions = |left: Expr, right: Expr| {
                     Box::new([left.into_condition(start), right.into_condition(right_start)])
                 };

@@ -9,7 +9,8 @@ use crate::{
     base::{diagnostic::Diagnostic, source::Span, symbol::Symbol},
     front::syntax::{Node, Nodes, Rule},
     ir::{
-        op::{BinaryOp, Builtin, Literal, Op, UnaryOp},
+        library::Builtin,
+        op::{BinaryOp, Literal, Op, UnaryOp},
         steptree::{Block, Catch, Expr, ExprKind, Step, StepKind, Try, VarId},
     },
 };

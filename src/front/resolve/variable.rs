@@ -2,7 +2,6 @@
 
 use super::{
     body::{Resolver, Undeclared},
-    call::is_builtin_function,
     declare::TopLevelFunction,
     signature,
     statement::bad_target,
@@ -16,17 +15,11 @@ use crate::{
     front::syntax::{Node, Nodes, Rule, literal, unsupported, words},
     ir::{
         declarations::{FunctionId, FunctionKind, Signature},
-        op::{BinaryOp, Op, SystemBox},
+        library::{Builtin, SystemBox},
+        op::{BinaryOp, Op},
         steptree::{Expr, StepKind, VarId, add_temporary},
     },
 };
-
-const PREDEFINED: [(&str, SystemBox); 4] = [
-    ("env", SystemBox::Env),
-    ("console", SystemBox::Console),
-    ("__mir__", SystemBox::MirLog),
-    ("hostbridge", SystemBox::HostBridge),
-];
 
 impl<'a> Resolver<'a, '_> {
     pub fn is_snippet(&self) -> bool {
@@ -91,12 +84,12 @@ impl<'a> Resolver<'a, '_> {
         if let Some(lambda) = self.function_value(&self.outline.find_functions(self.file, name)) {
             return Expr::op(Op::FunctionValue(lambda), [], span);
         }
-        if let Some(&(_, system)) = PREDEFINED.iter().find(|(predefined, _)| *predefined == name) {
+        if let Some(system) = SystemBox::predefined(name) {
             return Expr::op(Op::Predefined(system), [], span);
         }
         let message = match unsupported::word(name) {
             Some(message) => message.into(),
-            None if is_builtin_function(name) => format!("`{name}` must be called: write `{name}(…)`"),
+            None if Builtin::named(name).is_some() => format!("`{name}` must be called: write `{name}(…)`"),
             None => self.outline.blame_lost_imports(self.file, format!("unknown name `{name}`"), name),
         };
         self.name_error(message, Vec::new(), span, |this, error| {

@@ -13,10 +13,10 @@ use crate::{
     },
     ir::{
         declarations::{BoxId, BoxType, Declarations, FunctionKind},
-        op::{BinaryOp, Literal, Method, Op, SystemBox},
+        library::{Method, Receiver, Row, SystemBox},
+        op::{BinaryOp, Literal, Op},
         steptree::{Expr, ExprKind, Function, Node, Program},
     },
-    runtime::methods::Receiver,
 };
 
 pub fn find(program: &Program) -> Vec<Diagnostic> {
@@ -98,11 +98,11 @@ impl<'a> Survey<'a> {
         match (op, operands) {
             (Op::SetField(name), _) => _ = self.assigned_fields.insert(name),
             (Op::NewMap, _) => self.keys.extend(operands.iter().step_by(2).filter_map(string)),
-            (Op::CallMethod(_, Method::SetField), [_, name, _]) => {
+            (Op::CallMethod(_, Method::SET_FIELD), [_, name, _]) => {
                 self.assigned_fields.extend(string(name));
                 self.sets_computed_fields |= string(name).is_none();
             }
-            (Op::CallMethod(_, Method::Set), [_, key, _]) => {
+            (Op::CallMethod(_, Method::SET), [_, key, _]) => {
                 self.keys.extend(string(key));
                 self.sets_computed_keys |= !matches!(key.kind, ExprKind::Literal(_));
             }
@@ -160,7 +160,8 @@ impl<'a> Survey<'a> {
 
     fn judge_call(&self, used: &Use, name: Symbol, method: Method) -> Option<Diagnostic> {
         let Use { target, argument_count, span, .. } = *used;
-        let mut arities = Vec::from_iter(receivers(target).filter_map(|receiver| receiver.arity(method)));
+        let mut arities =
+            Vec::from_iter(receivers(target).flat_map(|receiver| receiver.rows(method)).map(Row::arity));
         for owner in self.owners(target, name) {
             if owner.fields.contains_key(&name) || owner.method(name, argument_count).is_some() {
                 return None;
@@ -187,10 +188,11 @@ impl<'a> Survey<'a> {
         let Use { target, span, .. } = *used;
         let method = Method::named(name.as_str());
         let may_be_key = target == Target::Unknown && (self.sets_computed_keys || self.keys.contains(&name));
-        let is_of_env = matches!(target, Target::Unknown | Target::System(SystemBox::Env))
-            && matches!(name.as_str(), "console" | "env");
+        let is_of_system = receivers(target).any(
+            |receiver| matches!(receiver, Receiver::System(system) if system.field(name.as_str()).is_some()),
+        );
         if may_be_key
-            || is_of_env
+            || is_of_system
             || self.may_be_assigned(target, name)
             || self
                 .owners(target, name)
@@ -199,7 +201,7 @@ impl<'a> Survey<'a> {
             return None;
         }
         if self.owners(target, name).next().is_some()
-            || receivers(target).any(|it| it.arity(method).is_some())
+            || receivers(target).any(|it| it.rows(method).next().is_some())
         {
             let message = format!("`{name}` is a method, and without a call it gives only `true`");
             return Some(Diagnostic::warning(span, message).with_help(format!("write `{name}()`")));
@@ -272,7 +274,7 @@ fn judge_new(used: &Use, declared: &BoxType) -> Option<Diagnostic> {
 
 /// The built-in types that the target may be of.
 fn receivers(target: Target) -> impl Iterator<Item = Receiver> {
-    Receiver::all().filter(move |&receiver| match target {
+    Receiver::ALL.into_iter().filter(move |&receiver| match target {
         Target::Unknown => true,
         Target::Exactly(_) | Target::Heir(_) => receiver == Receiver::Instance,
         Target::System(system) => receiver == Receiver::System(system),

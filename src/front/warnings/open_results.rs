@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{
     base::{diagnostic::Diagnostic, limits::MAX_ERRORS, source::Span, symbol::Symbol},
     ir::{
-        op::{BinaryOp, Literal, Method, Op, SystemBox},
+        library::{Method, SystemBox},
+        op::{BinaryOp, Literal, Op},
         steptree::{Expr, ExprKind, Function, Node, Program, Step, StepKind, VarId},
     },
 };
@@ -21,7 +22,7 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
         let is_new_file = |it: &Expr| matches!(it.kind, ExprKind::Op(Op::NewSystem(SystemBox::File), _));
         let files = variables_holding(function, is_new_file);
         let is_open = |expr: &Expr| {
-            let ExprKind::Op(Op::CallMethod(_, Method::Open), operands) = &expr.kind else { return false };
+            let ExprKind::Op(Op::CallMethod(_, Method::OPEN), operands) = &expr.kind else { return false };
             let is_file =
                 is_new_file(&operands[0]) || operands[0].as_var().is_some_and(|it| files.contains(&it));
             matches!(operands.len(), 2 | 3) && (is_file || !has_own_open)

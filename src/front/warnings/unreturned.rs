@@ -8,7 +8,8 @@ use crate::{
     base::{diagnostic::Diagnostic, limits::MAX_ERRORS, source::Span, symbol::Symbol},
     ir::{
         declarations::{FunctionId, FunctionKind},
-        op::{Builtin, Literal, Method, Op},
+        library::{Effect, Method, Row},
+        op::{Literal, Op},
         steptree::{Expr, ExprKind, Function, Node, Program, Step, StepKind, VarId},
     },
 };
@@ -139,26 +140,34 @@ impl Ending<'_> {
     }
 
     fn is_there_for_its_value(&self, op: Op) -> bool {
-        use Builtin::*;
         match op {
             Op::Unary(_) | Op::Binary(_) | Op::Truth | Op::GetField(_) | Op::FunctionValue(_) => true,
             Op::NewArray | Op::NewMap | Op::NewSystem(_) | Op::Shared(_) => true,
-            Op::Builtin(Text | IsType | Abs | Min | Max | Sin | Cos | Weak) => true,
-            Op::New(_) | Op::CallValue | Op::Builtin(AsType | Await) => self.is_wanted,
-            Op::CallMethod(_, method) => self.is_called_for_its_value(method),
+            Op::New(_) | Op::CallValue => self.is_wanted,
+            Op::Builtin(builtin) => self.is_called_for_its_value(builtin.row()),
+            // The receiver is not known, so every row of the name must agree.
+            Op::CallMethod(_, method) => {
+                method != Method::USER_DEFINED
+                    && method.rows().all(|(_, row)| self.is_called_for_its_value(row))
+            }
             _ => false,
         }
     }
 
-    fn is_called_for_its_value(&self, method: Method) -> bool {
-        use Method::*;
-        match method {
-            Push | Set | SetField | Insert | Clear | Sort | Reverse | Fini | Close | UserDefined => false,
-            Log | Print | Println | Info | Debug | Warn | Error | Mark => false,
-            Pop | Remove | Delete | Open | Read | ReadAll | ReadBytes | ReadLine | Write | As | Call => {
-                self.is_wanted
-            }
-            _ => true,
+    fn is_called_for_its_value(&self, row: &Row) -> bool {
+        !row.gives_nothing()
+            && (self.is_wanted || !row.effects.iter().any(|&effect| is_reason_to_call(effect)))
+    }
+}
+
+/// Whether a program may make a call for this effect alone.
+fn is_reason_to_call(effect: Effect) -> bool {
+    use Effect::*;
+    match effect {
+        Checks | WritesElement | MovesElements | RemovesElements | WritesMap | ChangesWorld | RunsCode => {
+            true
         }
+        Fails | Throws | Allocates | ShowsReceiver | RunsProperty => false,
+        ReadsLength | ReadsElement | ReadsElements | ReadsMap | ReadsWorld => false,
     }
 }

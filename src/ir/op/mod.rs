@@ -2,14 +2,14 @@
 //!
 //! Operands are evaluated left to right. `runtime::apply` defines what each operation does.
 
-mod builtin;
 mod check;
+mod infix;
 mod instruction;
 mod literal;
 pub mod print;
 pub mod spelling;
 
-pub use builtin::{Builtin, Method, SystemBox};
+pub use infix::Infix;
 pub use instruction::{InlinedId, Inst, Operand, Operands, Site, ValueId};
 pub use literal::Literal;
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,11 @@ use strum::{EnumIter, EnumString, IntoStaticStr, VariantNames};
 
 use crate::{
     base::symbol::Symbol,
-    ir::declarations::{BoxId, FunctionId},
+    ir::{
+        declarations::{BoxId, FunctionId},
+        library::{Builtin, Gives, Method, SystemBox},
+        types::Type,
+    },
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -120,7 +124,7 @@ impl Op {
     /// Whether it always ends in an error, a throw or the program's exit.
     pub fn never_finishes(self) -> bool {
         matches!(self, Op::Fail(_) | Op::Throw | Op::Rethrow)
-            || matches!(self, Op::Builtin(Builtin::NoMatch | Builtin::Panic | Builtin::Exit))
+            || matches!(self, Op::Builtin(builtin) if builtin.row().gives == Gives::Plain(Type::NEVER))
     }
 
     /// Whether the result is a Bool whatever the operands are.
@@ -181,7 +185,7 @@ pub enum BinaryOp {
 
 impl BinaryOp {
     pub fn symbol(self) -> &'static str {
-        ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">="][self as usize]
+        Infix::Binary(self).symbol()
     }
 
     pub fn is_comparison(self) -> bool {

@@ -4,7 +4,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use strum::IntoEnumIterator;
 
-use super::{Builtin, Inst, Kind, Literal, Op, Operand, ValueId, spelling::Immediate};
+use super::{Inst, Kind, Literal, Op, Operand, ValueId, spelling::Immediate};
 use crate::{
     base::{
         listing::{Class, Line},
@@ -161,8 +161,7 @@ impl InstPrinter<'_> {
 
 /// Whether the operation is run for its effect alone.
 fn is_statement(op: Op) -> bool {
-    use Builtin::{Error, Exit, NoMatch, Panic, Print};
     matches!(op, Op::SetField(_) | Op::SetSlot(_) | Op::CellSet | Op::KeepAlive)
         || matches!(op, Op::Fail(_) | Op::Throw | Op::Rethrow)
-        || matches!(op, Op::Builtin(Print | Error | Panic | Exit | NoMatch))
+        || matches!(op, Op::Builtin(builtin) if builtin.row().gives_nothing())
 }

@@ -4,10 +4,13 @@ use std::{ops::RangeInclusive, str::FromStr};
 
 use strum::VariantNames;
 
-use super::{BinaryOp, Builtin, Op, Scan, UnaryOp};
+use super::{BinaryOp, Op, Scan, UnaryOp};
 use crate::{
     base::symbol::Symbol,
-    ir::declarations::{BoxId, FunctionId},
+    ir::{
+        declarations::{BoxId, FunctionId},
+        library::Builtin,
+    },
 };
 
 /// A part of an operation that is fixed at compile time.
@@ -70,7 +73,7 @@ macro_rules! spellings {
                 let (mnemonic, immediates, operands) = match self {
                     Op::Unary(op) => (op.into(), vec![], 1..=1),
                     Op::Binary(op) => (op.into(), vec![], 2..=2),
-                    Op::Builtin(builtin) => (builtin.into(), vec![], builtin_operands(builtin)),
+                    Op::Builtin(builtin) => (builtin.into(), vec![], builtin.row().arity()),
                     Op::Scan(scan) => (scan.into(), vec![], 4..=4),
                     Op::CallMethod(name, _) => ("call_method", vec![Immediate::Name(name)], 1..=MANY),
                     $(Op::$variant $(($($kind),+))? => {
@@ -131,12 +134,4 @@ spellings! {
     "get_element" GetElement takes 2..=2;
     "char_at" CharAt takes 2..=2;
     "char_code" CharCode takes 2..=2;
-}
-
-fn builtin_operands(builtin: Builtin) -> RangeInclusive<usize> {
-    match builtin {
-        Builtin::Arguments => 0..=0,
-        Builtin::IsType | Builtin::AsType | Builtin::Min | Builtin::Max => 2..=2,
-        _ => 1..=1,
-    }
 }

@@ -13,7 +13,8 @@ use crate::{
     },
     ir::{
         declarations::{BoxId, Declarations, FunctionId},
-        op::{BinaryOp, Builtin, Op},
+        library::Builtin,
+        op::{Infix, Op},
     },
 };
 
@@ -80,29 +81,18 @@ impl<'a> Printer<'a> {
     }
 }
 
-// How tightly a form binds, numbered as in the language reference.
-const POSTFIX: u8 = 1;
-const PREFIX: u8 = 2;
-const LOOSEST: u8 = 14;
+const POSTFIX: u8 = Infix::POSTFIX_LEVEL;
+const PREFIX: u8 = Infix::PREFIX_LEVEL;
+const LOOSEST: u8 = Infix::LOOSEST_LEVEL;
 
 fn level(expr: &Expr) -> u8 {
-    use BinaryOp::*;
     match &expr.kind {
         ExprKind::Op(Op::Truth, operands) => operands.first().map_or(POSTFIX, level),
         ExprKind::Op(Op::Unary(_), _) => PREFIX,
-        ExprKind::Op(Op::Binary(op), _) => match op {
-            Mul | Div | Rem => 3,
-            Shl | Shr => 4,
-            Add | Sub => 5,
-            Lt | Le | Gt | Ge => 6,
-            Eq | Ne => 7,
-            BitAnd => 8,
-            BitXor => 9,
-            BitOr => 10,
-        },
-        ExprKind::And(_) => 11,
-        ExprKind::Or(_) => 12,
-        ExprKind::Coalesce(_) => 13,
+        ExprKind::Op(Op::Binary(op), _) => Infix::Binary(*op).level(),
+        ExprKind::And(_) => Infix::And.level(),
+        ExprKind::Or(_) => Infix::Or.level(),
+        ExprKind::Coalesce(_) => Infix::Coalesce.level(),
         ExprKind::If(_) | ExprKind::Op(Op::SetField(_) | Op::Throw, _) => LOOSEST,
         _ => POSTFIX,
     }
@@ -284,9 +274,9 @@ impl Writer<'_> {
             ExprKind::Literal(literal) => _ = self.line.push(Class::Literal, literal),
             ExprKind::Var(variable) => self.variable(*variable),
             ExprKind::Op(op, operands) => self.operation(*op, operands, own),
-            ExprKind::And(sides) => self.infix(&sides[0], "&&", &sides[1], own),
-            ExprKind::Or(sides) => self.infix(&sides[0], "||", &sides[1], own),
-            ExprKind::Coalesce(sides) => self.infix(&sides[0], "??", &sides[1], own),
+            ExprKind::And(sides) => self.infix(&sides[0], Infix::And, &sides[1]),
+            ExprKind::Or(sides) => self.infix(&sides[0], Infix::Or, &sides[1]),
+            ExprKind::Coalesce(sides) => self.infix(&sides[0], Infix::Coalesce, &sides[1]),
             ExprKind::If(parts) => {
                 self.expr(&parts[0], LOOSEST - 1);
                 self.led_by(&[" ? "], &parts[1]);
@@ -302,10 +292,10 @@ impl Writer<'_> {
         }
     }
 
-    fn infix(&mut self, left: &Expr, symbol: &str, right: &Expr, own: u8) {
-        self.expr(left, own);
-        self.put(&[" ", symbol, " "]);
-        self.expr(right, own - 1);
+    fn infix(&mut self, left: &Expr, operator: Infix, right: &Expr) {
+        self.expr(left, operator.level());
+        self.put(&[" ", operator.symbol(), " "]);
+        self.expr(right, operator.level() - 1);
     }
 
     fn selection(&mut self, selection: &Match) {
@@ -339,7 +329,7 @@ impl Writer<'_> {
                 self.put(&[op.symbol()]);
                 self.expr(value, PREFIX);
             }
-            (Op::Binary(op), [left, right]) => self.infix(left, op.symbol(), right, own),
+            (Op::Binary(op), [left, right]) => self.infix(left, Infix::Binary(op), right),
             (Op::NewArray, _) => {
                 self.put(&["["]);
                 self.separated(operands, ", ", |out, element| out.expr(element, LOOSEST));

@@ -8,8 +8,9 @@ use crate::{
         declarations::{BoxId, Declarations, FunctionId},
         effects::Effects,
         facts::Facts,
+        library::{Effect, Method, Receiver, Row, Takes},
         mir::{Function, Module},
-        op::{BinaryOp, Builtin, Inst, Kind, Literal, Method, Op, Operand, UnaryOp, ValueId},
+        op::{BinaryOp, Inst, Kind, Literal, Op, Operand, UnaryOp, ValueId},
         types::Type,
     },
 };
@@ -161,14 +162,8 @@ impl Judge<'_> {
                 let callee = lambda.and_then(|id| self.known.declarations.overload(id, self.args.len()));
                 callee.map_or(Footprint::doing(Effects::ALL), |callee| self.call(callee))
             }
-            Op::CallMethod(name, method) => {
-                let kinds = self.ty(0).kinds();
-                kinds.fold(pure, |all, kind| all.or(self.method(kind, name, method)))
-            }
-            Op::Builtin(Builtin::Abs | Builtin::Min | Builtin::Max | Builtin::Sin | Builtin::Cos) => {
-                pure.with(Effects::FAILS)
-            }
-            Op::Builtin(_) => self.unknown(Effects::WORLD),
+            Op::CallMethod(name, method) => self.method(name, method),
+            Op::Builtin(builtin) => self.row(builtin.row(), 0),
             Op::Fail(_) => Footprint::doing(Effects::FAILS),
             Op::Throw | Op::Rethrow => Footprint::doing(Effects::THROWS | Effects::WORLD | Effects::FAILS),
             Op::ThrownAt => Footprint::doing(Effects::WORLD | Effects::ALLOCATES),
@@ -219,12 +214,6 @@ impl Judge<'_> {
         self.text(ty).failing_unless(!ty.without(Kind::Str).may_point_to_heap())
     }
 
-    /// Something that may fail, allocate, and take the text form of any operand.
-    fn unknown(&mut self, effects: Effects) -> Footprint {
-        let operands = (0..self.args.len()).fold(Type::STR, |all, index| all.union(self.ty(index)));
-        Footprint::doing(self.text(operands).effects | effects | Effects::ALLOCATES | Effects::FAILS)
-    }
-
     /// Any call may run out of stack.
     fn call(&mut self, callee: FunctionId) -> Footprint {
         Footprint::doing((self.effects_of)(Callee::Function(callee)) | Effects::FAILS)
@@ -271,65 +260,63 @@ impl Judge<'_> {
         instances.or(Footprint::doing(maps | Effects::FAILS))
     }
 
-    fn method(&mut self, kind: Kind, name: Symbol, method: Method) -> Footprint {
-        use Kind::{Array, Map};
-        use Method::*;
-        let (pure, count) = (Footprint::PURE, self.args.len() - 1);
-        let (int, text) = (Type::INT, Type::STR);
-        let resizes = Effects::ELEMENTS | Effects::LENGTHS | Effects::FAILS;
-        match (kind, method) {
-            (Kind::Instance, Fini) | (Kind::Function, Call) => Footprint::doing(Effects::ALL),
-            (Kind::Instance, _) => self.for_each_box(|judge, id| {
+    fn method(&mut self, name: Symbol, method: Method) -> Footprint {
+        let (receiver, count) = (self.ty(0), self.args.len() - 1);
+        let mut all = match receiver.may_be(Kind::Instance) {
+            false => Footprint::PURE,
+            // The runtime wraps the user's `fini`.
+            true if method == Method::FINI => Footprint::doing(Effects::ALL),
+            true => self.for_each_box(|judge, id| {
                 let callee = judge.known.declarations.boxes[id].method(name, count);
                 callee.map_or(Footprint::doing(Effects::ALL), |callee| judge.call(callee))
             }),
-            (_, Is | As) => self.unknown(Effects::NONE),
-            (Kind::Null, _) => pure.with(Effects::FAILS),
+        };
+        if all.effects == Effects::ALL {
+            return all;
+        }
+        for kind in receiver.without(Kind::Instance).kinds() {
+            for row in Receiver::all_of(receiver, kind).map(|receiver| receiver.row(method, count)) {
+                all = row.map_or(all.with(Effects::FAILS), |row| all.or(self.row(row, 1)));
+            }
+        }
+        all
+    }
 
-            (Kind::Str, Length | Size | Len | IsEmpty) => pure.failing_unless(count == 0),
-            (Kind::Str, Substring) => pure.failing_unless(self.takes(&[int]) || self.takes(&[int, int])),
-            (Kind::Str, CharAt | CharCodeAt) => pure.failing_unless(self.takes(&[int])),
-            (Kind::Str, IndexOf | Find | LastIndexOf) if self.takes(&[text, int]) => pure,
-            (Kind::Str, IndexOf | Find | LastIndexOf | Contains | StartsWith | EndsWith)
-                if self.takes(&[text]) =>
-            {
-                pure
+    /// A built-in whose arguments are the operands from `first` on.
+    fn row(&mut self, row: &Row, first: usize) -> Footprint {
+        let (mut all, mut stored) = (Footprint::PURE, Type::NEVER);
+        for (takes, index) in row.takes().zip(first..self.args.len()) {
+            let ty = self.ty(index);
+            all = all.failing_unless(takes.accepted().covers(ty));
+            match takes {
+                Takes::Text => all = all.or(self.text(ty)),
+                Takes::Key => all = all.or(self.key(ty)),
+                Takes::Stored => stored = stored.union(ty),
+                Takes::Integer | Takes::Number | Takes::String | Takes::Any | Takes::Many => {}
             }
+        }
+        row.effects.iter().fold(all, |all, &effect| all.or(self.effect(effect, stored)))
+    }
 
-            (Array, Length | Size | Len | IsEmpty) => {
-                Footprint::reading(Effects::LENGTHS).failing_unless(count == 0)
-            }
-            (Array, Get) => Footprint::reading(Effects::elements(self.function.values[self.dest].ty))
-                .failing_unless(self.takes(&[int])),
-            (Array, Set | Push) => Footprint::doing(
-                Effects::elements(self.ty(count)) | Effects::LENGTHS | Effects::FAILS | Effects::ALLOCATES,
-            ),
-            (Array, Pop | Remove | Reverse) => Footprint::doing(resizes),
-            (Array, Insert | Sort | Clear) => Footprint::doing(resizes | Effects::ALLOCATES),
-
-            (Map, Length | Size | Len | IsEmpty) => {
-                Footprint::reading(Effects::MAPS).failing_unless(count == 0)
-            }
-            (Map, Get | GetField | Has) if count == 1 => {
-                Footprint::reading(Effects::MAPS).or(self.key(self.ty(1)))
-            }
-            (Map, Set | SetField | Delete | Remove | Clear) => {
-                let key = if count == 0 { pure } else { self.key(self.ty(1)) };
-                Footprint::doing(key.effects | Effects::MAPS | Effects::ALLOCATES | Effects::FAILS)
-            }
-
-            (Kind::Int | Kind::Float, ToInteger | ToFloat | Abs) => pure.failing_unless(count == 0),
-            (Kind::Host, Sqrt | Sin | Cos | Tan | Exp | Log | Log10 | Abs | Floor | Ceil | Round)
-                if self.ty(0) == Type::MATH_BOX =>
-            {
-                pure.failing_unless(self.takes(&[Type::NUMBER]))
-            }
-            (Kind::Host, Min | Max | Pow) if self.ty(0) == Type::MATH_BOX => {
-                pure.failing_unless(self.takes(&[Type::NUMBER; 2]))
-            }
-            (Kind::Host, _) if method.reads_text() => self.unknown(Effects::WORLD | Effects::THROWS),
-            (Kind::Host, _) => self.unknown(Effects::WORLD),
-            _ => self.unknown(Effects::NONE),
+    /// `stored` is the type of the argument that the receiver keeps.
+    fn effect(&mut self, effect: Effect, stored: Type) -> Footprint {
+        // Running out of memory is a failure too.
+        let allocates = Effects::ALLOCATES | Effects::FAILS;
+        let whole_arrays = Effects::ELEMENTS | Effects::LENGTHS;
+        match effect {
+            Effect::Fails | Effect::Checks => Footprint::PURE.with(Effects::FAILS),
+            Effect::Throws => Footprint::doing(Effects::THROWS),
+            Effect::Allocates => Footprint::doing(allocates),
+            Effect::ShowsReceiver => self.text(self.ty(0)),
+            Effect::ReadsLength => Footprint::reading(Effects::LENGTHS),
+            Effect::ReadsElement => Footprint::reading(Effects::elements(self.function.values[self.dest].ty)),
+            Effect::ReadsElements => Footprint::reading(whole_arrays),
+            Effect::WritesElement => Footprint::doing(Effects::elements(stored) | Effects::LENGTHS),
+            Effect::MovesElements | Effect::RemovesElements => Footprint::doing(whole_arrays),
+            Effect::ReadsMap => Footprint::reading(Effects::MAPS),
+            Effect::WritesMap => Footprint::doing(Effects::MAPS),
+            Effect::ReadsWorld | Effect::ChangesWorld => Footprint::doing(Effects::WORLD | allocates),
+            Effect::RunsProperty | Effect::RunsCode => Footprint::doing(Effects::ALL),
         }
     }
 }

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 use crate::ir::{
     cfg::BlockId,
     declarations::{BoxId, FunctionId},
+    library::Method,
     mir::{Function, Module, Terminator},
-    op::{Inst, Method, Op, Operand},
+    op::{Inst, Op, Operand},
 };
 
 /// By box, a bit for each such slot. It is a fact about every run, so it outlives the calls that show it.
@@ -146,7 +147,7 @@ impl Search<'_> {
             _ => None,
         };
         let callee = match inst.op {
-            Op::CallMethod(_, Method::Fini) => None,
+            Op::CallMethod(_, Method::FINI) => None,
             Op::CallMethod(name, _) => declared.method(name, inst.args.len() - 1),
             Op::GetField(name) => declared.properties.get(&name).copied(),
             Op::Call(callee) => Some(callee),

@@ -1,9 +1,10 @@
-//! The types that operators and built-in methods give when they succeed. `NEVER` means that they cannot.
+//! The types that operators give when they succeed. `NEVER` means that they cannot.
 
 use crate::{
     ir::{
+        library::Method,
         mir::Function,
-        op::{BinaryOp, Kind, Literal, Method, Op, Operand, UnaryOp},
+        op::{BinaryOp, Kind, Literal, Op, Operand, UnaryOp},
         types::Type,
     },
     runtime::arithmetic,
@@ -58,64 +59,6 @@ pub fn chosen_number(arguments: impl Iterator<Item = Type>) -> Type {
     arguments.fold(Type::NEVER, Type::union).intersection(Type::NUMBER)
 }
 
-/// What a built-in method gives.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Gives {
-    Plain(Type),
-    Receiver,
-    /// What the receiver holds, or null.
-    Content,
-    /// A new array of what the receiver holds.
-    Contents,
-    /// A new array of that type.
-    ArrayOf(Type),
-    ChosenNumber,
-}
-
-/// Leaves out the methods that run user code: `call`, and `getField`, `setField` and `fini` on an instance.
-pub fn method(receiver: Type, kind: Kind, method: Method) -> Gives {
-    use Kind::{Array, Float, Host, Int, Map, Null};
-    use Method::*;
-    let is_text = kind == Kind::Str;
-    Gives::Plain(match (kind, method) {
-        (_, As) => return Gives::Receiver,
-        (_, Is) => Type::BOOL,
-        (Null, _) => Type::NEVER,
-        (_, ToString | Str | TypeName | TypeNameCamel) => Type::STR,
-        (_, Equals) => Type::BOOL,
-        (Int | Float | Kind::Str, ToInteger) => Type::INT,
-        (Int | Float, ToFloat) => Type::FLOAT,
-        (Int | Float, Abs) => return Gives::Receiver,
-
-        (Kind::Str | Array | Map, Length | Size | Len) => Type::INT,
-        (Kind::Str | Array | Map, IsEmpty) | (Kind::Str | Array, Contains) => Type::BOOL,
-        (Kind::Str | Array, IndexOf) => Type::INT,
-        (_, Find | LastIndexOf | CharCodeAt) if is_text => Type::INT,
-        (_, StartsWith | EndsWith) if is_text => Type::BOOL,
-        (_, Substring | Trim | Replace | Concat | CharAt) if is_text => Type::STR,
-        (_, ToUpperCase | ToUpper | Upper | ToLowerCase | ToLower | Lower) if is_text => Type::STR,
-        (Kind::Str, Split) | (Map, Keys) => return Gives::ArrayOf(Type::STR),
-
-        (Array, Get | Pop | Remove) | (Map, Get | GetField) | (Host, WeakToStrong) => return Gives::Content,
-        (Array, Slice) | (Map, Values) => return Gives::Contents,
-        (Array, Set | Push | Insert | Reverse | Sort | Clear) | (Map, Set | SetField | Clear) => Type::NULL,
-        (Array, Join) => Type::STR,
-        (Map, Has | Delete | Remove) => Type::BOOL,
-
-        (Host, Abs | Min | Max) => return Gives::ChosenNumber,
-        (Host, ReadBytes) => return Gives::ArrayOf(Type::INT),
-        (Host, Floor | Ceil | Round | Now | NowMs | Open | Write) => Type::INT,
-        (Host, Sqrt | Sin | Cos | Tan | Exp | Log10 | Pow | GetPi | GetE) => Type::FLOAT,
-        (Host, Log) if receiver.intersection(Type::of(Host)) == Type::MATH_BOX => Type::FLOAT,
-        (Host, Log) => Type::FLOAT.union(Type::NULL),
-        (Host, Get | ReadLine) => Type::STR.union(Type::NULL),
-        (Host, Read | ReadAll | Join | Dirname | Basename | Extname | Normalize) => Type::STR,
-        (Host, Exists | IsAbs) => Type::BOOL,
-        (Host, _) => Type::NULL,
-        _ => Type::NEVER,
-    })
-}
-
 /// The outcome of a test, if constants or types decide it and it cannot fail.
 pub fn decided(function: &Function, op: Op, operands: &[Operand]) -> Option<bool> {
     if !op.gives_bool() {
@@ -152,7 +95,7 @@ pub fn constant(op: Op, operands: &[Operand]) -> Option<Literal> {
         }
         (&[Const(operand)], Op::Unary(op)) => arithmetic::pure_unary(op, operand.into())?.to_literal(),
         (&[Const(operand)], Op::Truth) => arithmetic::truth(operand.into()).map(Literal::Bool),
-        (&[Const(Literal::Str(text))], Op::CallMethod(_, Method::Length | Method::Size | Method::Len)) => {
+        (&[Const(Literal::Str(text))], Op::CallMethod(_, Method::LENGTH)) => {
             Some(Literal::Int(text.as_str().chars().count() as i64))
         }
         (&[Const(Literal::Str(text)), Const(Literal::Int(index))], Op::CharCode) => {

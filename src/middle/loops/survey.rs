@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use crate::{
     base::source::Span,
     ir::{
-        op::{BinaryOp, Builtin, Literal, Method, Op},
+        library::{Builtin, Method},
+        op::{BinaryOp, Literal, Op},
         steptree::{Expr, ExprKind, Function, Node, StepKind, VarId},
     },
 };
@@ -112,7 +113,7 @@ impl Survey {
             ExprKind::Var(variable) => self.variables.get(variable).is_some_and(|it| it.starts_as_text),
             ExprKind::Literal(Literal::Str(_)) | ExprKind::Op(Op::Builtin(Builtin::Text), _) => true,
             ExprKind::Op(Op::CallMethod(_, method), _) => {
-                matches!(method, Method::Substring | Method::CharAt | Method::ToString | Method::Trim)
+                matches!(method, Method::SUBSTRING | Method::CHAR_AT | Method::TO_STRING | Method::TRIM)
             }
             _ => false,
         }

@@ -8,7 +8,8 @@ use crate::{
     base::{source::Span, symbol::Symbol},
     ir::{
         joinir::JoinKind,
-        op::{BinaryOp, Builtin, Literal, Op, Operand, Operands},
+        library::Builtin,
+        op::{BinaryOp, Literal, Op, Operand, Operands},
         steptree::{Block, Catch, Step, Try, layout::EnvLayout},
     },
 };

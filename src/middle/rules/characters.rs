@@ -8,7 +8,8 @@ use std::ops::{BitAnd, BitOr, Not};
 use super::types::Types;
 use crate::{
     ir::{
-        op::{BinaryOp, Kind, Literal, Method, Op, UnaryOp},
+        library::Method,
+        op::{BinaryOp, Kind, Literal, Op, UnaryOp},
         steptree::{Expr, ExprKind, Node, Step, StepKind, VarId},
     },
     middle::loops::Survey,
@@ -335,7 +336,7 @@ impl<'a> Reader<'a> {
     /// The result of an operation, if what is known of its operands shows that it is pure.
     fn operation(&mut self, expr: &Expr, chars: Chars, path: &Path) -> Option<Known> {
         let ExprKind::Op(op, operands) = &expr.kind else { return None };
-        let is_lookup = matches!(op, Op::CallMethod(_, Method::IndexOf | Method::Find | Method::Contains));
+        let is_lookup = matches!(op, Op::CallMethod(_, Method::INDEX_OF | Method::FIND | Method::CONTAINS));
         if !is_lookup && !op.gives_bool() {
             return None;
         }
@@ -347,7 +348,7 @@ impl<'a> Reader<'a> {
             (Op::CallMethod(_, method), &[Known::Literal(Literal::Str(text)), Known::Character]) => {
                 let index = Known::IndexIn(text.as_str());
                 match method {
-                    Method::Contains => compare(BinaryOp::Ge, index, Known::Literal(Literal::Int(0)))?,
+                    Method::CONTAINS => compare(BinaryOp::Ge, index, Known::Literal(Literal::Int(0)))?,
                     _ => return Some(index),
                 }
             }

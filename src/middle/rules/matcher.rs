@@ -19,7 +19,8 @@ use crate::{
     base::source::Span,
     ir::{
         declarations::Declarations,
-        op::{BinaryOp, Kind, Method, Op, UnaryOp},
+        library::Method,
+        op::{BinaryOp, Kind, Op, UnaryOp},
         steptree::{Block, Expr, ExprKind, Node, Step, StepKind, VarId, Variable, query::same_steps},
     },
     middle::loops::{Loop, LoopSummary, Survey},
@@ -455,7 +456,7 @@ impl<'a> Matcher<'a> {
             ExprKind::Op(Op::Binary(op), sides) => {
                 !op.is_comparison() && sides.iter().all(|side| self.is_assumed_int(side))
             }
-            ExprKind::Op(Op::CallMethod(_, Method::Length | Method::Size | Method::Len), operands) => {
+            ExprKind::Op(Op::CallMethod(_, Method::LENGTH), operands) => {
                 [Kind::Str, Kind::Array, Kind::Map].into_iter().any(|kind| is_assumed(&operands[0], kind))
             }
             _ => self.hole_of_kind(pattern, HoleKind::Int).is_some(),

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     ir::{
-        op::{BinaryOp, Builtin, Kind, Literal, Method, Op, UnaryOp},
+        library::{Builtin, Effect, Gives, Method, Receiver, Row, Takes},
+        op::{BinaryOp, Kind, Literal, Op, UnaryOp},
         steptree::{Expr, ExprKind, Node, Step, StepKind, VarId, Variable},
     },
     middle::loops::LoopSummary,
@@ -36,24 +37,29 @@ pub struct Analysis {
     pub impurity: Option<Impurity>,
 }
 
-/// The operand kinds and the result kind of a built-in String method that cannot fail.
-fn string_method(method: Method, arguments: usize) -> Option<(&'static [Kind], Kind)> {
-    use {
-        Kind::{Bool, Int, Str},
-        Method::*,
+/// The row of a method that has no effect and cannot fail on a String, an array or a map, if each argument is of its
+/// [`safe_kind`]. As with `+`, running out of memory does not count.
+fn pure_method(receiver: Kind, method: Method, count: usize) -> Option<&'static Row> {
+    use Effect::*;
+    let is_harmless = |effect: &Effect| match effect {
+        Allocates | ReadsLength | ReadsElement | ReadsElements | ReadsMap => true,
+        ShowsReceiver => receiver == Kind::Str,
+        Fails | Checks | Throws | ReadsWorld | ChangesWorld | RunsProperty | RunsCode => false,
+        WritesElement | MovesElements | RemovesElements | WritesMap => false,
     };
-    Some(match (method, arguments) {
-        (Length | Size | Len | ToInteger, 0) => (&[Str], Int),
-        (IsEmpty, 0) => (&[Str], Bool),
-        (Trim | ToString | ToUpperCase | ToUpper | Upper | ToLowerCase | ToLower | Lower, 0) => (&[Str], Str),
-        (Substring | CharAt, 1) => (&[Str, Int], Str),
-        (Substring, 2) => (&[Str, Int, Int], Str),
-        (CharCodeAt, 1) => (&[Str, Int], Int),
-        (IndexOf | Find | LastIndexOf, 1) => (&[Str, Str], Int),
-        (IndexOf | Find | LastIndexOf, 2) => (&[Str, Str, Int], Int),
-        (Contains | StartsWith | EndsWith, 1) => (&[Str, Str], Bool),
-        _ => return None,
-    })
+    let row = Receiver::of_kind(receiver)?.row(method, count)?;
+    // A new array could be told from the one that another call gives.
+    let makes_no_object = matches!(row.gives, Gives::Plain(_) | Gives::ContentOrNull);
+    (makes_no_object && row.effects.iter().all(is_harmless)).then_some(row)
+}
+
+/// The kind that a rule asks of an argument, so that the call neither fails nor runs user code.
+fn safe_kind(takes: Takes) -> Option<Kind> {
+    match takes {
+        Takes::Integer | Takes::Number | Takes::Key => Some(Kind::Int),
+        Takes::String | Takes::Text => Some(Kind::Str),
+        Takes::Stored | Takes::Any | Takes::Many => None,
+    }
 }
 
 fn kind_of(literal: Literal) -> Kind {
@@ -77,13 +83,18 @@ pub fn require(expr: &Expr, kind: Kind, assumed: &mut Assumed) -> bool {
                 true
             }
         },
-        ExprKind::Op(Op::CallMethod(_, Method::Length | Method::Size | Method::Len), operands) if matches!(&operands[..], [only] if is_collection(only, assumed)) => {
+        ExprKind::Op(Op::CallMethod(_, Method::LENGTH), operands) if matches!(&operands[..], [only] if is_collection(only, assumed)) => {
             kind == Kind::Int
         }
-        ExprKind::Op(Op::CallMethod(_, method), operands) => string_method(*method, operands.len() - 1)
-            .is_some_and(|(needed, result)| {
-                result == kind && operands.iter().zip(needed).all(|(it, &kind)| require(it, kind, assumed))
-            }),
+        ExprKind::Op(Op::CallMethod(_, method), operands) => {
+            pure_method(Kind::Str, *method, operands.len() - 1).is_some_and(|row| {
+                let needed = std::iter::once(Some(Kind::Str)).chain(row.takes().map(safe_kind));
+                let meets = |(operand, needed): (_, Option<Kind>)| {
+                    needed.is_some_and(|it| require(operand, it, assumed))
+                };
+                row.gives.kind() == Some(kind) && operands.iter().zip(needed).all(meets)
+            })
+        }
         ExprKind::Op(op, operands) => {
             let keeps_kind = match op {
                 Op::Binary(BinaryOp::Add) => matches!(kind, Kind::Int | Kind::Float | Kind::Str),
@@ -231,21 +242,16 @@ fn operation(op: Op, kinds: &[Option<Kind>], operands: &[Expr]) -> Analysis {
         ) => gives(Float, true),
         (Op::Binary(_) | Op::Unary(_), _) => unknown(Impurity::MayFail),
         (Op::Scan(_), _) => gives(Int, kinds == [Some(Str), Some(Int), Some(Int), Some(Str)]),
-        (Op::CallMethod(_, method), [Some(Str), arguments @ ..]) => {
-            match string_method(method, arguments.len()) {
-                Some((needed, result)) => {
-                    let fits = kinds.iter().zip(needed).all(|(kind, needed)| *kind == Some(*needed));
-                    Analysis { kind: Some(result), impurity: (!fits).then_some(Impurity::Call) }
-                }
-                None => unknown(Impurity::Call),
-            }
+        (Op::CallMethod(_, method), &[Some(receiver @ (Str | Array | Map)), ref arguments @ ..]) => {
+            let Some(row) = pure_method(receiver, method, arguments.len()) else {
+                return unknown(Impurity::Call);
+            };
+            let fits = arguments
+                .iter()
+                .zip(row.takes())
+                .all(|(&kind, takes)| kind.is_some() && kind == safe_kind(takes));
+            Analysis { kind: row.gives.kind(), impurity: (!fits).then_some(Impurity::Call) }
         }
-        (Op::CallMethod(_, method), [Some(Array | Map), arguments @ ..]) => match (method, arguments) {
-            (Method::Length | Method::Size | Method::Len, []) => gives(Int, true),
-            (Method::IsEmpty, []) => gives(Bool, true),
-            (Method::Get, [Some(Int)]) => Analysis::default(),
-            _ => unknown(Impurity::Call),
-        },
         (Op::Builtin(Builtin::Print) | Op::SetField(_) | Op::Throw, _) => unknown(Impurity::Effect),
         _ => unknown(Impurity::Call),
     }

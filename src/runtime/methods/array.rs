@@ -1,8 +1,8 @@
 //! The methods of an ArrayBox.
 
-use super::{Call, common};
+use super::Call;
 use crate::{
-    ir::op::Method::*,
+    ir::library::methods::ArrayMethod::{self, *},
     runtime::{
         Array, Engine, Outcome, Unwind, Value,
         arithmetic::equals,
@@ -12,34 +12,38 @@ use crate::{
 };
 
 #[inline]
-pub(super) fn call(engine: &mut impl Engine, array: Array, call: &Call) -> Outcome<Value> {
-    let (runtime, length) = (engine.runtime(), array.length());
-    let position = |sought: Value| array.elements().position(|element| equals(element, sought));
-    match (call.method, call.arguments) {
-        (Length | Size | Len, []) => return Ok(Value::int(length as i64)),
-        (IsEmpty, []) => return Ok(Value::bool(length == 0)),
-        (Get, &[index]) => return Ok(array.get(call.int(runtime, index)?)),
-        (Pop, []) => return Ok(array.pop()),
-        (IndexOf, &[sought]) => return Ok(Value::int(position(sought).map_or(-1, |index| index as i64))),
-        (Contains, &[sought]) => return Ok(Value::bool(position(sought).is_some())),
-        (Join, &[separator]) => return join(engine, array, separator),
-        (Remove, &[index]) => return Ok(array.remove(call.int(runtime, index)?)),
-        (Slice, &[from] | &[from, _]) => {
-            let from = call.int(runtime, from)?.max(0) as usize;
+pub(super) fn call(
+    engine: &mut impl Engine,
+    array: Array,
+    method: ArrayMethod,
+    call: &Call,
+) -> Outcome<Value> {
+    let (runtime, arguments, length) = (engine.runtime(), call.arguments, array.length());
+    let position = || array.elements().position(|element| equals(element, arguments[0]));
+    match method {
+        Length => return Ok(Value::int(length as i64)),
+        IsEmpty => return Ok(Value::bool(length == 0)),
+        Get => return Ok(array.get(call.int(runtime, 0)?)),
+        Pop => return Ok(array.pop()),
+        IndexOf => return Ok(Value::int(position().map_or(-1, |index| index as i64))),
+        Contains => return Ok(Value::bool(position().is_some())),
+        Join => return join(engine, array, arguments[0]),
+        Remove => return Ok(array.remove(call.int(runtime, 0)?)),
+        Slice => {
+            let from = call.int(runtime, 0)?.max(0) as usize;
             let to = usize::try_from(call.int_or(runtime, 1, -1)?).map_or(length, |to| to.min(length));
             return Ok(array.slice(runtime, from.min(to)..to)?.value());
         }
-        (Set, &[index, value]) => array.set(runtime, call.int(runtime, index)?, value)?,
-        (Push, &[value]) => array.push(runtime, value)?,
-        (Insert, &[index, value]) => array.insert(runtime, call.int(runtime, index)?, value)?,
-        (Reverse, []) => array.reverse(),
-        (Sort, []) => {
+        Set => array.set(runtime, call.int(runtime, 0)?, arguments[1])?,
+        Push => array.push(runtime, arguments[0])?,
+        Insert => array.insert(runtime, call.int(runtime, 0)?, arguments[1])?,
+        Reverse => array.reverse(),
+        Sort => {
             if !array.sort() {
                 return Err(Unwind::error("`sort` needs elements that are all numbers or all Strings"));
             }
         }
-        (Clear, []) => array.clear(),
-        _ => return common(engine, call),
+        Clear => array.clear(),
     }
     Ok(Value::NULL)
 }

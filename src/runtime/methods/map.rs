@@ -1,8 +1,8 @@
 //! The methods of a MapBox.
 
-use super::{Call, common};
+use super::Call;
 use crate::{
-    ir::op::Method::*,
+    ir::library::methods::MapMethod::{self, *},
     runtime::{Engine, Key, Map, Outcome, Value, text::key_text},
 };
 
@@ -12,31 +12,31 @@ fn key_of(engine: &mut impl Engine, key: Value) -> Outcome<Key> {
 }
 
 #[inline]
-pub(super) fn call(engine: &mut impl Engine, map: Map, call: &Call) -> Outcome<Value> {
-    Ok(match (call.method, call.arguments) {
-        (Get | GetField, &[key]) => map.get(key_of(engine, key)?),
-        (Set | SetField, &[key, value]) => {
-            let key = key_of(engine, key)?;
-            map.set(engine.runtime(), key, value)?;
+pub(super) fn call(engine: &mut impl Engine, map: Map, method: MapMethod, call: &Call) -> Outcome<Value> {
+    let arguments = call.arguments;
+    Ok(match method {
+        Length => Value::int(map.size() as i64),
+        IsEmpty => Value::bool(map.size() == 0),
+        Get => map.get(key_of(engine, arguments[0])?),
+        Set => {
+            let key = key_of(engine, arguments[0])?;
+            map.set(engine.runtime(), key, arguments[1])?;
             Value::NULL
         }
-        (Has, &[key]) => Value::bool(map.has(key_of(engine, key)?)),
-        (Delete | Remove, &[key]) => {
-            let key = key_of(engine, key)?;
+        Has => Value::bool(map.has(key_of(engine, arguments[0])?)),
+        Delete => {
+            let key = key_of(engine, arguments[0])?;
             Value::bool(map.remove(engine.runtime(), key)?)
         }
-        (Size | Length | Len, []) => Value::int(map.size() as i64),
-        (IsEmpty, []) => Value::bool(map.size() == 0),
-        (Keys | Values, []) => {
+        Keys | Values => {
             let entries = map.sorted_entries(engine.runtime()).into_iter();
             let chosen: Vec<Value> =
-                entries.map(|(key, value)| if call.method == Keys { key.value() } else { value }).collect();
+                entries.map(|(key, value)| if method == Keys { key.value() } else { value }).collect();
             engine.runtime().new_array(&chosen)?.value()
         }
-        (Clear, []) => {
+        Clear => {
             map.clear();
             Value::NULL
         }
-        _ => return common(engine, call),
     })
 }

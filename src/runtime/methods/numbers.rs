@@ -1,23 +1,37 @@
-//! The methods of a MathBox, which the built-in functions and the methods of numbers share.
+//! The methods of numbers and of a MathBox. The built-in functions share the latter.
 
-use super::wrong_argument;
+use super::{Call, wrong_argument};
 use crate::{
-    ir::op::{BinaryOp, Method},
+    ir::{
+        library::methods::{MathMethod, NumberMethod},
+        op::BinaryOp,
+    },
     runtime::{Outcome, Runtime, Value, arithmetic::pure_binary},
 };
 
+pub(super) fn call(runtime: &Runtime, method: NumberMethod, call: &Call) -> Outcome<Value> {
+    let number = call.receiver;
+    match method {
+        NumberMethod::ToInteger => Ok(rounded(number, f64::trunc)),
+        NumberMethod::ToFloat => Ok(number.as_number().map_or(number, Value::float)),
+        NumberMethod::Abs => math(runtime, MathMethod::Abs, &[number]),
+    }
+}
+
 /// An Integer, saturating; NaN gives 0.
-pub(super) fn rounded(number: Value, round: fn(f64) -> f64) -> Value {
+fn rounded(number: Value, round: fn(f64) -> f64) -> Value {
     number.as_float().map_or(number, |float| Value::int(round(float) as i64))
 }
 
-/// `method` is one of a MathBox's, and `arguments` are as many as it takes.
+/// `arguments` are as many as the method takes.
 #[inline]
-pub fn math(runtime: &Runtime, method: Method, arguments: &[Value]) -> Outcome<Value> {
+pub fn math(runtime: &Runtime, method: MathMethod, arguments: &[Value]) -> Outcome<Value> {
+    use MathMethod::*;
+    let name = || MathMethod::ROWS[method as usize].names[0];
     let mut numbers = [0.0; 2];
     for (number, &argument) in numbers.iter_mut().zip(arguments) {
         *number =
-            argument.as_number().ok_or_else(|| wrong_argument(runtime, method, "a number", argument))?;
+            argument.as_number().ok_or_else(|| wrong_argument(runtime, name(), "a number", argument))?;
     }
     let [x, y] = numbers;
     let second_if = |op| {
@@ -25,22 +39,21 @@ pub fn math(runtime: &Runtime, method: Method, arguments: &[Value]) -> Outcome<V
         arguments[usize::from(holds)]
     };
     Ok(match method {
-        Method::Abs => arguments[0].as_int().map_or(Value::float(x.abs()), |x| Value::int(x.wrapping_abs())),
-        Method::Min => second_if(BinaryOp::Lt),
-        Method::Max => second_if(BinaryOp::Gt),
-        Method::Floor => rounded(arguments[0], f64::floor),
-        Method::Ceil => rounded(arguments[0], f64::ceil),
-        Method::Round => rounded(arguments[0], f64::round),
-        Method::Sqrt => Value::float(x.sqrt()),
-        Method::Sin => Value::float(x.sin()),
-        Method::Cos => Value::float(x.cos()),
-        Method::Tan => Value::float(x.tan()),
-        Method::Exp => Value::float(x.exp()),
-        Method::Log => Value::float(x.ln()),
-        Method::Log10 => Value::float(x.log10()),
-        Method::Pow => Value::float(x.powf(y)),
-        Method::GetPi => Value::float(std::f64::consts::PI),
-        Method::GetE => Value::float(std::f64::consts::E),
-        _ => unreachable!("{method:?} is not a method of MathBox"),
+        Abs => arguments[0].as_int().map_or(Value::float(x.abs()), |x| Value::int(x.wrapping_abs())),
+        Min => second_if(BinaryOp::Lt),
+        Max => second_if(BinaryOp::Gt),
+        Floor => rounded(arguments[0], f64::floor),
+        Ceil => rounded(arguments[0], f64::ceil),
+        Round => rounded(arguments[0], f64::round),
+        Sqrt => Value::float(x.sqrt()),
+        Sin => Value::float(x.sin()),
+        Cos => Value::float(x.cos()),
+        Tan => Value::float(x.tan()),
+        Exp => Value::float(x.exp()),
+        Log => Value::float(x.ln()),
+        Log10 => Value::float(x.log10()),
+        Pow => Value::float(x.powf(y)),
+        GetPi => Value::float(std::f64::consts::PI),
+        GetE => Value::float(std::f64::consts::E),
     })
 }

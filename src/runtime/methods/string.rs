@@ -1,54 +1,56 @@
 //! The methods of a String.
 
-use super::{Call, common};
+use super::Call;
 use crate::{
-    ir::op::Method::*,
+    ir::library::methods::StringMethod::{self, *},
     runtime::{
-        self, Engine, Outcome, Runtime, Value, errors, holding,
+        Engine, Outcome, Runtime, Str, Value, errors, holding,
         string::{MAX_STRING_BYTES, find_bytes},
-        text::{concat_values, text_of},
+        text::concat_values,
     },
 };
 
 #[inline]
-pub(super) fn call(engine: &mut impl Engine, string: runtime::Str, call: &Call) -> Outcome<Value> {
+pub(super) fn call(
+    engine: &mut impl Engine,
+    string: Str,
+    method: StringMethod,
+    call: &Call,
+) -> Outcome<Value> {
     let (runtime, text) = (engine.runtime(), string.text());
-    Ok(match (call.method, call.arguments) {
-        (Length | Size | Len, []) => Value::int(string.length() as i64),
-        (IsEmpty, []) => Value::bool(text.is_empty()),
-        (Substring, &[from] | &[from, _]) => {
-            runtime.substring(string, call.int(runtime, from)?, call.int_or(runtime, 1, i64::MAX)?).value()
+    Ok(match method {
+        Length => Value::int(string.length() as i64),
+        IsEmpty => Value::bool(text.is_empty()),
+        Substring => {
+            runtime.substring(string, call.int(runtime, 0)?, call.int_or(runtime, 1, i64::MAX)?).value()
         }
-        (CharAt, &[index]) => runtime.char_at(string, call.int(runtime, index)?).value(),
-        (CharCodeAt, &[index]) => Value::int(runtime.char_code(string, call.int(runtime, index)?)),
-        (IndexOf | Find, &[needle] | &[needle, _]) => {
-            let from = call.int_or(runtime, 1, 0)?;
-            let needle = text_of(engine, needle)?;
-            Value::int(engine.runtime().index_of(string, needle, from))
+        CharAt => runtime.char_at(string, call.int(runtime, 0)?).value(),
+        CharCodeAt => Value::int(runtime.char_code(string, call.int(runtime, 0)?)),
+        IndexOf => {
+            let (from, sought) = (call.int_or(runtime, 1, 0)?, call.text(engine, 0)?);
+            Value::int(engine.runtime().index_of(string, sought, from))
         }
-        (LastIndexOf, &[needle] | &[needle, _]) => {
-            let from = call.int_or(runtime, 1, i64::MAX)?;
-            let needle = text_of(engine, needle)?;
-            Value::int(engine.runtime().last_index_of(string, needle, from))
+        LastIndexOf => {
+            let (from, sought) = (call.int_or(runtime, 1, i64::MAX)?, call.text(engine, 0)?);
+            Value::int(engine.runtime().last_index_of(string, sought, from))
         }
-        (Contains, &[needle]) => Value::bool(string.contains(text_of(engine, needle)?)),
-        (StartsWith, &[prefix]) => Value::bool(text.starts_with(text_of(engine, prefix)?.text())),
-        (EndsWith, &[suffix]) => Value::bool(text.ends_with(text_of(engine, suffix)?.text())),
-        (Trim, []) => string.part(text.trim()).value(),
-        (Concat, &[other]) => concat_values(engine, string.value(), other)?,
-        (Replace, &[old, new]) => {
-            let old = text_of(engine, old)?;
-            let new = holding(engine, &[old.value()], |engine| text_of(engine, new))?;
+        Contains => Value::bool(string.contains(call.text(engine, 0)?)),
+        StartsWith => Value::bool(text.starts_with(call.text(engine, 0)?.text())),
+        EndsWith => Value::bool(text.ends_with(call.text(engine, 0)?.text())),
+        Trim => string.part(text.trim()).value(),
+        Concat => concat_values(engine, string.value(), call.arguments[0])?,
+        Replace => {
+            let old = call.text(engine, 0)?;
+            let new = holding(engine, &[old.value()], |engine| call.text(engine, 1))?;
             replace(engine.runtime(), string, old.text(), new.text())?
         }
-        (Split, &[separator]) => {
-            let separator = text_of(engine, separator)?;
+        Split => {
+            let separator = call.text(engine, 0)?;
             split(engine.runtime(), string, separator.text())?
         }
-        (ToUpperCase | ToUpper | Upper, []) => runtime.new_string(&text.to_uppercase())?.value(),
-        (ToLowerCase | ToLower | Lower, []) => runtime.new_string(&text.to_lowercase())?.value(),
-        (ToInteger, []) => Value::int(text.trim().parse().unwrap_or(0)),
-        _ => return common(engine, call),
+        ToUpperCase => runtime.new_string(&text.to_uppercase())?.value(),
+        ToLowerCase => runtime.new_string(&text.to_lowercase())?.value(),
+        ToInteger => Value::int(text.trim().parse().unwrap_or(0)),
     })
 }
 
@@ -68,7 +70,7 @@ fn pieces<'a>(text: &'a str, separator: &'a str) -> impl Iterator<Item = &'a str
     })
 }
 
-fn replace(runtime: &mut Runtime, string: runtime::Str, old: &str, new: &str) -> Outcome<Value> {
+fn replace(runtime: &mut Runtime, string: Str, old: &str, new: &str) -> Outcome<Value> {
     let mut pieces = pieces(string.text(), old).peekable();
     let first = pieces.next().unwrap_or("");
     if pieces.peek().is_none() {
@@ -85,7 +87,7 @@ fn replace(runtime: &mut Runtime, string: runtime::Str, old: &str, new: &str) ->
     Ok(runtime.new_string(&replaced)?.value())
 }
 
-fn split(runtime: &mut Runtime, string: runtime::Str, separator: &str) -> Outcome<Value> {
+fn split(runtime: &mut Runtime, string: Str, separator: &str) -> Outcome<Value> {
     let array = runtime.new_array(&[])?;
     for piece in pieces(string.text(), separator).filter(|piece| !(piece.is_empty() && separator.is_empty()))
     {

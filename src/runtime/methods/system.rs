@@ -2,13 +2,13 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::{Call, Receiver, common, math, path};
+use super::{Call, math, path};
 use crate::{
-    ir::op::{Method::*, SystemBox},
+    ir::library::{SystemBox, methods::*},
     runtime::{
-        Engine, Host, Outcome, Runtime, Str, Unwind, Value, check_depth, errors,
+        Engine, Host, Outcome, Runtime, Str, Unwind, Value, check_depth,
         streams::{Decoded, Mode, NotUtf8, Opening},
-        text::{self, text_of},
+        text,
         trace::Trace,
     },
 };
@@ -16,42 +16,60 @@ use crate::{
 /// What an open file counts as toward the next collection, which closes those that were forgotten.
 const OPEN_FILE_COST: usize = 32 << 10;
 
-pub(super) fn call(engine: &mut impl Engine, system: SystemBox, host: Host, call: &Call) -> Outcome<Value> {
-    if matches!(system, SystemBox::File | SystemBox::Console) {
-        check_depth(engine)?;
+/// `row` is the method's index in the box's table.
+pub(super) fn call(
+    engine: &mut impl Engine,
+    object: Host,
+    system: SystemBox,
+    row: usize,
+    call: &Call,
+) -> Outcome<Value> {
+    match system {
+        SystemBox::Console => console(engine, ConsoleMethod::ALL[row], call),
+        SystemBox::File => file(engine, object, FileMethod::ALL[row], call),
+        SystemBox::Math => math(engine.runtime(), MathMethod::ALL[row], call.arguments),
+        SystemBox::Time => match TimeMethod::ALL[row] {
+            TimeMethod::Now => Ok(Value::int(since_epoch().as_secs() as i64)),
+        },
+        SystemBox::Path => path(engine.runtime(), PathMethod::ALL[row], call),
+        SystemBox::Env => env(engine, EnvMethod::ALL[row], call),
+        SystemBox::MirLog => match MirLogMethod::ALL[row] {
+            MirLogMethod::Log => Ok(Value::NULL),
+        },
+        SystemBox::HostBridge => unreachable!("its table is empty"),
     }
-    let (runtime, arguments) = (engine.runtime(), call.arguments);
-    let fits =
-        Receiver::System(system).own_arity(call.method).is_some_and(|arity| arity.contains(&arguments.len()));
-    match (system, call.method) {
-        (SystemBox::HostBridge, _) => Err(errors::unsupported_member("hostbridge", call.name.as_str())),
-        _ if !fits => common(engine, call),
-        (SystemBox::Math, method) => math(runtime, method, arguments),
-        (SystemBox::File, _) => file(engine, host, call),
-        (SystemBox::Path, _) => path(runtime, call),
-        (SystemBox::Time, _) => Ok(Value::int(since_epoch().as_secs() as i64)),
-        (SystemBox::Env, NowMs) => Ok(Value::int(since_epoch().as_millis() as i64)),
-        (SystemBox::Env, Get) => {
-            let name = call.string(runtime, arguments[0])?;
+}
+
+fn console(engine: &mut impl Engine, method: ConsoleMethod, call: &Call) -> Outcome<Value> {
+    check_depth(engine)?;
+    match method {
+        ConsoleMethod::Log => text::print(engine, call.arguments[0]),
+        ConsoleMethod::Warn => text::print_error(engine, "", call.arguments[0]),
+        ConsoleMethod::ReadLine => {
+            let line = engine.runtime().streams.read_line()?;
+            string_or_throw(engine.runtime(), line)
+        }
+        ConsoleMethod::Clear => Ok(Value::NULL),
+    }
+}
+
+fn env(engine: &mut impl Engine, method: EnvMethod, call: &Call) -> Outcome<Value> {
+    let runtime = engine.runtime();
+    match method {
+        EnvMethod::Get => {
+            let name = call.string(runtime, 0)?;
             let name = name.text();
             let value = runtime.environment.get(name).cloned().map(Ok).or_else(|| inherited_variable(name));
             string_or_throw(runtime, value.transpose())
         }
-        (SystemBox::Env, Set) => {
-            let name = call.string(runtime, arguments[0])?.text().to_owned();
-            let value = if arguments[1].is_null() { Str::empty() } else { text_of(engine, arguments[1])? };
-            engine.runtime().environment.insert(name, value.text().into());
+        EnvMethod::Set => {
+            let name = call.string(runtime, 0)?;
+            let value = if call.arguments[1].is_null() { Str::empty() } else { call.text(engine, 1)? };
+            engine.runtime().environment.insert(name.text().into(), value.text().into());
             Ok(Value::NULL)
         }
-        (SystemBox::Env, _) | (SystemBox::Console, Warn | Error) => {
-            text::print_error(engine, "", arguments[0])
-        }
-        (SystemBox::MirLog, _) | (SystemBox::Console, Clear) => Ok(Value::NULL),
-        (SystemBox::Console, ReadLine) => {
-            let line = runtime.streams.read_line()?;
-            string_or_throw(runtime, line)
-        }
-        (SystemBox::Console, _) => text::print(engine, arguments[0]),
+        EnvMethod::NowMs => Ok(Value::int(since_epoch().as_millis() as i64)),
+        EnvMethod::Error => text::print_error(engine, "", call.arguments[0]),
     }
 }
 
@@ -67,7 +85,7 @@ fn inherited_variable(name: &str) -> Option<Decoded<String>> {
     }))
 }
 
-/// The analyses must know each method that comes here: see [`crate::ir::op::Method::reads_text`].
+/// The row of each method that comes here must say that it throws.
 fn string_or_throw(runtime: &mut Runtime, text: Decoded<Option<String>>) -> Outcome<Value> {
     match text {
         Ok(None) => Ok(Value::NULL),
@@ -96,49 +114,48 @@ fn open(engine: &mut impl Engine, file: Host, path: Str, mode: Mode) -> Outcome<
     }
 }
 
-fn file(engine: &mut impl Engine, file: Host, call: &Call) -> Outcome<Value> {
-    let (runtime, arguments) = (engine.runtime(), call.arguments);
-    match call.method {
-        Open => {
-            let path = call.string(runtime, arguments[0])?;
-            let mode = arguments.get(1).map(|&mode| call.string(runtime, mode)).transpose()?;
+fn file(engine: &mut impl Engine, file: Host, method: FileMethod, call: &Call) -> Outcome<Value> {
+    check_depth(engine)?;
+    let runtime = engine.runtime();
+    match method {
+        FileMethod::Open => {
+            let (path, mode) = (call.string(runtime, 0)?, call.optional_string(runtime, 1)?);
             let mode = mode.map_or(Ok(Mode::Read), |mode| Mode::named(mode.text()))?;
             Ok(Value::int(open(engine, file, path, mode)?.into()))
         }
-        Read | ReadAll => {
+        FileMethod::Read => {
             let text = runtime.streams.input(file.value())?.text()?;
             string_or_throw(runtime, text.map(Some))
         }
-        ReadBytes => {
+        FileMethod::ReadBytes => {
             let bytes = runtime.streams.input(file.value())?.bytes()?;
             let array = runtime.new_array(&[])?;
             bytes.into_iter().try_for_each(|byte| array.push(runtime, Value::int(byte.into())))?;
             Ok(array.value())
         }
-        Write => {
-            let text = text_of(engine, arguments[0])?;
+        FileMethod::Write => {
+            let text = call.text(engine, 0)?;
             engine.runtime().streams.write(file.value(), text.bytes())?;
             Ok(Value::int(text.byte_length() as i64))
         }
-        Exists => {
-            let given = arguments.first().map(|&path| call.string(runtime, path)).transpose()?;
-            let path = given.or(file.content().as_str());
+        FileMethod::Close => runtime.streams.close(file.value()).map(|()| Value::NULL),
+        FileMethod::Exists => {
+            let path = call.optional_string(runtime, 0)?.or(file.content().as_str());
             Ok(Value::bool(path.is_some_and(|path| std::path::Path::new(path.text()).exists())))
         }
-        _ => runtime.streams.close(file.value()).map(|()| Value::NULL),
     }
 }
 
-fn path(runtime: &mut Runtime, call: &Call) -> Outcome<Value> {
-    let first = call.string(runtime, call.arguments[0])?;
+fn path(runtime: &mut Runtime, method: PathMethod, call: &Call) -> Outcome<Value> {
+    let first = call.string(runtime, 0)?;
     let first = first.text();
-    let result = match call.method {
-        IsAbs => return Ok(Value::bool(first.starts_with('/'))),
-        Join => &path::join(first, call.string(runtime, call.arguments[1])?.text()),
-        Dirname => path::split(first).0,
-        Basename => path::split(first).1,
-        Extname => path::extension(first),
-        _ => &path::normalize(first),
+    let result = match method {
+        PathMethod::IsAbs => return Ok(Value::bool(first.starts_with('/'))),
+        PathMethod::Join => &path::join(first, call.string(runtime, 1)?.text()),
+        PathMethod::Dirname => path::split(first).0,
+        PathMethod::Basename => path::split(first).1,
+        PathMethod::Extname => path::extension(first),
+        PathMethod::Normalize => &path::normalize(first),
     };
     Ok(runtime.new_string(result)?.value())
 }

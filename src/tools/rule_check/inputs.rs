@@ -7,7 +7,8 @@ use index_vec::{IndexVec, index_vec};
 use crate::{
     base::source::Span,
     ir::{
-        op::{BinaryOp, Kind, Literal, Method, Op},
+        library::{Receiver, Takes},
+        op::{BinaryOp, Kind, Literal, Op},
         steptree::{Expr, ExprKind, Function, Node, VarId},
     },
     middle::loops::Survey,
@@ -228,19 +229,22 @@ impl Generator {
 
 /// Tells `note` what this one node suggests about the variables that are its operands.
 fn uses(expr: &Expr, survey: &Survey, mut note: impl FnMut(VarId, Usage)) {
-    use Method::*;
     let ExprKind::Op(op, operands) = &expr.kind else { return };
     let (indices, usage) = match *op {
         Op::HasKind(kind) => (0..1, Usage::Assumed(kind)),
         Op::Truth => (0..1, Usage::Flag),
         Op::CallValue => (0..1, Usage::Function(operands.len() - 1)),
-        Op::CallMethod(_, Length | Size | Len | IsEmpty) => (0..1, Usage::Sized),
-        Op::CallMethod(_, Get | Set | Push | Pop | Remove | Insert | Join | Slice) => (0..1, Usage::Array),
-        Op::CallMethod(_, IndexOf | Find | LastIndexOf | Contains | StartsWith | EndsWith) => {
-            (0..2, Usage::Text)
+        Op::CallMethod(_, method) => {
+            match (Receiver::String.own_row(method), Receiver::Array.own_row(method)) {
+                (Some(row), Some(_)) if row.parameters.is_empty() => (0..1, Usage::Sized),
+                (Some(row), _) => {
+                    (0..1 + row.takes().take_while(|&takes| takes == Takes::Text).count(), Usage::Text)
+                }
+                (None, Some(_)) => (0..1, Usage::Array),
+                (None, None) => (0..1, Usage::Object),
+            }
         }
-        Op::CallMethod(_, Substring | CharAt | CharCodeAt | Trim | Split | Replace) => (0..1, Usage::Text),
-        Op::GetField(_) | Op::SetField(_) | Op::CallMethod(..) => (0..1, Usage::Object),
+        Op::GetField(_) | Op::SetField(_) => (0..1, Usage::Object),
         Op::Binary(op)
             if (op == BinaryOp::Add || op.is_comparison())
                 && operands.iter().any(|it| survey.looks_like_text(it)) =>

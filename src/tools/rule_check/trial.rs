@@ -12,7 +12,8 @@ use crate::{
     ir::{
         declarations::{BoxId, Declarations, FunctionId},
         facts::Facts,
-        op::{Builtin, Literal, Op},
+        library::Builtin,
+        op::{Literal, Op},
         steptree::{Block, Expr, Function, Node, Program, StepKind, Try, VarId},
     },
     middle::rules::{Rule, RuleEngine, Text},

@@ -10,7 +10,8 @@ use super::{Lowering, values::Val};
 use crate::{
     engine::native::helpers::helper,
     ir::{
-        op::{BinaryOp, Inst, Kind, Literal, Method, UnaryOp},
+        library::Method,
+        op::{BinaryOp, Inst, Kind, Literal, UnaryOp},
         types::Type,
     },
     runtime::Value,
@@ -231,13 +232,13 @@ impl Lowering<'_, '_, '_> {
 
     pub(super) fn number_method(&mut self, method: Method, number: Val) {
         self.case([(number, Kind::Int)], |this, [x]| match method {
-            Method::Abs => Val::int(this.b.ins().iabs(x.bits)),
-            Method::ToFloat => Val::float(this.as_float(x)),
+            Method::ABS => Val::int(this.b.ins().iabs(x.bits)),
+            Method::TO_FLOAT => Val::float(this.as_float(x)),
             _ => x,
         });
         self.case([(number, Kind::Float)], |this, [x]| match method {
-            Method::Abs => Val::float(this.b.ins().fabs(x.bits)),
-            Method::ToInteger => Val::int(this.b.ins().fcvt_to_sint_sat(I64, x.bits)),
+            Method::ABS => Val::float(this.b.ins().fabs(x.bits)),
+            Method::TO_INTEGER => Val::int(this.b.ins().fcvt_to_sint_sat(I64, x.bits)),
             _ => x,
         });
     }
@@ -245,18 +246,18 @@ impl Lowering<'_, '_, '_> {
     /// MathBox's methods.
     pub(super) fn math(&mut self, method: Method, args: &[Val]) {
         match (method, args) {
-            (Method::Abs, &[number]) => self.number_method(method, number),
-            (Method::Min | Method::Max, &[a, b]) => {
+            (Method::ABS, &[number]) => self.number_method(method, number),
+            (Method::MIN | Method::MAX, &[a, b]) => {
                 self.case([(a, Kind::Int), (b, Kind::Int)], |this, [a, b]| {
                     let ins = this.b.ins();
-                    Val::int(if method == Method::Min {
+                    Val::int(if method == Method::MIN {
                         ins.smin(a.bits, b.bits)
                     } else {
                         ins.smax(a.bits, b.bits)
                     })
                 })
             }
-            (Method::Sqrt, &[number]) => {
+            (Method::SQRT, &[number]) => {
                 for kind in [Kind::Float, Kind::Int] {
                     self.case([(number, kind)], |this, [x]| {
                         let x = this.as_float(x);
@@ -264,8 +265,8 @@ impl Lowering<'_, '_, '_> {
                     });
                 }
             }
-            (Method::Floor | Method::Ceil, &[number]) => self.case([(number, Kind::Float)], |this, [x]| {
-                let whole = if method == Method::Floor {
+            (Method::FLOOR | Method::CEIL, &[number]) => self.case([(number, Kind::Float)], |this, [x]| {
+                let whole = if method == Method::FLOOR {
                     this.b.ins().floor(x.bits)
                 } else {
                     this.b.ins().ceil(x.bits)

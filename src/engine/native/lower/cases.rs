@@ -9,10 +9,12 @@ use super::{
     values::{Val, append_params},
 };
 use crate::{
-    engine::machine::Machine,
-    engine::native::{
-        FAILED,
-        helpers::{self, helper},
+    engine::{
+        machine::Machine,
+        native::{
+            FAILED,
+            helpers::{self, helper},
+        },
     },
     ir::{
         effects::Effects,

@@ -5,7 +5,8 @@ use cranelift_codegen::ir::{InstBuilder, condcodes::IntCC};
 use super::{Lowering, values::Val};
 use crate::{
     ir::{
-        op::{Builtin, Inst, Kind, Literal, Method, Op},
+        library::{Builtin, Method},
+        op::{Inst, Kind, Literal, Op},
         types::Type,
     },
     runtime::Value,
@@ -66,13 +67,13 @@ impl Lowering<'_, '_, '_> {
             (Op::CallMethod(name, method), _) => {
                 self.builtin_method(inst, method, args);
                 // The runtime wraps the user's `fini`.
-                if method != Method::Fini {
+                if method != Method::FINI {
                     self.method_cases(inst, name, args);
                 }
             }
-            (Op::Builtin(Builtin::Abs), _) => self.math(Method::Abs, args),
-            (Op::Builtin(Builtin::Min), _) => self.math(Method::Min, args),
-            (Op::Builtin(Builtin::Max), _) => self.math(Method::Max, args),
+            (Op::Builtin(Builtin::Abs), _) => self.math(Method::ABS, args),
+            (Op::Builtin(Builtin::Min), _) => self.math(Method::MIN, args),
+            (Op::Builtin(Builtin::Max), _) => self.math(Method::MAX, args),
             (Op::Builtin(Builtin::Text), &[value]) => self.text_form(value),
             (Op::GetElement, &[array, index]) => self.always(|this| this.load_element(ty, array, index.bits)),
             (Op::CharAt, &[text, index]) => self.char_at(text, index),
@@ -85,29 +86,29 @@ impl Lowering<'_, '_, '_> {
     fn builtin_method(&mut self, inst: &Inst, method: Method, args: &[Val]) {
         match (method, args) {
             (_, [receiver, rest @ ..]) if receiver.ty == Type::MATH_BOX => self.math(method, rest),
-            (Method::Abs | Method::ToInteger | Method::ToFloat, &[number]) => {
+            (Method::ABS | Method::TO_INTEGER | Method::TO_FLOAT, &[number]) => {
                 self.number_method(method, number)
             }
-            (Method::Length | Method::Size | Method::Len, &[receiver]) => self.length(receiver),
-            (Method::Get, &[receiver, key]) => self.get(receiver, key),
-            (Method::Set, &[receiver, key, value]) => self.set(receiver, key, value),
-            (Method::Has, &[receiver, key]) => self.has(receiver, key),
-            (Method::Push, &[receiver, value]) => self.push(receiver, value),
-            (Method::IsEmpty, &[receiver]) => self.is_empty(receiver),
-            (Method::ToString | Method::Str, &[value]) => self.text_form(value),
-            (Method::StartsWith | Method::EndsWith | Method::Contains, &[text, part]) => {
+            (Method::LENGTH, &[receiver]) => self.length(receiver),
+            (Method::GET, &[receiver, key]) => self.get(receiver, key),
+            (Method::SET, &[receiver, key, value]) => self.set(receiver, key, value),
+            (Method::HAS, &[receiver, key]) => self.has(receiver, key),
+            (Method::PUSH, &[receiver, value]) => self.push(receiver, value),
+            (Method::IS_EMPTY, &[receiver]) => self.is_empty(receiver),
+            (Method::TO_STRING, &[value]) => self.text_form(value),
+            (Method::STARTS_WITH | Method::ENDS_WITH | Method::CONTAINS, &[text, part]) => {
                 self.text_test(method, text, part)
             }
-            (Method::Pop, &[receiver]) => self.pop(receiver),
-            (Method::Substring, &[text, from, to]) => self.substring(text, from, to),
-            (Method::CharAt, &[text, index]) => self.char_at(text, index),
-            (Method::CharCodeAt, &[text, index]) => self.char_code(text, index),
-            (Method::IndexOf | Method::Find, &[text, needle]) => {
+            (Method::POP, &[receiver]) => self.pop(receiver),
+            (Method::SUBSTRING, &[text, from, to]) => self.substring(text, from, to),
+            (Method::CHAR_AT, &[text, index]) => self.char_at(text, index),
+            (Method::CHAR_CODE_AT, &[text, index]) => self.char_code(text, index),
+            (Method::INDEX_OF | Method::FIND, &[text, needle]) => {
                 let from = self.literal(Literal::Int(0));
                 self.index_of(text, needle, from);
             }
-            (Method::IndexOf | Method::Find, &[text, needle, from]) => self.index_of(text, needle, from),
-            (Method::Call, [function, ..]) if function.ty.may_be(Kind::Function) => {
+            (Method::INDEX_OF | Method::FIND, &[text, needle, from]) => self.index_of(text, needle, from),
+            (Method::CALL, [function, ..]) if function.ty.may_be(Kind::Function) => {
                 self.function_value_case(inst, args)
             }
             _ => {}

@@ -13,7 +13,8 @@ use super::{
 use crate::{
     engine::native::helpers::{PreparedScan, helper},
     ir::{
-        op::{Kind, Literal, Method, Scan},
+        library::Method,
+        op::{Kind, Literal, Scan},
         types::Type,
     },
     runtime::{CharSet, Value, string::SPARE, value::tag},

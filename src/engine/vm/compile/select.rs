@@ -11,7 +11,8 @@ use crate::{
         instr::{Instr, List, MOST_BUILTIN_OPERANDS, Reg, Src},
     },
     ir::{
-        op::{BinaryOp, Inst, Kind, Literal, Method, Op, Operand, UnaryOp, ValueId},
+        library::Method,
+        op::{BinaryOp, Inst, Kind, Literal, Op, Operand, UnaryOp, ValueId},
         types::Type,
     },
     runtime::CharSet,
@@ -88,14 +89,15 @@ impl Emitter<'_> {
             (Op::CallValue, _) => Instr::CallValue { count: count?, depth: depth()?, dst, args: list },
             (Op::CallMethod(_, method), _) => {
                 let receiver = self.function.type_of(inst.args[0]);
-                if let (Method::Sqrt, Type::MATH_BOX, &[_, x]) = (method, receiver, &inst.args[..])
+                if let (Method::SQRT, Type::MATH_BOX, &[_, x]) = (method, receiver, &inst.args[..])
                     && let Some(a) = self.proved(x, Kind::Float)
                 {
                     Instr::SqrtFloat { dst, a }
-                } else if method == Method::Call && !receiver.may_be(Kind::Instance) {
+                } else if method == Method::CALL && !receiver.may_be(Kind::Instance) {
                     receiver.is(Kind::Function).then_some(())?;
                     Instr::CallValue { count: count?, depth: depth()?, dst, args: list }
-                } else if method == Method::UserDefined || receiver.is_within(&[Kind::Instance, Kind::Null]) {
+                } else if method == Method::USER_DEFINED || receiver.is_within(&[Kind::Instance, Kind::Null])
+                {
                     Instr::CallMethod {
                         count: count?,
                         depth: depth()?,
@@ -232,16 +234,16 @@ fn binary(op: BinaryOp, dst: Reg, a: Src, b: Src) -> Instr {
 /// `index` is the first argument, if it can only be meant as an array's index.
 fn builtin_method(method: Method, dst: Reg, args: &[Src], list: List, index: Option<Reg>) -> Option<Instr> {
     Some(match (method, args) {
-        (Method::Length | Method::Size | Method::Len, &[a]) => Instr::Length { dst, a },
-        (Method::Get, &[a, _]) if let Some(index) = index => Instr::GetAt { dst, a: a.as_reg()?, index },
-        (Method::Set, &[a, _, value]) if let Some(index) = index => {
+        (Method::LENGTH, &[a]) => Instr::Length { dst, a },
+        (Method::GET, &[a, _]) if let Some(index) = index => Instr::GetAt { dst, a: a.as_reg()?, index },
+        (Method::SET, &[a, _, value]) if let Some(index) = index => {
             Instr::SetAt { a: a.as_reg()?, index, value }
         }
-        (Method::Get, &[a, key]) => Instr::Get { dst, a: a.as_reg()?, key },
-        (Method::Set, &[a, key, value]) => Instr::Set { a: a.as_reg()?, key, value },
-        (Method::Push, &[a, value]) => Instr::Push { a: a.as_reg()?, value },
-        (Method::Has, &[a, key]) => Instr::Has { dst, a: a.as_reg()?, key },
-        (Method::Substring, &[a, _, _]) => Instr::Substring { dst, a, bounds: list + 1 },
+        (Method::GET, &[a, key]) => Instr::Get { dst, a: a.as_reg()?, key },
+        (Method::SET, &[a, key, value]) => Instr::Set { a: a.as_reg()?, key, value },
+        (Method::PUSH, &[a, value]) => Instr::Push { a: a.as_reg()?, value },
+        (Method::HAS, &[a, key]) => Instr::Has { dst, a: a.as_reg()?, key },
+        (Method::SUBSTRING, &[a, _, _]) => Instr::Substring { dst, a, bounds: list + 1 },
         _ if args.len() > MOST_BUILTIN_OPERANDS => return None,
         _ => Instr::Builtin { method, count: args.len() as u8, dst, args: list },
     })

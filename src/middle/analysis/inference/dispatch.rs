@@ -8,7 +8,7 @@ use crate::{
     base::symbol::Symbol,
     ir::{
         declarations::{BoxId, FunctionId},
-        op::Method,
+        library::Method,
         types::Type,
     },
 };

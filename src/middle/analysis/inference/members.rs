@@ -7,10 +7,10 @@ use crate::{
     base::symbol::Symbol,
     ir::{
         declarations::BoxId,
-        op::{Inst, Kind, Literal, Method, Operand},
+        library::Method,
+        op::{Inst, Kind, Literal, Operand},
         types::Type,
     },
-    middle::analysis::results::{self, Gives},
 };
 
 impl Solver<'_> {
@@ -104,7 +104,9 @@ impl Solver<'_> {
         for kind in receiver.ty.kinds() {
             match kind {
                 Kind::Null | Kind::Instance => {}
-                Kind::Map if name.is_some_and(|name| Method::named(name.as_str()) == Method::UserDefined) => {
+                Kind::Map
+                    if name.is_some_and(|name| Method::named(name.as_str()) == Method::USER_DEFINED) =>
+                {
                     found.extend([self.contents(receiver), Type::NULL.into()]);
                 }
                 Kind::Map => found.extend([self.contents(receiver), probe.into()]),
@@ -163,15 +165,15 @@ impl Solver<'_> {
         dest: Node,
     ) -> Fact {
         let mut all = Fact::NEVER;
-        if self.facts.all_functions_are_roots && args[0].ty == Type::ANY && method == Method::UserDefined {
+        if self.facts.all_functions_are_roots && args[0].ty == Type::ANY && method == Method::USER_DEFINED {
             all = self.unknown();
         }
         for kind in args[0].ty.kinds().filter(|&kind| kind != Kind::Instance) {
-            let result = self.builtin_method(kind, method, args, dest);
+            let result = self.builtin_method(args[0], kind, method, &args[1..], Some(dest));
             all = self.graph.join(all, result);
         }
         let field = match (method, inst.args.get(1)) {
-            (Method::GetField | Method::SetField, Some(&Operand::Const(Literal::Str(name)))) => Some(name),
+            (Method::GET_FIELD | Method::SET_FIELD, Some(&Operand::Const(Literal::Str(name)))) => Some(name),
             _ => None,
         };
         let result = self.use_member(args[0].ty, Member::Method { name, method, field }, &args[1..]);
@@ -189,49 +191,15 @@ impl Solver<'_> {
         let instance = Type::instance(id);
         if let Some(callee) = self.module.declarations.boxes[id].method(name, args.len()) {
             let result = self.call_on(callee, instance, args);
-            return if method == Method::Fini { self.graph.join(result, Type::NULL.into()) } else { result };
+            return if method == Method::FINI { self.graph.join(result, Type::NULL.into()) } else { result };
         }
         let field = self.stored_field(id, name);
         let from_field = self.call_value(field.ty.intersection(Type::of(Kind::Function)), args);
         let built_in = match (method, args) {
-            (Method::GetField, [_]) => self.get_field(instance.into(), field_name),
-            (Method::SetField, &[_, value]) => self.set_field(instance.into(), field_name, value).into(),
-            (Method::Fini, _) => Type::NULL.into(),
-            _ => match results::method(instance, Kind::Instance, method) {
-                Gives::Plain(ty) => ty.into(),
-                _ => instance.into(),
-            },
+            (Method::GET_FIELD, [_]) => self.get_field(instance.into(), field_name),
+            (Method::SET_FIELD, &[_, value]) => self.set_field(instance.into(), field_name, value).into(),
+            _ => self.builtin_method(instance.into(), Kind::Instance, method, args, None),
         };
         self.graph.join(from_field, built_in)
-    }
-
-    fn builtin_method(&mut self, kind: Kind, method: Method, args: &[Fact], dest: Node) -> Fact {
-        let receiver = args[0].within(Type::of(kind));
-        match (kind, method, &args[1..]) {
-            (Kind::Function, Method::Call, args) => return self.call_value(receiver.ty, args),
-            (Kind::Array, Method::Push, &[value])
-            | (Kind::Array, Method::Set | Method::Insert, &[_, value])
-            | (Kind::Map, Method::Set | Method::SetField, &[_, value]) => _ = self.put(receiver, value),
-            // A position that held an element may now read as null.
-            (Kind::Array, Method::Pop | Method::Remove | Method::Clear, _) => {
-                _ = self.put(receiver, Type::NULL.into())
-            }
-            (Kind::Host, ..) if method.reads_text() => {
-                let thrown = self.store(Store::Thrown);
-                self.graph.grow(thrown, Type::STR.into());
-            }
-            _ => {}
-        }
-        match results::method(receiver.ty, kind, method) {
-            Gives::Plain(ty) => ty.into(),
-            Gives::Receiver => receiver,
-            Gives::Content => {
-                let held = self.contents(receiver);
-                self.graph.join(held, Type::NULL.into())
-            }
-            Gives::Contents => Fact { ty: Type::of(Kind::Array), ..receiver },
-            Gives::ArrayOf(element) => self.container(Kind::Array, dest, [element.into()]),
-            Gives::ChosenNumber => results::chosen_number(args[1..].iter().map(|arg| arg.ty)).into(),
-        }
     }
 }

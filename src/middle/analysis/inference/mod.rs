@@ -4,6 +4,7 @@
 //! instruction is looked at again only when a fact that it read has grown, which a fact can do a bounded number
 //! of times, so the work is linear in the program.
 
+mod builtins;
 mod dispatch;
 mod graph;
 mod members;

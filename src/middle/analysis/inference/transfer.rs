@@ -6,7 +6,8 @@ use super::{Fact, Node, Solver, Store};
 use crate::{
     ir::{
         declarations::FunctionId,
-        op::{Builtin, Inst, Kind, Op, SystemBox},
+        library::SystemBox,
+        op::{Inst, Kind, Op},
         types::Type,
     },
     middle::analysis::results,
@@ -31,7 +32,10 @@ impl Solver<'_> {
             Op::NewSystem(_) | Op::Predefined(_) => Type::of(Kind::Host),
             Op::Narrow => return args[0],
             Op::NotNull(..) => return args[0].within(Type::ANY.without(Kind::Null)),
-            Op::Builtin(builtin) => return self.builtin(builtin, args, dest),
+            Op::Builtin(builtin) => {
+                let subject = args.first().copied().unwrap_or(Fact::NEVER);
+                return self.builtin(builtin.row(), subject, args, Some(dest));
+            }
 
             Op::NewArray => return self.container(Kind::Array, dest, args.iter().copied()),
             Op::NewMap => return self.container(Kind::Map, dest, args.iter().copied().skip(1).step_by(2)),
@@ -73,23 +77,6 @@ impl Solver<'_> {
             Op::TakeThrown => return self.load(Store::Thrown),
         };
         ty.into()
-    }
-
-    fn builtin(&mut self, builtin: Builtin, args: &[Fact], dest: Node) -> Fact {
-        match builtin {
-            Builtin::Print | Builtin::Error => Type::NULL.into(),
-            Builtin::Text => Type::STR.into(),
-            Builtin::IsType => Type::BOOL.into(),
-            Builtin::AsType => args[0],
-            Builtin::Abs | Builtin::Min | Builtin::Max => {
-                results::chosen_number(args.iter().map(|arg| arg.ty)).into()
-            }
-            Builtin::Sin | Builtin::Cos => Type::FLOAT.into(),
-            Builtin::Panic | Builtin::Exit | Builtin::NoMatch => Fact::NEVER,
-            Builtin::Weak | Builtin::Future => self.container(Kind::Host, dest, [args[0]]),
-            Builtin::Await => self.contents(args[0]),
-            Builtin::Arguments => self.container(Kind::Array, dest, [Type::STR.into()]),
-        }
     }
 
     pub(super) fn read(&mut self, node: Node) -> Fact {

@@ -1,0 +1,61 @@
+//! What a built-in gives and stores, read from its row.
+
+use super::{Fact, Node, Solver, Store};
+use crate::{
+    ir::{
+        library::{Effect, Gives, Method, Receiver, Row, Takes},
+        op::Kind,
+        types::Type,
+    },
+    middle::analysis::results,
+};
+
+impl Solver<'_> {
+    /// A call on the values of one kind that `receiver` may be. Where there is no row, the call fails.
+    pub(super) fn builtin_method(
+        &mut self,
+        receiver: Fact,
+        kind: Kind,
+        method: Method,
+        args: &[Fact],
+        dest: Option<Node>,
+    ) -> Fact {
+        let rows = Receiver::all_of(receiver.ty, kind).filter_map(|it| it.row(method, args.len()));
+        rows.fold(Fact::NEVER, |all, row| {
+            let result = self.builtin(row, receiver.within(Type::of(kind)), args, dest);
+            self.graph.join(all, result)
+        })
+    }
+
+    /// `subject` is a method's receiver, or a function's first argument. `dest` is the result's node, which calls
+    /// on instances lack, since they are summarised across instructions.
+    pub(super) fn builtin(&mut self, row: &Row, subject: Fact, args: &[Fact], dest: Option<Node>) -> Fact {
+        for (_, &stored) in row.takes().zip(args).filter(|&(takes, _)| takes == Takes::Stored) {
+            self.put(subject, stored);
+        }
+        if row.has(Effect::RemovesElements) {
+            // A position that held an element may now read as null.
+            self.put(subject, Type::NULL.into());
+        }
+        if row.has(Effect::Throws) {
+            let thrown = self.store(Store::Thrown);
+            self.graph.grow(thrown, Type::STR.into());
+        }
+        let dest = || dest.expect("no built-in method of an instance makes a container");
+        match row.gives {
+            Gives::Plain(ty) => ty.into(),
+            Gives::ArrayOf(element) => self.container(Kind::Array, dest(), [element.into()]),
+            Gives::Subject => subject,
+            Gives::Content => self.contents(subject),
+            Gives::ContentOrNull => {
+                let held = self.contents(subject);
+                self.graph.join(held, Type::NULL.into())
+            }
+            Gives::Contents => Fact { ty: Type::of(Kind::Array), ..subject },
+            Gives::Holder => self.container(Kind::Host, dest(), [subject]),
+            Gives::ChosenNumber => results::chosen_number(args.iter().map(|arg| arg.ty)).into(),
+            Gives::Field => self.get_field(subject, None),
+            Gives::CallResult => self.call_value(subject.ty, args),
+        }
+    }
+}

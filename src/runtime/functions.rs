@@ -1,0 +1,49 @@
+//! The code of the built-in functions, which [`crate::ir::library`] describes.
+
+use super::{
+    Engine, Outcome, Unwind, Value, errors, methods,
+    object::HostKind,
+    text::{self, text_of},
+};
+use crate::ir::library::{Builtin, methods::MathMethod};
+
+pub(super) fn call(engine: &mut impl Engine, builtin: Builtin, operands: &[Value]) -> Outcome<Value> {
+    let runtime = engine.runtime();
+    match builtin {
+        Builtin::Print => text::print(engine, operands[0]),
+        Builtin::Text => Ok(text_of(engine, operands[0])?.value()),
+        Builtin::IsType => runtime.is_type(operands[0], operands[1]).map(Value::bool),
+        Builtin::AsType => runtime.as_type(operands[0], operands[1]),
+        Builtin::Abs => methods::math(runtime, MathMethod::Abs, operands),
+        Builtin::Min => methods::math(runtime, MathMethod::Min, operands),
+        Builtin::Max => methods::math(runtime, MathMethod::Max, operands),
+        Builtin::Sin => methods::math(runtime, MathMethod::Sin, operands),
+        Builtin::Cos => methods::math(runtime, MathMethod::Cos, operands),
+        Builtin::Error => text::print_error(engine, "Error: ", operands[0]),
+        Builtin::Panic => Err(Unwind::error(errors::shortened(text_of(engine, operands[0])?.text()))),
+        Builtin::Exit => Err(match operands[0].as_int() {
+            Some(code) => Box::new(Unwind::Exit(code as u8)),
+            None => runtime.wrong_type("`exit`", "an Integer", operands[0]),
+        }),
+        Builtin::Weak => runtime.make_weak(operands[0]),
+        Builtin::Future => Ok(runtime.new_host(HostKind::Future, operands[0]).value()),
+        Builtin::Await => runtime.await_future(operands[0]),
+        Builtin::Arguments => {
+            let array = runtime.new_array(&[])?;
+            for argument in runtime.arguments.clone() {
+                let argument = runtime.new_string(&argument)?;
+                array.push(runtime, argument.value())?;
+            }
+            Ok(array.value())
+        }
+        Builtin::NoMatch => {
+            // An object's text form could run user code.
+            let subject = match operands[0].to_literal() {
+                Some(literal) => errors::shortened(&literal.to_string()),
+                None => format!("this {}", runtime.describe(operands[0])),
+            };
+            Err(Unwind::error(format!("no arm of this `match` fits {subject}"))
+                .with_help("an arm `_ => …` takes every other value"))
+        }
+    }
+}
