@@ -6,6 +6,7 @@
 
 use std::{fmt, num::NonZeroU32};
 
+use super::plain_calls::PlainReceivers;
 use crate::{
     ir::{
         cfg::BlockId,
@@ -171,7 +172,7 @@ instructions! {
         CharCode { dst: Reg, a: Src, at: Src },
         Scan { scan: Scan, dst: Reg, args: List, set: u32 },
         /// A built-in method with at most [`MOST_BUILTIN_OPERANDS`] operands, if it needs no user code.
-        Builtin { method: Method, count: u8, dst: Reg, args: List },
+        Builtin { count: u8, method: Method, plain: PlainReceivers, dst: Reg, args: List },
 
         Allocate { dst: Reg, of: BoxId },
         Shared { dst: Reg, of: BoxId },

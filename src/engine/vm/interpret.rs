@@ -5,12 +5,13 @@ use super::{
     fast_paths::{append, arithmetic, cached, map_field, map_get, map_has, set_or_append, stepped},
     frame::{Frame, Waiting},
     instr::{Instr, List, MOST_BUILTIN_OPERANDS, Reg},
+    plain_calls::PlainReceivers,
 };
 use crate::{
     engine::machine::Machine,
     ir::{
         declarations::FunctionId,
-        library::{Effect, Method},
+        library::Method,
         op::{BinaryOp, Op, UnaryOp},
     },
     runtime::{
@@ -268,8 +269,8 @@ impl<'a> Machine<'a> {
                         )
                     }
                 }
-                Instr::Builtin { method, count, dst, args } => {
-                    match self.plain_method(frame.detached(), method, args, count) {
+                Instr::Builtin { method, plain, count, dst, args } => {
+                    match self.plain_method(frame.detached(), method, plain, args, count) {
                         None => {}
                         Some(Ok(value)) => give_new!(dst, value),
                         Some(Err(unwind)) => {
@@ -452,6 +453,7 @@ impl<'a> Machine<'a> {
         &mut self,
         frame: Frame<'a>,
         method: Method,
+        plain: PlainReceivers,
         args: List,
         count: u8,
     ) -> Option<Outcome<Value>> {
@@ -459,24 +461,8 @@ impl<'a> Machine<'a> {
         // SAFETY: the caller's promise.
         (0..usize::from(count)).for_each(|index| operands[index] = unsafe { frame.listed(args, index) });
         let (&receiver, arguments) = operands[..count.into()].split_first()?;
-        let row = receiver.receiver().row(method, arguments.len())?;
-        let is_plain =
-            receiver.as_instance().is_none() && row.effects.iter().all(|&effect| is_plain(effect, receiver));
         let Op::CallMethod(name, _) = frame.origin().op else { return None };
-        (is_plain && !arguments.iter().any(|argument| argument.is_object()))
+        (plain.include(receiver) && !arguments.iter().any(|argument| argument.is_object()))
             .then(|| runtime::builtin_method(self, method, name, receiver, arguments))
-    }
-}
-
-/// Whether a built-in can have the effect while the interpreter's state is not saved.
-#[inline]
-fn is_plain(effect: Effect, receiver: Value) -> bool {
-    use Effect::*;
-    match effect {
-        Fails | Checks | Throws | Allocates | ReadsMap | WritesMap => true,
-        ReadsLength | ReadsElement | ReadsElements | WritesElement | MovesElements | RemovesElements => true,
-        ShowsReceiver => !receiver.is_object(),
-        // Input and output need the exact depth of calls, which only the general path works out.
-        ReadsWorld | ChangesWorld | RunsProperty | RunsCode => false,
     }
 }

@@ -8,6 +8,7 @@ mod frame;
 mod general;
 mod instr;
 mod interpret;
+mod plain_calls;
 mod roots;
 mod state;
 

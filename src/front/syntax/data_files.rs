@@ -7,8 +7,8 @@ use super::{
 };
 use crate::base::{diagnostic::Diagnostic, source::Span};
 
-/// The limit of the `ron` crate.
-const MAX_RON_NESTING: usize = 128;
+/// The `ron` crate allows 128 steps of recursion, and takes two for most levels.
+const MAX_RON_NESTING: usize = 64;
 /// The limit of the `toml` crate.
 const MAX_TOML_NESTING: usize = 80;
 

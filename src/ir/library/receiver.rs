@@ -120,12 +120,18 @@ impl Receiver {
     }
 
     /// Where a call with `count` arguments finds its row: in whose table, and at which index.
-    #[inline]
+    #[inline(always)]
     pub fn find(self, method: Method, count: usize) -> Option<(Receiver, usize)> {
-        self.lineage().find_map(|owner| {
-            let index = method.index_in(owner)?;
-            owner.own_rows()[index].arity().contains(&count).then_some((owner, index))
-        })
+        // A plain loop, since every call of a built-in method comes through here.
+        let mut owner = self;
+        loop {
+            match method.index_in(owner) {
+                Some(index) if owner.own_rows()[index].arity().contains(&count) => {
+                    return Some((owner, index));
+                }
+                _ => owner = owner.parent()?,
+            }
+        }
     }
 
     /// The row that a call with `count` arguments runs. With none, the call is an error.

@@ -198,7 +198,7 @@ fn project_rule_and_pipeline_files_get_plain_syntax_errors_too() {
         ("hako.toml", &deep_toml, "", "nested too deeply: the limit is 80 levels"),
         ("mine/a.ron", "[\nRule(name: \"a\"\n]", "--rules mine", "2:5: this `(` is never closed"),
         ("mine/a.ron", "[Rule(name: “a”)]", "--rules mine", "1:13: unexpected curly quote"),
-        ("mine/a.ron", &deep_ron, "--rules mine", "nested too deeply: the limit is 128 levels"),
+        ("mine/a.ron", &deep_ron, "--rules mine", "nested too deeply: the limit is 64 levels"),
         ("order.ron", "(mir: [“a”])", "--pipeline order.ron", "1:8: unexpected curly quote"),
     ] {
         let sandbox = Sandbox::with(&[(name, text), ("a.hako", "using \"b.hako\""), ("b.hako", "")]);

@@ -9,6 +9,7 @@ use crate::{
     engine::vm::{
         code::InlineCache,
         instr::{Instr, List, MOST_BUILTIN_OPERANDS, Reg, Src},
+        plain_calls::PlainReceivers,
     },
     ir::{
         library::Method,
@@ -245,6 +246,9 @@ fn builtin_method(method: Method, dst: Reg, args: &[Src], list: List, index: Opt
         (Method::HAS, &[a, key]) => Instr::Has { dst, a: a.as_reg()?, key },
         (Method::SUBSTRING, &[a, _, _]) => Instr::Substring { dst, a, bounds: list + 1 },
         _ if args.len() > MOST_BUILTIN_OPERANDS => return None,
-        _ => Instr::Builtin { method, count: args.len() as u8, dst, args: list },
+        _ => {
+            let plain = PlainReceivers::of(method, args.len() - 1);
+            Instr::Builtin { count: args.len() as u8, method, plain, dst, args: list }
+        }
     })
 }
