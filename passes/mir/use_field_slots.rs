@@ -3,7 +3,10 @@
 //! Where all the boxes that the receiver may have keep the field in one slot, it is a plain load or store.
 
 use crate::{
-    ir::{mir::Function, op::Op},
+    ir::{
+        mir::Function,
+        op::{Kind, Op},
+    },
     middle::context::Context,
 };
 
@@ -13,11 +16,12 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         return;
     }
     function.replace_ops(|function, inst| {
-        let (Op::GetField(name) | Op::SetField(name)) = inst.op else { return None };
+        let (Op::GetField(name) | Op::SetField(name) | Op::HasField(name)) = inst.op else { return None };
         function.type_of(inst.args[0]).common(|id| {
             let (slot, _, field) = cx.declarations.boxes[id].fields.get_full(&name)?;
             match inst.op {
                 Op::GetField(_) => Some(Op::GetSlot(slot as u32)),
+                Op::HasField(_) => Some(Op::HasKind(Kind::Instance)),
                 // A weak field checks what is put in it.
                 _ => (!field.is_weak).then_some(Op::SetSlot(slot as u32)),
             }

@@ -1,6 +1,7 @@
-//! `x += e` becomes `x = x + e`, and `o.f += e` becomes `{ local t = o; t.f = t.f + e }`.
+//! `x += e` becomes `x = x + e`, and `g().f += e` becomes `{ local t = g(); t.f = t.f + e }`.
 //!
-//! The receiver and the index of the target are evaluated once.
+//! The receiver and the index of the target are evaluated once. A field's receiver that is a variable is simply
+//! read twice, so that `me.f += e` is the same code as `me.f = me.f + e`.
 
 use crate::{
     base::symbol::Symbol,
@@ -21,6 +22,9 @@ pub fn run(function: &mut Function, _: &mut Context) {
                     StepKind::Assign(variable, Expr::binary(*op, target.take(), value.take(), step.span));
                 return;
             }
+            ExprKind::Op(load @ Op::GetField(_), parts) if parts[0].as_var().is_some() => {
+                (store_for(*load), parts.clone())
+            }
             ExprKind::Op(load, parts) => {
                 for part in parts.iter_mut() {
                     let held = add_temporary(&mut function.variables);
@@ -32,8 +36,11 @@ pub fn run(function: &mut Function, _: &mut Context) {
             _ => unreachable!("the resolver makes only variables, fields and elements targets"),
         };
         operands.push(Expr::binary(*op, target.take(), value.take(), step.span));
-        steps.push(StepKind::Eval(Expr::op(store, operands, target.span)).at(step.span));
-        step.kind = StepKind::Block(steps);
+        let stored = StepKind::Eval(Expr::op(store, operands, target.span));
+        step.kind = match steps.is_empty() {
+            true => stored,
+            false => StepKind::Block(steps.into_iter().chain([stored.at(step.span)]).collect()),
+        };
     });
 }
 

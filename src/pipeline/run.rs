@@ -16,6 +16,7 @@ use crate::{
         lower::{lower, spill_if_needed},
         merge::merge,
         pass::{Pass, Run},
+        rules::Helpers,
     },
     pipeline::parity::Expectations,
 };
@@ -51,6 +52,10 @@ impl Pipeline {
         let declarations = cx.declarations.clone();
         let mut reach = Reach::of(&functions, &declarations, cx.facts.all_functions_are_roots);
         cx.facts = reach.facts;
+        if cx.rules.set.is_some() {
+            let reached = reach.functions.iter().map(|&id| &functions[id]);
+            cx.rules.helpers = Helpers::of(reached, &declarations, cx.facts);
+        }
         let mut sources: IndexVec<FunctionId, _> = functions.into_iter().map(Some).collect();
         let mut functions: IndexVec<FunctionId, _> = index_vec![None; sources.len()];
         let points = self.points();

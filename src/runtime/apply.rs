@@ -25,6 +25,7 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
         Op::Binary(op) => binary(engine, op, operands[0], operands[1])?,
         Op::Truth => Value::bool(arithmetic::truth(operands[0]).ok_or_else(errors::null_condition)?),
         Op::HasKind(kind) => Value::bool(operands[0].kind() == kind),
+        Op::HasField(name) => Value::bool(runtime.has_field(operands[0], name)),
 
         Op::NewArray => runtime.new_array(operands)?.value(),
         Op::NewMap => {

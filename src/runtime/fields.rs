@@ -39,6 +39,11 @@ impl Runtime {
         if instance.is_dead() { Err(self.dead_instance(instance.value(), member.as_str())) } else { Ok(()) }
     }
 
+    pub(super) fn has_field(&self, receiver: Value, name: Symbol) -> bool {
+        let live = receiver.as_instance().filter(|instance| !instance.is_dead());
+        live.is_some_and(|instance| self.declarations.boxes[instance.box_id()].slot(name).is_some())
+    }
+
     /// `None` if the instance has no such field.
     pub(super) fn stored_field(&self, instance: Instance, name: Symbol) -> Option<Value> {
         match self.declarations.boxes[instance.box_id()].slot(name) {

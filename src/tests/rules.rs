@@ -203,7 +203,8 @@ fn an_assumed_type_must_survive_the_loop() {
             ("Int", "loop(i < n) { i = r.next() }"),
             ("Int", "loop(i < n) { local step = 1; if r { step = 0.5 }; i += step }"),
             ("Int", "loop(i < r.end()) { i += 1 }"),
-            ("rewrite", "loop(i < n) { loop(r) {} }"),
+            ("matches", "loop(i < n) { loop(r) { i += 1 } }"),
+            ("Int", "loop(i < n) { loop(r) { i = k } }"),
         ],
     );
 }

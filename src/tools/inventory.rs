@@ -1,6 +1,6 @@
 //! Takes a whole program as far as the loop rules, for the tools that look at loops but compile nothing.
 
-use std::sync::Arc;
+use std::{rc::Rc, sync::Arc};
 
 use crate::{
     base::{diagnostic::Diagnostic, source::SourceMap},
@@ -8,7 +8,10 @@ use crate::{
         facts::Facts,
         steptree::{Expr, ExprKind, Node, Program},
     },
-    middle::{context::Context, rules::RuleEngine},
+    middle::{
+        context::Context,
+        rules::{Helpers, RuleEngine},
+    },
     pipeline::CanonicalPasses,
 };
 
@@ -23,6 +26,7 @@ pub fn canonicalize(program: &mut Program, passes: &CanonicalPasses, sources: &S
 /// Returns a warning for each tie between rules.
 pub fn run_rules(program: &mut Program, rules: &mut RuleEngine, rewrites: bool) -> Vec<Diagnostic> {
     let (facts, mut ties) = (facts_of(program), Vec::new());
+    rules.helpers = helpers_of(program);
     for function in &mut program.functions {
         ties.extend(rules.route(function, &program.declarations));
         if rewrites {
@@ -30,6 +34,10 @@ pub fn run_rules(program: &mut Program, rules: &mut RuleEngine, rewrites: bool) 
         }
     }
     ties
+}
+
+pub fn helpers_of(program: &Program) -> Rc<Helpers> {
+    Helpers::of(program.functions.iter(), &program.declarations, facts_of(program))
 }
 
 fn facts_of(program: &Program) -> Facts {

@@ -129,7 +129,7 @@ impl Reader {
                         trimmed_end = end_of_last_token(text, comments, last_end as u32);
                     }
                     (entry.end, entry.next) = (trimmed_end, next);
-                    if matches!(rule, Rule::name | Rule::variable | Rule::intrinsic) {
+                    if matches!(rule, Rule::name | Rule::variable | Rule::intrinsic | Rule::field) {
                         let start = entry.start as usize;
                         let token = &text[start..entry.end as usize];
                         check_name(rule, token, *refuses_holes).map_err(|fault| (fault, start))?;

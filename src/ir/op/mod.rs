@@ -32,6 +32,8 @@ pub enum Op {
     Truth,
     /// `(x)`: whether `x` is of that kind. Reads the tag and runs no user code.
     HasKind(Kind),
+    /// `(x)`: whether `x` is a live instance with a field of that name, so that reading it is safe.
+    HasField(Symbol),
 
     /// `(elements…)`
     NewArray,
@@ -131,6 +133,7 @@ impl Op {
     pub fn gives_bool(self) -> bool {
         match self {
             Op::Binary(op) => op.is_comparison(),
+            Op::HasField(_) => true,
             _ => matches!(
                 self,
                 Op::Unary(UnaryOp::Not) | Op::Truth | Op::HasKind(_) | Op::HasBox(_) | Op::HasThrown

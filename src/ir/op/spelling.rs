@@ -102,6 +102,7 @@ macro_rules! spellings {
 spellings! {
     "truth" Truth takes 1..=1;
     "has_kind" HasKind(word) takes 1..=1;
+    "has_field" HasField(name) takes 1..=1;
     "new_array" NewArray takes 0..=MANY;
     "new_map" NewMap takes 0..=MANY;
     "new" New(box_type) takes 0..=MANY;

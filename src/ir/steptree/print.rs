@@ -367,6 +367,7 @@ impl Writer<'_> {
             (Op::Builtin(builtin), _) => self.call(&[builtin.into()], operands),
             (Op::Scan(scan), _) => self.call(&["@", scan.into()], operands),
             (Op::HasKind(kind), _) => self.call(&["@is_", kind.into()], operands),
+            (Op::HasField(name), _) => self.call(&["@has_field<", name.as_str(), ">"], operands),
             (Op::Allocate(id), _) => self.call(&["@allocate<", self.box_name(id), ">"], operands),
             (Op::Closure(id), _) => self.call(&["@closure<", self.function_name(id), ">"], operands),
             _ => self.call(&["@", &internal_name(op)], operands),

@@ -140,6 +140,8 @@ impl Judge<'_> {
             Op::CharAt | Op::CharCode | Op::Capture(_) => pure,
             Op::Scan(_) => pure
                 .failing_unless(self.ty(0).is(Kind::Str) && self.takes(&[Type::INT, Type::INT, Type::STR])),
+            // A call of `fini` changes the answer.
+            Op::HasField(_) => Footprint::doing(Effects::NONE),
             // They are valid only where they stand.
             Op::Narrow | Op::GetElement => Footprint::doing(Effects::NONE),
             Op::FunctionValue(_) | Op::Predefined(_) => pure.with(Effects::ALLOCATES),

@@ -12,7 +12,7 @@ use crate::{
     ir::{
         declarations::OrderedMap,
         op::BinaryOp,
-        steptree::{Expr, Node, StepKind, VarId, Variable},
+        steptree::{Expr, Node, Step, StepKind, VarId, Variable},
     },
 };
 
@@ -26,19 +26,34 @@ pub enum Exit {
 /// The variables that a loop declares and assigns, and the kinds of exit that it has.
 #[derive(Default)]
 pub struct LoopSummary<'a> {
-    /// Each body-local with its first value, in source order. A `catch` binding has none.
+    /// Each variable declared, with its first value, in source order. A `catch` binding has none.
     pub declared: OrderedMap<VarId, Option<&'a Expr>>,
     /// The values assigned to each variable, in source order.
     pub assigned: OrderedMap<VarId, Vec<&'a Expr>>,
-    pub has_inner_loop: bool,
+    /// Those of `declared` that stand beside the loops, and so outlive them.
+    pub neighbours: Vec<VarId>,
     exits: [bool; 3],
 }
 
 impl<'a> LoopSummary<'a> {
     pub fn of(source: Loop<'a>) -> Self {
+        LoopSummary::of_statements(std::slice::from_ref(source.step))
+    }
+
+    /// Sums up a row of loops and other statements as one.
+    pub fn of_statements(steps: &'a [Step]) -> Self {
         let mut summary = LoopSummary::default();
-        summary.visit(Node::Expr(source.condition), false);
-        summary.visit(Node::Block(source.body), true);
+        for step in steps {
+            if let Some(source) = Loop::of(step) {
+                summary.visit(Node::Expr(source.condition), false);
+                summary.visit(Node::Block(source.body), true);
+                continue;
+            }
+            if let StepKind::Local(variable, _) = step.kind {
+                summary.neighbours.push(variable);
+            }
+            summary.visit(Node::Step(step), false);
+        }
         summary
     }
 
@@ -54,7 +69,6 @@ impl<'a> LoopSummary<'a> {
                 StepKind::Continue => self.exits[Exit::Continue as usize] |= jumps_are_ours,
                 StepKind::Return(_) => self.exits[Exit::Return as usize] = true,
                 StepKind::Loop { condition, body } => {
-                    self.has_inner_loop = true;
                     self.visit(Node::Expr(condition), jumps_are_ours);
                     return self.visit(Node::Block(body), false);
                 }
@@ -69,8 +83,12 @@ impl<'a> LoopSummary<'a> {
         self.exits[exit as usize]
     }
 
-    pub fn is_body_local(&self, variable: VarId) -> bool {
+    pub fn declares(&self, variable: VarId) -> bool {
         self.declared.contains_key(&variable)
+    }
+
+    pub fn is_body_local(&self, variable: VarId) -> bool {
+        self.declares(variable) && !self.neighbours.contains(&variable)
     }
 
     pub fn is_carrier(&self, variable: VarId) -> bool {

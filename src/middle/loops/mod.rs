@@ -26,30 +26,45 @@ pub struct Loop<'a> {
     pub step: &'a Step,
     pub condition: &'a Expr,
     pub body: &'a Block,
+    /// The statements among which it stands, and its place there.
+    block: &'a [Step],
+    index: usize,
 }
 
 impl<'a> Loop<'a> {
+    /// The loop alone, as if no statement stood beside it.
     pub fn of(step: &'a Step) -> Option<Self> {
+        Loop::at(std::slice::from_ref(step), 0)
+    }
+
+    pub fn at(block: &'a [Step], index: usize) -> Option<Self> {
+        let step = &block[index];
         match &step.kind {
-            StepKind::Loop { condition, body } => Some(Loop { step, condition, body }),
+            StepKind::Loop { condition, body } => Some(Loop { step, condition, body, block, index }),
             _ => None,
         }
     }
 
     /// The loops of a function in source order, each with its depth, counted from 1.
     pub fn all_in(function: &'a Function) -> Vec<(Self, u32)> {
-        fn collect<'a>(node: Node<'a>, mut depth: u32, found: &mut Vec<(Loop<'a>, u32)>) {
-            if let Node::Step(step) = node
-                && let Some(inner) = Loop::of(step)
-            {
-                depth += 1;
-                found.push((inner, depth));
+        fn collect<'a>(node: Node<'a>, depth: u32, found: &mut Vec<(Loop<'a>, u32)>) {
+            let Node::Block(block) = node else {
+                return node.for_each_child(|child| collect(child, depth, found));
+            };
+            for (index, step) in block.iter().enumerate() {
+                let inner = Loop::at(block, index);
+                found.extend(inner.map(|inner| (inner, depth + 1)));
+                collect(Node::Step(step), depth + u32::from(inner.is_some()), found);
             }
-            node.for_each_child(|child| collect(child, depth, found));
         }
         let mut found = Vec::new();
         collect(function.root(), 0, &mut found);
         found
+    }
+
+    /// The loop with so many statements before and after it, if its block has them.
+    pub fn with_neighbours(self, before: usize, after: usize) -> Option<&'a [Step]> {
+        self.block.get(self.index.checked_sub(before)?..=self.index + after)
     }
 
     pub fn has_inner_loop(self) -> bool {

@@ -12,9 +12,13 @@ use crate::{
     },
 };
 
+/// The most nodes in a value that [`Survey::bound`] gives.
+const MAX_BOUND_SIZE: usize = 8;
+
 pub struct Survey {
     variables: IndexVec<VarId, History>,
     loops: FxHashMap<Span, Extent>,
+    bounds: FxHashMap<VarId, Expr>,
     /// The number of nodes in the function. During the walk it is the number of the current node, and
     /// `History` and `Extent` record positions as such numbers.
     pub size: usize,
@@ -39,7 +43,8 @@ struct Extent {
 impl Survey {
     pub fn of(function: &Function) -> Survey {
         let variables = index_vec![History::default(); function.variables.len()];
-        let mut survey = Survey { variables, loops: FxHashMap::default(), size: 0 };
+        let mut survey =
+            Survey { variables, loops: FxHashMap::default(), bounds: FxHashMap::default(), size: 0 };
         survey.visit(function.root(), None);
         for (history, variable) in survey.variables.iter_mut().zip(&function.variables) {
             history.is_reassigned |= variable.is_captured;
@@ -63,6 +68,8 @@ impl Survey {
                 history.starts_as_text = starts_as_text;
                 if let ExprKind::Literal(literal) = value.kind {
                     history.initial = Some(literal);
+                } else if is_bound(value) {
+                    self.bounds.insert(*variable, value.clone());
                 }
             }
             StepKind::Assign(variable, _) => {
@@ -101,6 +108,11 @@ impl Survey {
         self.variables.get(variable).filter(|history| !history.is_reassigned)?.initial
     }
 
+    /// What the variable was read from, if that is a length such as `xs.length() - 1` and it is never assigned again.
+    pub fn bound(&self, variable: VarId) -> Option<&Expr> {
+        self.bounds.get(&variable).filter(|_| !self.variables[variable].is_reassigned)
+    }
+
     /// A guess, good only for telling an append from a sum in a report.
     pub fn looks_like_text(&self, mut value: &Expr) -> bool {
         while let Some((BinaryOp::Add, left, right)) = value.as_binary() {
@@ -118,4 +130,22 @@ impl Survey {
             _ => false,
         }
     }
+}
+
+fn is_bound(value: &Expr) -> bool {
+    let (mut size, mut has_length) = (0, false);
+    let is_other = Node::Expr(value).any(&mut |node| {
+        size += 1;
+        let Node::Expr(Expr { kind, .. }) = node else { return true };
+        match kind {
+            _ if size > MAX_BOUND_SIZE => true,
+            ExprKind::Op(Op::CallMethod(_, Method::LENGTH), _) => {
+                has_length = true;
+                false
+            }
+            ExprKind::Op(op, _) => !matches!(op, Op::Binary(_) | Op::GetField(_)),
+            _ => !matches!(kind, ExprKind::Var(_) | ExprKind::Literal(_)),
+        }
+    });
+    has_length && !is_other
 }

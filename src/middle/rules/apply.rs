@@ -6,16 +6,16 @@ use super::{
     Rule, RuleEngine,
     engine::write_trace,
     explain,
+    helpers::HelperScope,
     matcher::{self, Match, Scratch, Subject},
     prefilter::Features,
     rewrite::{NEW_LOOP, Rewrite},
 };
 use crate::{
-    base::source::Span,
     ir::{
         declarations::Declarations,
         facts::Facts,
-        steptree::{Block, Function, Node, NodeMut, Step, StepKind, VarId},
+        steptree::{Block, Expr, Function, Node, NodeMut, Step, StepKind, VarId},
     },
     middle::loops::{Loop, Miss, Survey},
 };
@@ -55,22 +55,23 @@ impl RuleEngine {
         }
         let survey = Survey::of(function);
         let room = BASE_GROWTH + GROWTH_PER_NODE * survey.size;
+        let helpers = HelperScope::new(&self.helpers, function, declarations);
         let mut body = std::mem::take(&mut function.body);
+        let dead = Vec::new();
         let mut rewriter =
-            Rewriter { engine: self, function, declarations, facts, survey, room, observe, dead: Vec::new() };
-        for_each_loop(&mut body, |step| {
-            rewriter.offer(step, Offer { rules, in_place_of: Some(step.span), is_fallback: false })
-        });
+            Rewriter { engine: self, function, declarations, facts, survey, helpers, room, observe, dead };
+        let offer = Offer { rules, is_in_place: true, is_fallback: false };
+        for_each_block(&mut body, |block| rewriter.offer_each(block, offer, |_| true));
         rewriter.function.body = body;
         rewriter.dead
     }
 }
 
-/// Visits inner loops first. What `visit` puts in a loop's place is not visited.
-fn for_each_loop(block: &mut Block, mut visit: impl FnMut(&mut Step)) {
-    NodeMut::Block(block).rewrite_steps(|step| {
-        if Node::Step(step).is_loop() {
-            visit(step);
+/// Visits inner blocks first. What `visit` puts in a block is not visited.
+fn for_each_block(block: &mut Block, mut visit: impl FnMut(&mut Block)) {
+    NodeMut::Block(block).rewrite(&mut |node| {
+        if let NodeMut::Block(block) = node {
+            visit(block);
         }
     });
 }
@@ -82,6 +83,7 @@ struct Rewriter<'r> {
     declarations: &'r Declarations,
     facts: Facts,
     survey: Survey,
+    helpers: HelperScope,
     /// How many more nodes rewrites may add.
     room: usize,
     observe: &'r mut dyn FnMut(&mut Block),
@@ -92,18 +94,43 @@ struct Rewriter<'r> {
 #[derive(Clone, Copy)]
 struct Offer<'o> {
     rules: &'o [&'o Rule],
-    /// See [`Subject::in_place_of`].
-    in_place_of: Option<Span>,
+    /// See [`Subject::is_in_place`].
+    is_in_place: bool,
     /// Whether the loop is the copy that runs when a shipped rule's assumptions have failed. The shipped rules
     /// assume much the same as one another, so a second test would only add code that never runs.
     is_fallback: bool,
 }
 
 impl Rewriter<'_> {
-    fn offer(&mut self, step: &mut Step, offer: Offer) {
-        let Some((rule, rewrite)) = self.choose(step, offer) else { return };
-        let Rewrite { test, mut steps, variables } = rewrite;
-        let span = step.span;
+    /// Offers the rules each loop of the block that `is_wanted`.
+    fn offer_each(&mut self, block: &mut Block, offer: Offer, is_wanted: impl Fn(&Step) -> bool) {
+        let (mut index, mut spare) = (0, Vec::new());
+        while index < block.len() {
+            if Node::Step(&block[index]).is_loop()
+                && is_wanted(&block[index])
+                && let Some((rule, rewrite)) = self.choose(block, index, offer)
+            {
+                let (before, after) = rule.extent();
+                let region = &mut block[index - before..=index + after];
+                let original = region.iter_mut().map(|step| step.take().at(step.span)).collect();
+                let replacement = self.replacement(rule, rewrite, original, offer);
+                // It is never longer than the region. The steps left over are removed later, all at once.
+                spare.extend(index - before + replacement.len()..=index + after);
+                region.iter_mut().zip(replacement).for_each(|(step, new)| *step = new);
+                index += after;
+            }
+            index += 1;
+        }
+        if !spare.is_empty() {
+            let mut indices = 0..;
+            block.retain(|_| indices.next().is_some_and(|index| spare.binary_search(&index).is_err()));
+        }
+    }
+
+    /// The declarations that outlive the matched statements, and then one statement that does their work.
+    fn replacement(&mut self, rule: &Rule, rewrite: Rewrite, mut original: Block, offer: Offer) -> Block {
+        let Rewrite { test, mut steps, variables, outliving } = rewrite;
+        let span = original[rule.extent().0].span;
         self.function.variables.extend(variables);
         let rules = &offer.rules[offer.rules.partition_point(|other| other.priority() >= rule.priority())..];
 
@@ -112,37 +139,49 @@ impl Rewriter<'_> {
         std::mem::swap(&mut self.function.body, &mut steps);
         let is_one_loop =
             matches!(&steps[..], [only] if Loop::of(only).is_some_and(|it| !it.has_inner_loop()));
-        let made = Offer { rules, in_place_of: offer.in_place_of.filter(|_| is_one_loop), ..offer };
-        for_each_loop(&mut steps, |step| {
-            if step.span == NEW_LOOP {
-                step.span = span;
-                self.offer(step, made);
+        let made =
+            Offer { rules, is_in_place: offer.is_in_place && is_one_loop && original.len() == 1, ..offer };
+        for_each_block(&mut steps, |block| {
+            let mut has_new_loop = false;
+            for step in block.iter_mut().filter(|step| Node::Step(step).is_loop() && step.span == NEW_LOOP) {
+                (step.span, has_new_loop) = (span, true);
+            }
+            // A loop that a hole has pasted is an inner one, with a span of its own.
+            if has_new_loop {
+                self.offer_each(block, made, |step| step.span == span);
             }
         });
         (self.observe)(&mut steps);
 
-        step.kind = match test {
+        let work = match test {
             None => match <[Step; 1]>::try_from(steps) {
                 Ok([only]) if !matches!(only.kind, StepKind::Local(..)) => only.kind,
                 Ok(one) => StepKind::Block(one.into()),
                 Err(steps) => StepKind::Block(steps),
             },
             Some(condition) => {
+                for step in &mut original {
+                    if let StepKind::Local(variable, value) = &mut step.kind {
+                        step.kind = StepKind::Assign(*variable, value.take());
+                    }
+                }
                 let is_fallback = offer.is_fallback || rule.is_shipped();
-                let mut original = step.take().at(span);
-                self.offer(&mut original, Offer { rules, is_fallback, ..offer });
-                StepKind::If { condition, then: steps, otherwise: vec![original] }
+                self.offer_each(&mut original, Offer { rules, is_fallback, ..offer }, |_| true);
+                StepKind::If { condition, then: steps, otherwise: original }
             }
         };
+        let declarations = outliving.into_iter().map(|variable| StepKind::Local(variable, Expr::null(span)));
+        declarations.chain([work]).map(|kind| kind.at(span)).collect()
     }
 
-    fn choose<'o>(&mut self, step: &Step, offer: Offer<'o>) -> Option<(&'o Rule, Rewrite)> {
+    fn choose<'o>(&mut self, block: &[Step], index: usize, offer: Offer<'o>) -> Option<(&'o Rule, Rewrite)> {
         let (scratch, declarations) = (Scratch::default(), self.declarations);
-        let (source, variables) = (Loop::of(step)?, &self.function.variables);
+        let (source, variables) = (Loop::at(block, index)?, &self.function.variables);
+        let (survey, helpers) = (&self.survey, &self.helpers);
         let subject =
-            Subject { source, variables, declarations, survey: &self.survey, in_place_of: offer.in_place_of };
-        let (features, has_inner_loop) = (Features::of(source.node()), source.has_inner_loop());
-        let may_assume = |rule: &Rule| !(has_inner_loop || offer.is_fallback && rule.is_shipped());
+            Subject { source, variables, declarations, survey, helpers, is_in_place: offer.is_in_place };
+        let features = Features::of(source.node());
+        let may_assume = |rule: &Rule| !(offer.is_fallback && rule.is_shipped());
         let allowed =
             offer.rules.iter().copied().filter(|rule| rule.spec.assume.is_empty() || may_assume(rule));
         for rule in allowed.filter(|rule| rule.may_match(&features)) {
@@ -152,11 +191,13 @@ impl Rewriter<'_> {
                 continue;
             };
 
+            let (before, after) = rule.extent();
+            let region = source.with_neighbours(before, after)?.iter().map(Node::Step);
             let added = Node::Block(&rewrite.steps).size();
             let growth = if rewrite.test.is_some() {
                 added
             } else {
-                added.saturating_sub(source.node().size()).max(1)
+                added.saturating_sub(region.map(Node::size).sum()).max(1)
             };
             let obstacle = match () {
                 _ if self.engine.is_at_rewrite_limit() => Some("--rule-limit was reached"),
@@ -168,7 +209,8 @@ impl Rewriter<'_> {
                 _ => None,
             };
             let fill = |lines| explain::fill(lines, rule, &bindings, variables, declarations);
-            if let Some(report) = self.engine.report_at_mut(step.span) {
+            for span in block[index..=index + after].iter().filter_map(Loop::of).map(|it| it.step.span) {
+                let Some(report) = self.engine.report_at_mut(span) else { continue };
                 let (decision, name) = (&mut report.decision, rule.name().to_owned());
                 match obstacle {
                     Some(reason) => {

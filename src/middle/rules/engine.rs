@@ -4,7 +4,7 @@ use std::{io::Write, rc::Rc};
 
 use rustc_hash::FxHashMap;
 
-use super::RuleSet;
+use super::{Helpers, RuleSet};
 use crate::{base::source::Span, ir::declarations::FunctionId, middle::loops::LoopReport};
 
 /// The rules of one compilation, and what has been decided with them.
@@ -20,6 +20,8 @@ pub struct RuleEngine {
     pub trace: bool,
     /// Rewriting stops after this many rewrites.
     pub rewrite_limit: Option<usize>,
+    /// The helpers of the program at hand. Without them, guards see through no call.
+    pub helpers: Rc<Helpers>,
     rewrites: usize,
     reports: Vec<LoopReport>,
     report_index: FxHashMap<Span, usize>,

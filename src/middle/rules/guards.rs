@@ -7,14 +7,15 @@ use super::{
     factor,
     format::Guard,
     matcher::{Fragment, Matcher, Next},
-    types::Impurity,
+    types::{Impurity, assigned_field, read_field},
 };
 use crate::{
+    base::symbol::Symbol,
     ir::{
         op::{BinaryOp, Kind, Literal},
         steptree::{Expr, ExprKind, Node, Step, StepKind, VarId},
     },
-    middle::loops::steps,
+    middle::loops::{Loop, steps},
 };
 
 /// Says, if a guard does not hold, why not.
@@ -90,7 +91,9 @@ impl<'a> Matcher<'a> {
                 );
             }
             Guard::BodyLocal(hole) => {
-                let locals = self.summary().declared.keys().copied().collect();
+                let summary = self.summary();
+                let locals =
+                    summary.declared.keys().copied().filter(|&it| summary.is_body_local(it)).collect();
                 return self.one_among(hole, locals, "is not declared in the loop", next);
             }
             Guard::Contains(code, pattern) => {
@@ -222,7 +225,20 @@ impl<'a> Matcher<'a> {
             return Err(undecided(code.as_expr(), "reads a variable that is shared with a lambda"));
         }
         self.pure(code)?;
-        let (types, whole) = (self.types(), self.subject.source.node());
+        let (types, whole) = (self.types(), Fragment::Steps(self.region));
+        let mut fields = Vec::new();
+        code.any(&mut |node| {
+            fields.extend(read_field(node));
+            false
+        });
+        if !fields.is_empty() {
+            if whole.any(&mut |node| assigned_field(node).is_some_and(|(name, _)| fields.contains(&name))) {
+                return Err(refuted(code.as_expr(), "reads a field that the loop writes"));
+            }
+            if whole.any(&mut |node| types.may_run_code(node)) {
+                return Err(undecided(code.as_expr(), "reads a field that a call in the loop may change"));
+            }
+        }
         match code.any(&mut |node| types.reads_collection(node))
             && whole.any(&mut |node| types.may_call(node))
         {
@@ -231,8 +247,37 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    pub fn is_invariant(&mut self, value: &'a Expr) -> bool {
+        self.invariant(Fragment::Expr(value)).is_ok()
+    }
+
+    /// A field is told by its name alone, since its owner may have an alias.
+    fn touches_field(
+        &mut self,
+        code: Fragment<'a>,
+        field: &'a Expr,
+        name: Symbol,
+        reads_count: bool,
+    ) -> Proof<'a> {
+        let (types, is_written) =
+            (self.types(), |node| assigned_field(node).is_some_and(|(it, _)| it == name));
+        if code.any(&mut |node| is_written(node) || reads_count && read_field(node) == Some(name)) {
+            return Ok(());
+        }
+        match code.any(&mut |node| types.may_run_code(node)) {
+            true => Err(undecided(Some(field), "is a field, which a call may use")),
+            false => Err(refuted(
+                Some(field),
+                if reads_count { "does not occur there" } else { "is not written there" },
+            )),
+        }
+    }
+
     fn touches(&mut self, code: &'a Snippet, variable: &'a Snippet, reads_count: bool) -> Proof<'a> {
         let (code, value) = (self.code(code)?, self.value(variable)?);
+        if let Some(name) = read_field(Node::Expr(value)) {
+            return self.touches_field(code, value, name, reads_count);
+        }
         let Some(variable) = Fragment::Expr(value).as_var() else {
             let repeats = code.any(&mut |node| matches!(node, Node::Expr(expr) if expr.same_as(value)));
             return match reads_count {
@@ -260,13 +305,25 @@ impl<'a> Matcher<'a> {
         if !self.spend(size) {
             return Err(undecided(None, "the step budget ran out"));
         }
-        let deltas = steps::deltas(self.subject.source, variable, is_int)
-            .filter(|_| !self.summary().is_body_local(variable));
-        let deltas = deltas.ok_or(refuted(value, "is written by more than steps of a literal"))?;
-        match deltas.totals.iter().all(|total| (low..=high).contains(total)) {
-            true => Ok(()),
-            false => Err(refuted(value, "moves by another amount on some path round the loop")),
+        // Of several loops, the guard speaks of those that write the variable.
+        let writes = |it: &Loop| it.node().any(&mut |node| node.writes(variable));
+        let mut writers: Vec<Loop> = self.region.iter().filter_map(Loop::of).filter(writes).collect();
+        writers.extend(writers.is_empty().then_some(self.subject.source));
+        for source in writers {
+            let deltas =
+                steps::deltas(source, variable, is_int).filter(|_| !self.summary().is_body_local(variable));
+            let deltas = deltas.ok_or(refuted(value, "is written by more than steps of a literal"))?;
+            if !deltas.totals.iter().all(|total| (low..=high).contains(total)) {
+                return Err(refuted(value, "moves by another amount on some path round the loop"));
+            }
         }
+        Ok(())
+    }
+
+    /// Whether anything may read the variable after the last matched loop. `None` if that cannot be told.
+    pub fn is_read_after(&self, variable: VarId) -> Option<bool> {
+        let last = self.region.iter().rfind(|step| Node::Step(step).is_loop())?;
+        self.subject.is_in_place.then(|| self.subject.survey.is_read_after(variable, last.span))
     }
 
     fn dead_after(&mut self, variable: &'a Snippet) -> Proof<'a, VarId> {
@@ -274,12 +331,10 @@ impl<'a> Matcher<'a> {
         if self.summary().is_body_local(variable) {
             return Ok(variable);
         }
-        match self.subject.in_place_of {
+        match self.is_read_after(variable) {
             None => Err(undecided(value, "may be read by the rest of the rewrite that made this loop")),
-            Some(span) if self.subject.survey.is_read_after(variable, span) => {
-                Err(refuted(value, "is read after the loop"))
-            }
-            Some(_) => Ok(variable),
+            Some(true) => Err(refuted(value, "is read after the loop")),
+            Some(false) => Ok(variable),
         }
     }
 

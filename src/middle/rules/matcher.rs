@@ -12,15 +12,15 @@ use super::{
     Rule,
     compile::{Compiled, Hole, HoleKind},
     explain::{Cause, Failure, Stage},
+    helpers::HelperScope,
     rewrite::Rewrite,
+    stand_ins::StandIn,
     types::Types,
 };
 use crate::{
-    base::source::Span,
     ir::{
         declarations::Declarations,
-        library::Method,
-        op::{BinaryOp, Kind, Op, UnaryOp},
+        op::{Literal, Op, UnaryOp},
         steptree::{Block, Expr, ExprKind, Node, Step, StepKind, VarId, Variable, query::same_steps},
     },
     middle::loops::{Loop, LoopSummary, Survey},
@@ -39,9 +39,10 @@ pub struct Subject<'a> {
     pub variables: &'a IndexVec<VarId, Variable>,
     pub declarations: &'a Declarations,
     pub survey: &'a Survey,
-    /// The span of the source loop that this loop is, or replaces. `None` if a rewrite may have put more code
-    /// after it, in which case the survey cannot tell which variables are still needed.
-    pub in_place_of: Option<Span>,
+    pub helpers: &'a HelperScope,
+    /// False if a rewrite may have put more code after the loop, in which case the survey cannot tell which
+    /// variables are still needed.
+    pub is_in_place: bool,
 }
 
 /// Owns the code that matching creates, such as a negated condition.
@@ -103,16 +104,22 @@ pub type Next<'n, 'a> = &'n mut dyn FnMut(&mut Matcher<'a>) -> bool;
 pub struct Matcher<'a> {
     pub rule: &'a Compiled,
     pub subject: Subject<'a>,
+    /// The statements that the pattern is laid over: the loop, and any neighbours that the pattern has.
+    pub region: &'a [Step],
     scratch: &'a Scratch,
     pub bindings: Bindings<'a>,
     /// Each pattern node matched so far, with its source node.
     pub matched: Vec<(Node<'a>, Node<'a>)>,
     pub dead: Vec<VarId>,
+    /// The variables that have been matched as the values that they hold.
+    pub stand_ins: Vec<StandIn<'a>>,
+    /// The pairs of statements that have been matched in the other order.
+    pub exchanged: Vec<[&'a Step; 2]>,
     /// Why the latest guard failed, and whether it was undecided rather than false.
     pub cause: Cause<'a>,
     pub is_undecided: bool,
     /// A mismatch inside a guard is not recorded as a failure of the pattern's shape.
-    is_in_guards: bool,
+    pub is_in_guards: bool,
     furthest: Failure<'a>,
     summary: Option<Rc<LoopSummary<'a>>>,
     pub types: Option<Rc<Types>>,
@@ -126,9 +133,20 @@ pub fn attempt<'a>(
     scratch: &'a Scratch,
 ) -> Result<Match<'a>, Failure<'a>> {
     let rule = rule.compiled();
+    let Some(region) = subject.source.with_neighbours(rule.before.len(), rule.after.len()) else {
+        let has_before = subject.source.with_neighbours(rule.before.len(), 0).is_some();
+        let wanted = if has_before { rule.after.last() } else { rule.before.first() }.map(Node::Step);
+        return Err(Failure {
+            stage: Stage::Shape { progress: 0, wanted, found: None },
+            bindings: IndexVec::new(),
+        });
+    };
     let mut matcher = Matcher {
         rule,
         subject,
+        region,
+        stand_ins: Vec::new(),
+        exchanged: Vec::new(),
         scratch,
         bindings: index_vec![None; rule.holes.len()],
         matched: Vec::new(),
@@ -146,7 +164,7 @@ pub fn attempt<'a>(
         loop_size: None,
     };
     let mut found = None;
-    matcher.step(&rule.pattern, subject.source.step, &mut |matcher| {
+    matcher.region_from(0, &mut |matcher| {
         matcher.is_in_guards = true;
         matcher.guards_from(0, &mut |matcher| {
             match matcher.conclude() {
@@ -178,11 +196,11 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn loop_size(&mut self) -> usize {
-        *self.loop_size.get_or_insert_with(|| self.subject.source.node().size())
+        *self.loop_size.get_or_insert_with(|| self.region.iter().map(|step| Node::Step(step).size()).sum())
     }
 
     pub fn summary(&mut self) -> Rc<LoopSummary<'a>> {
-        self.summary.get_or_insert_with(|| Rc::new(LoopSummary::of(self.subject.source))).clone()
+        self.summary.get_or_insert_with(|| Rc::new(LoopSummary::of_statements(self.region))).clone()
     }
 
     pub fn keep(&self, expr: Expr) -> &'a Expr {
@@ -214,7 +232,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Runs `inside` with the pair noted as matched.
-    fn pairing(
+    pub fn pairing(
         &mut self,
         pattern: Node<'a>,
         source: Node<'a>,
@@ -230,7 +248,7 @@ impl<'a> Matcher<'a> {
         if self.bindings[hole].is_some() {
             return self.accepts(hole, fragment) && next(self);
         }
-        if !self.accepts(hole, fragment) {
+        if !self.accepts(hole, fragment) || self.mentions_skipped_local(fragment) {
             return false;
         }
         self.bindings[hole] = Some(fragment);
@@ -271,6 +289,9 @@ impl<'a> Matcher<'a> {
         }
         match (own.kind, &expr.kind) {
             (HoleKind::Int, _) => expr.as_int().is_some(),
+            (HoleKind::Field, _) => !self.rule.holes.iter().zip(&self.bindings).any(|(other, bound)| {
+                other.kind == HoleKind::Field && bound.is_some_and(|name| name.same_as(fragment))
+            }),
             (HoleKind::Char, _) => expr.as_str().is_some_and(|text| text.len() == 1),
             (HoleKind::Named, ExprKind::Var(variable)) => self.subject.variables[*variable].name == own.name,
             (HoleKind::Named, ExprKind::Op(Op::Shared(id), _)) => {
@@ -280,8 +301,15 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn hole_of_kind(&self, pattern: &Expr, kind: HoleKind) -> Option<VarId> {
+    pub fn hole_of_kind(&self, pattern: &Expr, kind: HoleKind) -> Option<VarId> {
         pattern.as_var().filter(|&hole| self.rule.holes[hole].kind == kind)
+    }
+
+    /// Matches the pattern's outermost statements, from the one at `index` on, each with its own of the region.
+    fn region_from(&mut self, index: usize, next: Next<'_, 'a>) -> bool {
+        let Compiled { before, pattern, after, .. } = self.rule;
+        let Some(wanted) = before.iter().chain([pattern]).chain(after).nth(index) else { return next(self) };
+        self.step(wanted, &self.region[index], &mut |this| this.region_from(index + 1, next))
     }
 
     pub fn steps(&mut self, pattern: &'a [Step], source: &'a [Step], next: Next<'_, 'a>) -> bool {
@@ -311,6 +339,8 @@ impl<'a> Matcher<'a> {
         };
         self.step(first, own, &mut |this| this.steps(rest, after, next))
             || self.merged_exits(pattern, source, next)
+            || self.past_local(pattern, source, next)
+            || self.reordered(pattern, source, next)
     }
 
     /// `if a { break }; if b { break }` may stand for `if a || b { break }`.
@@ -332,7 +362,7 @@ impl<'a> Matcher<'a> {
         false
     }
 
-    fn step(&mut self, pattern: &'a Step, source: &'a Step, next: Next<'_, 'a>) -> bool {
+    pub fn step(&mut self, pattern: &'a Step, source: &'a Step, next: Next<'_, 'a>) -> bool {
         use StepKind::*;
         let (wanted, found) = (Node::Step(pattern), Node::Step(source));
         if std::mem::discriminant(&pattern.kind) != std::mem::discriminant(&source.kind) {
@@ -369,17 +399,34 @@ impl<'a> Matcher<'a> {
                 self.spend(found.size())
                     && self.bind(hole, Fragment::Expr(self.keep(source.clone().negated())), next)
             }
-            _ => self.as_written(pattern, source, next) || self.respelled(pattern, source, next),
+            _ => {
+                self.as_written(pattern, source, next)
+                    || self.respelled(pattern, source, next)
+                    || self.one_character(pattern, source, next)
+                    || self.through_variable(pattern, source, next)
+            }
         };
         is_match || self.mismatch(Some(wanted), Some(found))
     }
 
     fn as_written(&mut self, pattern: &'a Expr, source: &'a Expr, next: Next<'_, 'a>) -> bool {
-        use ExprKind::{And, Block, If, Literal, Or};
+        use ExprKind::{And, Block, If, Or};
         let (ours, theirs): (&[Expr], &[Expr]) = match (&pattern.kind, &source.kind) {
-            (Literal(ours), Literal(theirs)) => return ours == theirs && next(self),
+            (ExprKind::Literal(ours), ExprKind::Literal(theirs)) => return ours == theirs && next(self),
+            (ExprKind::Op(Op::GetField(wanted), ours), ExprKind::Op(Op::GetField(name), theirs))
+            | (ExprKind::Op(Op::SetField(wanted), ours), ExprKind::Op(Op::SetField(name), theirs))
+                if wanted.as_str().starts_with('$') =>
+            {
+                let name = Fragment::Expr(self.keep(Expr::literal(Literal::Str(*name), source.span)));
+                return self.pairing(Node::Expr(pattern), Node::Expr(source), |this| {
+                    match this.rule.field_hole(*wanted) {
+                        Some(hole) => this.bind(hole, name, &mut |this| this.operands(ours, theirs, next)),
+                        None => this.operands(ours, theirs, next),
+                    }
+                });
+            }
             (ExprKind::Op(op, ours), ExprKind::Op(other, theirs))
-                if op == other && ours.len() == theirs.len() =>
+                if ours.len() == theirs.len() && (op == other || self.is_alias(*op, *other, ours)) =>
             {
                 (ours, theirs)
             }
@@ -396,70 +443,12 @@ impl<'a> Matcher<'a> {
         self.pairing(Node::Expr(pattern), Node::Expr(source), |this| this.operands(ours, theirs, next))
     }
 
-    fn operands(&mut self, patterns: &'a [Expr], sources: &'a [Expr], next: Next<'_, 'a>) -> bool {
+    pub fn operands(&mut self, patterns: &'a [Expr], sources: &'a [Expr], next: Next<'_, 'a>) -> bool {
         match (patterns.split_first(), sources.split_first()) {
             (Some((pattern, patterns)), Some((source, sources))) => {
                 self.expr(pattern, source, &mut |this| this.operands(patterns, sources, next))
             }
             _ => next(self),
-        }
-    }
-
-    /// Matches other spellings of an operation: `n > i` matches `i < n`. For Integers, so does `!(i >= n)`,
-    /// and `1 + i` matches `i + 1`. No pass does this, since an error message quotes the operator as it was
-    /// written.
-    fn respelled(&mut self, pattern: &'a Expr, source: &'a Expr, next: Next<'_, 'a>) -> bool {
-        let operation = |expr: &'a Expr| match expr.operand_of(Op::Unary(UnaryOp::Not)) {
-            Some(inner) => Some((true, inner.as_binary()?)),
-            None => Some((false, expr.as_binary()?)),
-        };
-        let (Some((is_negated, (wanted, first, second))), Some((source_is_negated, (written, left, right)))) =
-            (operation(pattern), operation(source))
-        else {
-            return false;
-        };
-        let is_integral = || self.is_assumed_int(first) && self.is_assumed_int(second);
-        let flips = is_negated != source_is_negated;
-        let Some(op) = (if flips { written.negated().filter(|_| is_integral()) } else { Some(written) })
-        else {
-            return false;
-        };
-        let commutes = op == wanted && matches!(op, BinaryOp::Add | BinaryOp::Mul) && is_integral();
-        // Under a `!` on both sides, `as_written` has tried the operands in either order.
-        let may_swap = (flips || !is_negated) && (commutes || op.mirrored() == Some(wanted));
-        let may_swap = may_swap && (self.is_unaffected(left, right) || self.is_unaffected(right, left));
-        let orders = [(flips && op == wanted, left, right), (may_swap, right, left)];
-        orders.into_iter().any(|(is_valid, left, right)| {
-            is_valid
-                && self.pairing(Node::Expr(pattern), Node::Expr(source), |this| {
-                    this.expr(first, left, &mut |this| this.expr(second, right, next))
-                })
-        })
-    }
-
-    /// Whether `side` gives the same before and after `other` is evaluated.
-    fn is_unaffected(&self, side: &Expr, other: &Expr) -> bool {
-        match side.kind {
-            ExprKind::Var(it) => !self.is_captured(it) && !Node::Expr(other).any(&mut |node| node.writes(it)),
-            _ => matches!(side.kind, ExprKind::Literal(_)) || side.as_int().is_some(),
-        }
-    }
-
-    /// Whether the rule's assumptions make this part of a pattern an Integer.
-    fn is_assumed_int(&self, pattern: &Expr) -> bool {
-        let is_assumed = |expr: &Expr, kind| {
-            let mut of_kind = self.rule.assume.iter().filter(|premise| premise.kind == Some(kind));
-            of_kind.any(|premise| premise.code.as_expr().is_some_and(|it| it.same_as(expr)))
-        };
-        match &pattern.kind {
-            _ if is_assumed(pattern, Kind::Int) || pattern.as_int().is_some() => true,
-            ExprKind::Op(Op::Binary(op), sides) => {
-                !op.is_comparison() && sides.iter().all(|side| self.is_assumed_int(side))
-            }
-            ExprKind::Op(Op::CallMethod(_, Method::LENGTH), operands) => {
-                [Kind::Str, Kind::Array, Kind::Map].into_iter().any(|kind| is_assumed(&operands[0], kind))
-            }
-            _ => self.hole_of_kind(pattern, HoleKind::Int).is_some(),
         }
     }
 }

@@ -5,6 +5,8 @@
 //! - One rule on one loop: `prefilter` rejects most pairs cheaply, `matcher` fits the pattern, `guards` proves
 //!   the conditions, `assume` builds the run-time test, and `rewrite` builds the new code. `explain` says why
 //!   a rule missed.
+//! - What they lean on: `spellings` and `stand_ins` let one pattern match several ways to write a loop. `types`,
+//!   `places` and `helpers` say what follows from a rule's assumptions.
 //! - A whole function: `route` names its loops and `apply` rewrites them. `engine` records what they decide.
 
 mod apply;
@@ -16,18 +18,23 @@ mod explain;
 mod factor;
 mod format;
 mod guards;
+mod helpers;
 mod matcher;
+mod places;
 mod prefilter;
 mod rewrite;
 mod route;
 mod rule;
 mod set;
 mod snippets;
+mod spellings;
+mod stand_ins;
 mod types;
 
 pub use engine::RuleEngine;
 pub use explain::Explanation;
 pub use format::Text;
+pub use helpers::Helpers;
 #[cfg(test)]
 pub use prefilter::Features;
 pub use route::Verdict;

@@ -11,18 +11,17 @@ use super::{
     Rule,
     format::{Guard, Text},
 };
-use crate::{
-    base::symbol::Symbol,
-    ir::{
-        op::Op,
-        steptree::{Expr, ExprKind, Node, Step, StepKind},
-    },
+use crate::ir::{
+    library::Method,
+    op::Op,
+    steptree::{Block, Expr, ExprKind, Node, Step, StepKind},
 };
 
 /// A part of a pattern that only its like can match. Operators do not qualify, since `a < b` matches `b > a`.
 #[derive(PartialEq, Eq, Hash)]
 enum Feature {
-    MethodCall(Symbol),
+    MethodCall(&'static str),
+    FieldWrite,
     Statement(Discriminant<StepKind>),
     EndlessLoop,
 }
@@ -30,13 +29,37 @@ enum Feature {
 pub struct Features(FxHashSet<Feature>);
 
 impl Features {
-    /// The features of a node and of everything below it.
+    /// The features of a program's code. A call also counts under each other name that it may match.
     pub fn of(root: Node) -> Features {
+        let Features(mut features) = Features::written_in(root);
+        let methods = features.iter().filter_map(|feature| match feature {
+            Feature::MethodCall(name) => Some(Method::named(name)),
+            _ => None,
+        });
+        for method in methods.collect::<Vec<_>>() {
+            let aliases = method.rows().flat_map(|(_, row)| row.names).copied();
+            let slice = (method == Method::CHAR_AT).then_some("substring");
+            features.extend(aliases.chain(slice).map(Feature::MethodCall));
+        }
+        Features(features)
+    }
+
+    /// The features that a loop needs to match a pattern. Statements beside the pattern's loop do not count.
+    pub(super) fn sought_by(pattern: &Block) -> Features {
+        let first_loop = pattern.iter().map(Node::Step).find(|node| node.is_loop());
+        Features::written_in(first_loop.unwrap_or(Node::Block(pattern)))
+    }
+
+    fn written_in(root: Node) -> Features {
         let mut features = FxHashSet::default();
         root.walk(&mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Op(Op::CallMethod(name, _), _), .. }) => {
-                features.insert(Feature::MethodCall(*name));
-            }
+            Node::Expr(Expr { kind: ExprKind::Op(op, _), .. }) => features.extend(match op {
+                // A length may have been read into a local before the loop.
+                Op::CallMethod(_, Method::LENGTH) => None,
+                Op::CallMethod(name, _) => Some(Feature::MethodCall(name.as_str())),
+                Op::SetField(_) => Some(Feature::FieldWrite),
+                _ => None,
+            }),
             // A `$$` hole is an `Eval` step, and it matches any statements.
             Node::Step(Step { kind: StepKind::Eval(_), .. }) | Node::Expr(_) | Node::Block(_) => {}
             Node::Step(Step { kind, .. }) => {
@@ -54,7 +77,9 @@ impl Rule {
     /// False if the rule cannot match any loop in code that has only these features.
     pub fn may_match(&self, code: &Features) -> bool {
         // The guards' patterns come first. They are short and many rules share them, so less gets parsed.
-        let mut patterns = self.spec.when.iter().map_while(sought_in_loop).chain([&self.spec.pattern]);
+        // A user's guard may look in a statement beside the loop. A test shows that no shipped one does.
+        let guards = if self.is_shipped() || self.extent() == (0, 0) { &self.spec.when[..] } else { &[] };
+        let mut patterns = guards.iter().map_while(sought_in_loop).chain([&self.spec.pattern]);
         patterns.all(|pattern| self.snippets.features_of(&pattern.value).0.is_subset(&code.0))
     }
 }

@@ -28,6 +28,9 @@ pub struct Rewrite {
     pub steps: Block,
     /// The new variables of `steps`, which must be appended to the function's.
     pub variables: Vec<Variable>,
+    /// The variables that the matched statements declare beside their loops. Later code may use them, so they must
+    /// be declared ahead of `steps`, which only assign them.
+    pub outliving: Vec<VarId>,
 }
 
 impl<'a> Matcher<'a> {
@@ -57,15 +60,27 @@ impl<'a> Matcher<'a> {
         if let Some(misfit) = paste.misfit {
             return Err(Cause::new(misfit, "is assigned by the rewrite, but is not a variable"));
         }
+        let fresh = paste.fresh.iter().map(|&(_, variable)| variable).collect();
+        let lost = |&&variable: &&VarId| {
+            !steps.iter().any(|step| matches!(step.kind, StepKind::Local(it, _) if it == variable))
+                && self.is_read_after(variable) != Some(false)
+        };
+        if let Some(&variable) = summary.neighbours.iter().find(lost) {
+            let read = self.keep(Expr::var(variable, Span::NONE));
+            return Err(Cause::new(
+                Some(read),
+                "is read after the loop, but the rewrite does not declare it",
+            ));
+        }
         let mut scopes = Scopes {
             source: &summary,
             existing: self.subject.variables,
-            added: paste.fresh.iter().map(|&(_, variable)| variable).collect(),
+            added: fresh,
             visible: FxHashMap::default(),
             shadowed: Vec::new(),
             stray: None,
         };
-        scopes.visit(NodeMut::Block(&mut steps));
+        steps.iter_mut().for_each(|step| scopes.visit_outermost(step));
         let Scopes { added, stray, .. } = scopes;
         self.spend(Node::Block(&steps).size());
         if let Some(variable) = stray {
@@ -149,15 +164,27 @@ impl<'m, 'a> Paste<'m, 'a> {
     }
 
     fn expr(&mut self, expr: &mut Expr) {
-        let source = match expr.as_var() {
-            Some(hole) => self.matcher.bindings[hole].and_then(Fragment::as_expr),
-            None => match self.repeated(|node| matches!(node, Node::Expr(it) if it.same_as(expr))) {
-                Some(Node::Expr(source)) => Some(source),
-                _ => None,
-            },
-        };
-        if let Some(source) = source {
-            return expr.clone_from(source);
+        match expr.as_var() {
+            Some(hole) => {
+                if let Some(bound) = self.matcher.bindings[hole].and_then(Fragment::as_expr) {
+                    return expr.clone_from(bound);
+                }
+            }
+            None => {
+                if let Some(Node::Expr(source)) =
+                    self.repeated(|node| matches!(node, Node::Expr(it) if it.same_as(expr)))
+                {
+                    return *expr = self.matcher.without_stand_ins(source);
+                }
+            }
+        }
+        if let ExprKind::Op(Op::GetField(name) | Op::SetField(name), _) = &mut expr.kind
+            && let Some(hole) = self.matcher.rule.field_hole(*name)
+        {
+            match self.matcher.bindings[hole].and_then(|bound| bound.as_expr()?.as_str()) {
+                Some(bound) => *name = Symbol::new(bound),
+                None => self.misfit = Some(None),
+            }
         }
         expr.span = self.matcher.subject.source.step.span;
         self.children(NodeMut::Expr(expr));
@@ -202,6 +229,18 @@ struct Scopes<'s> {
 }
 
 impl Scopes<'_> {
+    /// Here a declaration of one of [`Rewrite::outliving`] becomes an assignment.
+    fn visit_outermost(&mut self, step: &mut Step) {
+        match &mut step.kind {
+            &mut StepKind::Local(variable, ref mut value) if self.source.neighbours.contains(&variable) => {
+                self.visit(NodeMut::Expr(value));
+                self.visible.insert(variable, variable);
+                step.kind = StepKind::Assign(variable, value.take());
+            }
+            _ => self.visit(NodeMut::Step(step)),
+        }
+    }
+
     fn declare(&mut self, variable: &mut VarId) {
         let written = *variable;
         if let Some(&original) = self.existing.get(written) {
@@ -246,8 +285,7 @@ impl Scopes<'_> {
             _ => {
                 node.for_each_variable(|variable| match self.visible.get(variable) {
                     Some(&declared) => *variable = declared,
-                    None if *variable < self.existing.next_idx() && !self.source.is_body_local(*variable) => {
-                    }
+                    None if *variable < self.existing.next_idx() && !self.source.declares(*variable) => {}
                     None => self.stray = Some(*variable),
                 });
                 node.for_each_child(|child| self.visit(child));

@@ -1,12 +1,13 @@
 //! Decides each source loop's pattern, before any rewrite has changed it.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, rc::Rc};
 
 use super::{
     Rule, RuleEngine,
     compile::Hole,
     engine::write_trace,
     explain::{self, Explanation, Stage},
+    helpers::{HelperScope, Helpers},
     matcher::{self, Fragment, Scratch, Subject},
     prefilter::Features,
 };
@@ -29,7 +30,7 @@ impl RuleEngine {
     pub fn route(&mut self, function: &Function, declarations: &Declarations) -> Vec<Diagnostic> {
         let (set, mut ties) = (self.set.clone(), Vec::new());
         if self.describe || self.strict || self.trace || set.as_ref().is_some_and(|set| set.may_tie()) {
-            for_each_subject(function, declarations, |subject, depth, printer| {
+            for_each_subject(function, declarations, &self.helpers.clone(), |subject, depth, printer| {
                 let mut report = LoopReport::new(subject.source, depth, function, subject.survey, printer);
                 let rules = set.as_ref().map_or(&[][..], |set| set.rules());
                 report.decision = decide(rules, subject, printer, self.trace, &mut ties);
@@ -43,6 +44,7 @@ impl RuleEngine {
 fn for_each_subject(
     function: &Function,
     declarations: &Declarations,
+    helpers: &Rc<Helpers>,
     mut visit: impl FnMut(Subject, u32, &Printer),
 ) {
     let loops = Loop::all_in(function);
@@ -50,10 +52,17 @@ fn for_each_subject(
         return;
     }
     let (survey, printer) = (&Survey::of(function), Printer::new(&function.variables, declarations));
+    let helpers = &HelperScope::new(helpers, function, declarations);
     for (source, depth) in loops {
-        let in_place_of = Some(source.step.span);
         visit(
-            Subject { source, variables: &function.variables, declarations, survey, in_place_of },
+            Subject {
+                source,
+                variables: &function.variables,
+                declarations,
+                survey,
+                helpers,
+                is_in_place: true,
+            },
             depth,
             &printer,
         );
@@ -155,8 +164,18 @@ pub struct Verdict {
 impl Rule {
     /// Tries the rule on each loop of a function in canonical form. The prefilter is not used.
     pub fn verdicts(&self, function: &Function, declarations: &Declarations) -> Vec<Verdict> {
+        self.verdicts_seeing(&Rc::default(), function, declarations)
+    }
+
+    /// As [`Self::verdicts`], with guards that see through the program's helpers.
+    pub fn verdicts_seeing(
+        &self,
+        helpers: &Rc<Helpers>,
+        function: &Function,
+        declarations: &Declarations,
+    ) -> Vec<Verdict> {
         let mut verdicts = Vec::new();
-        for_each_subject(function, declarations, |subject, _, printer| {
+        for_each_subject(function, declarations, helpers, |subject, _, printer| {
             let scratch = Scratch::default();
             let named = |(hole, bound): (&Hole, Option<Fragment>)| {
                 let name =

@@ -37,6 +37,11 @@ impl Rule {
         self.compiled.get_or_init(|| compile::rule(self).expect("the tests validate every shipped rule"))
     }
 
+    /// How many statements the pattern has before its first loop, and how many after it.
+    pub(super) fn extent(&self) -> (usize, usize) {
+        (self.compiled().before.len(), self.compiled().after.len())
+    }
+
     pub fn is_shipped(&self) -> bool {
         self.is_shipped
     }

@@ -67,7 +67,7 @@ impl Snippets {
         }
         let mut function = self.parse(pattern).expect("a rule's snippets were checked").function;
         self.canonicalize_pattern(&mut function);
-        let features = Rc::new(Features::of(function.root()));
+        let features = Rc::new(Features::sought_by(&function.body));
         self.features.borrow_mut().insert(pattern.to_owned(), features.clone());
         features
     }

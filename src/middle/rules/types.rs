@@ -3,7 +3,12 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
+use super::{
+    helpers::{Helper, HelperScope},
+    places::Place,
+};
 use crate::{
+    base::symbol::Symbol,
     ir::{
         library::{Builtin, Effect, Gives, Method, Receiver, Row, Takes},
         op::{BinaryOp, Kind, Literal, Op, UnaryOp},
@@ -15,11 +20,12 @@ use crate::{
 /// After so many rounds of withdrawing guesses, no body-local gets a kind.
 const MAX_ROUNDS: usize = 4;
 
-pub type Assumed = Vec<(VarId, Kind)>;
+pub type Assumed = Vec<(Place, Kind)>;
 
 pub struct Types {
     pub assumed: Assumed,
-    kinds: FxHashMap<VarId, Kind>,
+    kinds: FxHashMap<Place, Kind>,
+    pub helpers: HelperScope,
 }
 
 /// Why some code is not known to be pure, in order of certainty.
@@ -72,17 +78,15 @@ fn kind_of(literal: Literal) -> Kind {
     }
 }
 
-/// Adds the kinds that variables must have for `expr` to be a pure value of `kind`. False if none would do.
+/// Adds the kinds that variables and fields must have for `expr` to be a pure value of `kind`. False if none would do.
 pub fn require(expr: &Expr, kind: Kind, assumed: &mut Assumed) -> bool {
+    if let Some(place) = Place::of(expr) {
+        let earlier = assumed.iter().find(|&&(other, _)| other == place).map(|&(_, kind)| kind);
+        assumed.extend(earlier.is_none().then_some((place, kind)));
+        return earlier.is_none_or(|earlier| earlier == kind);
+    }
     match &expr.kind {
         ExprKind::Literal(literal) => kind_of(*literal) == kind,
-        ExprKind::Var(variable) => match assumed.iter().find(|(other, _)| other == variable) {
-            Some(&(_, earlier)) => earlier == kind,
-            None => {
-                assumed.push((*variable, kind));
-                true
-            }
-        },
         ExprKind::Op(Op::CallMethod(_, Method::LENGTH), operands) if matches!(&operands[..], [only] if is_collection(only, assumed)) => {
             kind == Kind::Int
         }
@@ -111,7 +115,7 @@ pub fn require(expr: &Expr, kind: Kind, assumed: &mut Assumed) -> bool {
 }
 
 fn is_collection(expr: &Expr, assumed: &Assumed) -> bool {
-    assumed.iter().any(|&(it, kind)| Some(it) == expr.as_var() && matches!(kind, Kind::Array | Kind::Map))
+    assumed.iter().any(|&(it, kind)| Some(it) == Place::of(expr) && matches!(kind, Kind::Array | Kind::Map))
 }
 
 fn is_safe_divisor(expr: &Expr) -> bool {
@@ -120,14 +124,19 @@ fn is_safe_divisor(expr: &Expr) -> bool {
 
 impl Types {
     /// Takes the assumptions on trust, and adds each body-local all of whose values have one kind.
-    pub fn infer(assumed: Assumed, summary: &LoopSummary, variables: &IndexVec<VarId, Variable>) -> Types {
-        let is_outer = |&(variable, _): &(VarId, Kind)| !summary.is_body_local(variable);
-        let outer: FxHashMap<VarId, Kind> = assumed.iter().copied().filter(is_outer).collect();
-        let mut types = Types { kinds: outer.clone(), assumed };
+    pub fn infer(
+        assumed: Assumed,
+        summary: &LoopSummary,
+        variables: &IndexVec<VarId, Variable>,
+        helpers: &HelperScope,
+    ) -> Types {
+        let is_outer = |&(place, _): &(Place, Kind)| !summary.declares(place.variable());
+        let outer: FxHashMap<Place, Kind> = assumed.iter().copied().filter(is_outer).collect();
+        let mut types = Types { kinds: outer.clone(), assumed, helpers: helpers.clone() };
         let mut locals = Vec::new();
         for (&local, first) in summary.declared.iter().filter(|(local, _)| !variables[**local].is_captured) {
             if let Some(kind) = first.and_then(|value| types.analyse(value).kind) {
-                types.kinds.insert(local, kind);
+                types.kinds.insert(Place::Variable(local), kind);
                 locals.push(local);
             }
         }
@@ -137,13 +146,24 @@ impl Types {
             if wrong.is_empty() {
                 return types;
             }
-            wrong.iter().for_each(|local| _ = types.kinds.remove(local));
+            wrong.iter().for_each(|&local| _ = types.kinds.remove(&Place::Variable(local)));
         }
         Types { kinds: outer, ..types }
     }
 
     pub fn kind(&self, variable: VarId) -> Option<Kind> {
-        self.kinds.get(&variable).copied()
+        self.kinds.get(&Place::Variable(variable)).copied()
+    }
+
+    /// The types in a helper, and the impurity of the operands that it is called with.
+    pub fn inside(&self, helper: &Helper, call: &Expr) -> (Types, Option<Impurity>) {
+        let (mut kinds, mut impurity) = (FxHashMap::default(), None);
+        for (parameter, operand) in helper.arguments(call) {
+            let operand = self.analyse(operand);
+            kinds.extend(operand.kind.map(|kind| (Place::Variable(parameter), kind)));
+            impurity = impurity.max(operand.impurity);
+        }
+        (Types { assumed: Vec::new(), kinds, helpers: self.helpers.inside(helper) }, impurity)
     }
 
     /// A value that the loop gives the variable and that may be of another kind than the variable's.
@@ -154,9 +174,17 @@ impl Types {
     }
 
     pub fn analyse(&self, expr: &Expr) -> Analysis {
+        if let Some(&kind) = Place::of(expr).and_then(|place| self.kinds.get(&place)) {
+            return Analysis { kind: Some(kind), impurity: None };
+        }
+        if let Some(helper) = self.helpers.callee(expr) {
+            let (inside, of_operands) = self.inside(helper, expr);
+            let result = inside.analyse(&helper.value);
+            return Analysis { impurity: result.impurity.max(of_operands), ..result };
+        }
         match &expr.kind {
             ExprKind::Literal(literal) => Analysis { kind: Some(kind_of(*literal)), impurity: None },
-            ExprKind::Var(variable) => Analysis { kind: self.kind(*variable), impurity: None },
+            ExprKind::Var(_) => Analysis::default(),
             ExprKind::Op(op, operands) => {
                 let mut impurity = None;
                 let mut kinds = smallvec::SmallVec::<[_; 4]>::new();
@@ -199,14 +227,73 @@ impl Types {
 
     /// Whether this very node looks into an array or a map, which any call may change.
     pub fn reads_collection(&self, node: Node) -> bool {
-        matches!(node, Node::Expr(Expr { kind: ExprKind::Op(Op::CallMethod(..), operands), .. })
-    if matches!(self.analyse(&operands[0]).kind, Some(Kind::Array | Kind::Map)))
+        let Node::Expr(expr @ Expr { kind: ExprKind::Op(op, operands), .. }) = node else { return false };
+        let is_collection = |operand| matches!(self.analyse(operand).kind, Some(Kind::Array | Kind::Map));
+        match self.helpers.callee(expr) {
+            Some(_) => operands.iter().any(is_collection),
+            None => matches!(op, Op::CallMethod(..)) && is_collection(&operands[0]),
+        }
     }
 
-    /// Whether some operation in this very node may run the user's code or change an object.
+    /// Whether some operation in this very node may run the user's code or change a collection.
     pub fn may_call(&self, node: Node) -> bool {
-        matches!(node, Node::Expr(expr @ Expr { kind: ExprKind::Op(op, _), .. })
-            if (op.may_run_user_code() || matches!(op, Op::SetField(_))) && self.analyse(expr).impurity.is_some())
+        match node {
+            // The receiver may be a map, unless the field is an assumed one.
+            Node::Expr(Expr { kind: ExprKind::Op(Op::SetField(name), operands), .. }) => {
+                operands[0].as_var().is_none_or(|owner| !self.kinds.contains_key(&Place::Field(owner, *name)))
+            }
+            Node::Expr(expr @ Expr { kind: ExprKind::Op(op, _), .. }) => {
+                op.may_run_user_code() && self.analyse(expr).impurity.is_some()
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether this very node may change any object.
+    pub fn has_effect(&self, node: Node) -> bool {
+        self.may_call(node) || assigned_field(node).is_some()
+    }
+
+    /// As [`Self::may_call`], but false for what can only change the receiver, such as `push` on an array.
+    pub fn may_run_code(&self, node: Node) -> bool {
+        let is_plain_method = |method, operands: &[Expr]| {
+            let receiver = self.analyse(&operands[0]).kind.and_then(Receiver::of_kind);
+            receiver.and_then(|it| it.row(method, operands.len() - 1)).is_some_and(|row| {
+                let is_plain = |(argument, takes)| {
+                    !matches!(takes, Takes::Text | Takes::Key)
+                        || matches!(self.analyse(argument).kind, Some(Kind::Str | Kind::Int))
+                };
+                let open = [Effect::Throws, Effect::ShowsReceiver, Effect::RunsProperty, Effect::RunsCode];
+                !open.into_iter().any(|it| row.has(it)) && operands[1..].iter().zip(row.takes()).all(is_plain)
+            })
+        };
+        match node {
+            Node::Expr(Expr { kind: ExprKind::Op(Op::SetField(_), _), .. }) => false,
+            Node::Expr(Expr { kind: ExprKind::Op(Op::CallMethod(_, method), operands), .. })
+                if is_plain_method(*method, operands) =>
+            {
+                false
+            }
+            _ => self.may_call(node),
+        }
+    }
+}
+
+/// The name of the field that this very node assigns, and the value. Any receiver may be an alias of any other.
+pub fn assigned_field(node: Node<'_>) -> Option<(Symbol, &Expr)> {
+    match node {
+        Node::Expr(Expr { kind: ExprKind::Op(Op::SetField(name), operands), .. }) => {
+            Some((*name, &operands[1]))
+        }
+        _ => None,
+    }
+}
+
+/// The name of the field that this very node reads.
+pub fn read_field(node: Node) -> Option<Symbol> {
+    match node {
+        Node::Expr(Expr { kind: ExprKind::Op(Op::GetField(name), _), .. }) => Some(*name),
+        _ => None,
     }
 }
 
@@ -218,9 +305,13 @@ fn operation(op: Op, kinds: &[Option<Kind>], operands: &[Expr]) -> Analysis {
     };
     let unknown = |impurity| Analysis { kind: None, impurity: Some(impurity) };
     match (op, kinds) {
-        (Op::Binary(BinaryOp::Eq | BinaryOp::Ne) | Op::Unary(UnaryOp::Not) | Op::HasKind(_), _) => {
-            gives(Bool, true)
-        }
+        (
+            Op::Binary(BinaryOp::Eq | BinaryOp::Ne)
+            | Op::Unary(UnaryOp::Not)
+            | Op::HasKind(_)
+            | Op::HasField(_),
+            _,
+        ) => gives(Bool, true),
         (Op::Truth, [kind]) => gives(Bool, kind.is_some_and(|kind| kind != Null)),
         (Op::Binary(op), _) if op.is_comparison() => {
             gives(Bool, matches!(kinds, [Some(Int | Float), Some(Int | Float)] | [Some(Str), Some(Str)]))
@@ -244,7 +335,10 @@ fn operation(op: Op, kinds: &[Option<Kind>], operands: &[Expr]) -> Analysis {
         (Op::Scan(_), _) => gives(Int, kinds == [Some(Str), Some(Int), Some(Int), Some(Str)]),
         (Op::CallMethod(_, method), &[Some(receiver @ (Str | Array | Map)), ref arguments @ ..]) => {
             let Some(row) = pure_method(receiver, method, arguments.len()) else {
-                return unknown(Impurity::Call);
+                let row = Receiver::of_kind(receiver).and_then(|it| it.row(method, arguments.len()));
+                let makes_array =
+                    row.is_some_and(|row| matches!(row.gives, Gives::ArrayOf(_) | Gives::Contents));
+                return Analysis { kind: makes_array.then_some(Array), impurity: Some(Impurity::Call) };
             };
             let fits = arguments
                 .iter()

@@ -128,7 +128,7 @@ fn explain(rule: &Rule, place: &str, session: &mut Session) -> Outcome {
     let mut verdicts: Vec<Verdict> = program
         .functions
         .iter()
-        .flat_map(|function| rule.verdicts(function, &program.declarations))
+        .flat_map(|function| rule.verdicts_seeing(&rules.helpers, function, &program.declarations))
         .collect();
     verdicts.sort_by_key(|verdict| verdict.span);
     let line_of = |span| sources.locate(span).map_or(0, |location| location.line);

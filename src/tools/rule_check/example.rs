@@ -108,7 +108,9 @@ fn scaffold(snippet: &Function, rule: &Rule) -> String {
             let Node::Expr(Expr { kind: ExprKind::Op(op, operands), .. }) = node else { return };
             match *op {
                 Op::CallMethod(name, _) => _ = methods.insert((name, operands.len() - 1)),
-                Op::GetField(name) | Op::SetField(name) => _ = fields.insert(name),
+                Op::GetField(name) | Op::SetField(name) if !name.as_str().starts_with('$') => {
+                    _ = fields.insert(name)
+                }
                 Op::CallValue => _ = arities.insert(operands.len() - 1),
                 _ => {}
             }

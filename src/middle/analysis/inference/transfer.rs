@@ -23,7 +23,7 @@ impl Solver<'_> {
             Op::Truth => results::truth(args[0].ty),
             Op::HasKind(kind) => results::membership(args[0].ty, Type::of(kind)),
             Op::HasBox(id) => results::membership(args[0].ty, Type::instance(id)),
-            Op::HasThrown => Type::BOOL,
+            Op::HasThrown | Op::HasField(_) => Type::BOOL,
             Op::Scan(_) | Op::CharCode => Type::INT,
             Op::CharAt | Op::ThrownAt => Type::STR,
             Op::KeepAlive => Type::NULL,

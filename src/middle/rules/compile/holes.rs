@@ -31,6 +31,8 @@ pub enum HoleKind {
     Int,
     Char,
     Steps,
+    /// The name in `$o.$f`. It is bound to that name as a string literal.
+    Field,
     /// A plain name in a pattern: the variable or box of that name.
     Named,
     /// A new variable that the rewrite declares.
@@ -134,16 +136,22 @@ impl Compiler<'_> {
             Node::Step(Step { kind: StepKind::Eval(Expr { kind: ExprKind::Var(hole), span }), .. }) => {
                 return self.check_bound(*hole, text, *span, purpose);
             }
-            Node::Expr(Expr { kind: ExprKind::Var(hole), span }) => (Some(*hole), *span, &[HoleKind::Steps]),
+            Node::Expr(Expr { kind: ExprKind::Var(hole), span }) => {
+                (Some(*hole), *span, &[HoleKind::Steps, HoleKind::Field])
+            }
             Node::Step(Step { kind: StepKind::Local(hole, _) | StepKind::Assign(hole, _), span }) => {
-                (Some(*hole), *span, &[HoleKind::Steps, HoleKind::Int, HoleKind::Char])
+                (Some(*hole), *span, &[HoleKind::Steps, HoleKind::Field, HoleKind::Int, HoleKind::Char])
             }
             _ => (None, Span::NONE, &[]),
         };
         if let Some(hole) = hole {
             let Hole { name, kind, .. } = self.holes[hole];
             if misfits.contains(&kind) {
-                let is = if kind == HoleKind::Steps { "statements" } else { "a literal" };
+                let is = match kind {
+                    HoleKind::Steps => "statements",
+                    HoleKind::Field => "a field's name",
+                    _ => "a literal",
+                };
                 let used_as = if matches!(node, Node::Expr(_)) { "an expression" } else { "a variable" };
                 let message = format!("the hole `{name}` is used as two kinds: {is} and {used_as}");
                 return Err(self.error(text, span, message));
@@ -161,7 +169,7 @@ impl Compiler<'_> {
         result
     }
 
-    fn check_bound(&self, hole: VarId, text: &Text, span: Span, purpose: Purpose) -> Checked<()> {
+    pub(super) fn check_bound(&self, hole: VarId, text: &Text, span: Span, purpose: Purpose) -> Checked<()> {
         let Hole { name, kind, .. } = self.holes[hole];
         if purpose == Purpose::Pattern || kind == HoleKind::Fresh || self.bound.contains(&hole) {
             return Ok(());

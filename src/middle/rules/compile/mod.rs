@@ -1,5 +1,6 @@
 //! Turns a rule's snippets into StepTree over one table of holes, and rejects what cannot work.
 
+mod fields;
 mod holes;
 
 pub use holes::{Hole, HoleKind, hole_called, interpolate};
@@ -27,7 +28,10 @@ const MAX_GUARDS: usize = 200;
 /// A rule in the form that the matcher reads. Each variable in its trees stands for one of the `holes`.
 pub struct Compiled {
     pub holes: IndexVec<VarId, Hole>,
+    /// The pattern's first loop, and the statements before and after it.
     pub pattern: Step,
+    pub before: Block,
+    pub after: Block,
     pub when: Vec<Guard<Snippet>>,
     pub assume: Vec<Premise>,
     pub rewrite: Option<Block>,
@@ -83,10 +87,7 @@ pub fn rule(rule: &Rule) -> Checked<Compiled> {
         return Err(Diagnostic::error(rule.name_span(), format!("rule `{}` {fault}", rule.name())));
     }
     let mut compiler = Compiler { rule, holes: IndexVec::new(), bound: FxHashSet::default() };
-    let pattern = match <[Step; 1]>::try_from(compiler.snippet(&spec.pattern, Purpose::Pattern)?.0) {
-        Ok([step @ Step { kind: StepKind::Loop { .. }, .. }]) => step,
-        _ => return Err(rule.error_in(&spec.pattern, "a pattern must be exactly one loop")),
-    };
+    let (before, pattern, after) = compiler.pattern(&spec.pattern)?;
     let when = spec.when.iter().map(|guard| compiler.guard(guard)).collect::<Checked<_>>()?;
     let assume =
         spec.assume.iter().map(|assumption| compiler.assumption(assumption)).collect::<Checked<_>>()?;
@@ -94,7 +95,15 @@ pub fn rule(rule: &Rule) -> Checked<Compiled> {
     for text in spec.notes.iter().chain(&spec.trace) {
         compiler.check_mentions(&text.value, text, 0)?;
     }
-    Ok(Compiled { holes: compiler.holes, pattern, when, assume, rewrite: rewrite.map(|snippet| snippet.0) })
+    Ok(Compiled {
+        holes: compiler.holes,
+        pattern,
+        before,
+        after,
+        when,
+        assume,
+        rewrite: rewrite.map(|snippet| snippet.0),
+    })
 }
 
 /// Checks that the examples parse and give reasons that exist.
@@ -123,6 +132,25 @@ struct Compiler<'a> {
 impl Compiler<'_> {
     fn error(&self, text: &Text, span: Span, message: impl Into<String>) -> Diagnostic {
         self.rule.error_at(text, range_in_snippet(span), message)
+    }
+
+    /// Splits the pattern at its first loop.
+    fn pattern(&mut self, text: &Text) -> Checked<(Block, Step, Block)> {
+        let mut before = self.snippet(text, Purpose::Pattern)?.0;
+        let Some(first_loop) = before.iter().position(|step| Node::Step(step).is_loop()) else {
+            return Err(self.rule.error_in(text, "a pattern must have a loop among its statements"));
+        };
+        for step in &before {
+            if let StepKind::Eval(Expr { kind: ExprKind::Var(hole), span }) = step.kind
+                && self.holes[hole].kind == HoleKind::Steps
+            {
+                let error = self.error(text, span, "a `$$` hole cannot stand beside the pattern's loop");
+                return Err(error.with_help("spell out each statement before and after the loop"));
+            }
+        }
+        let after = before.split_off(first_loop + 1);
+        let pattern = before.remove(first_loop);
+        Ok((before, pattern, after))
     }
 
     fn guard(&mut self, guard: &Guard<Text>) -> Checked<Guard<Snippet>> {
@@ -232,6 +260,9 @@ impl Compiler<'_> {
         }
         let Parsed { mut function, kinds } = self.rule.parse(text)?;
         self.check_forms(&function, text, purpose)?;
+        if purpose == Purpose::Rewrite {
+            fields::evaluate_receivers_once(&mut function);
+        }
         match purpose {
             Purpose::Pattern => self.rule.snippets.canonicalize_pattern(&mut function),
             // Other snippets are only expanded. A rewrite needs its scopes until its holes are filled.
@@ -249,6 +280,7 @@ impl Compiler<'_> {
         for (variable, kind, span) in kinds {
             self.set_kind(holes[variable], kind, text, span)?;
         }
+        self.add_field_holes(function.root(), text, purpose)?;
         self.check_uses(function.root(), text, purpose)?;
         if purpose == Purpose::Pattern {
             self.find_conditions(&function.body, known);

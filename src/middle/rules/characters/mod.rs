@@ -3,9 +3,11 @@
 //! This is symbolic execution. Each path through the code carries the set of characters that take it, and
 //! each test on the character splits that set.
 
+mod choices;
+
 use std::ops::{BitAnd, BitOr, Not};
 
-use super::types::Types;
+use super::types::{Types, assigned_field};
 use crate::{
     ir::{
         library::Method,
@@ -126,6 +128,8 @@ enum Known {
     /// `text.indexOf(character)`
     IndexIn(&'static str),
     Test(Split),
+    /// The first literal if the test holds, and the second if not.
+    Choice(Split, Literal, Literal),
     Unknown,
 }
 
@@ -242,7 +246,8 @@ impl<'a> Reader<'a> {
                 path.done += 1;
             }
             (StepKind::Eval(value), Some(StepKind::Eval(wanted))) if self.is_alike(wanted, value, path) => {
-                path.has_moved |= Node::Expr(value).any(&mut |node| matches!(node, Node::Step(_)));
+                path.has_moved |= Node::Expr(value)
+                    .any(&mut |node| matches!(node, Node::Step(_)) || assigned_field(node).is_some());
                 path.done += 1;
             }
             _ => self.special = self.special | path.chars,
@@ -306,7 +311,11 @@ impl<'a> Reader<'a> {
         if let Some(&(_, holds)) = path.outcomes.iter().find(|(earlier, _)| earlier.same_as(expr)) {
             return Known::Test(Split::constant(holds));
         }
+        if let Some(helper) = self.types.helpers.callee(expr) {
+            return self.call(helper, expr, chars, path);
+        }
         let split = match &expr.kind {
+            ExprKind::If(parts) => return self.choice(parts, chars, path),
             ExprKind::And(sides) => {
                 let left = self.split(&sides[0], chars, path);
                 let right = self.split(&sides[1], left.yes, path);
@@ -343,6 +352,9 @@ impl<'a> Reader<'a> {
         let known: Vec<Known> = operands.iter().map(|operand| self.value(operand, chars, path)).collect();
         Some(Known::Test(match (*op, &known[..]) {
             (Op::Truth, &[Known::Test(split)]) => split,
+            (Op::Truth, &[Known::Choice(split, yes, no)]) => {
+                split.then([yes, no], |literal| arithmetic::truth(literal.into()).map(Split::constant))?
+            }
             (Op::Truth, &[Known::Character]) => Split::exactly(Chars::ALL.without_empty()),
             (Op::Truth, &[Known::Literal(literal)]) => Split::constant(arithmetic::truth(literal.into())?),
             (Op::CallMethod(_, method), &[Known::Literal(Literal::Str(text)), Known::Character]) => {
@@ -388,6 +400,13 @@ fn compare(op: BinaryOp, left: Known, right: Known) -> Option<Split> {
             let index = |character: &str| text.find(character).map_or(-1, |index| index as i64);
             Split::by(|character| holds(index(character).cmp(&bound)), Some(holds((-1).cmp(&bound))))
         }
+        (Known::Test(split), _) => {
+            compare(op, Known::Choice(split, Literal::Bool(true), Literal::Bool(false)), right)?
+        }
+        (Known::Choice(split, yes, no), _) => {
+            split.then([yes, no], |it| compare(op, Known::Literal(it), right))?
+        }
+        (Known::Literal(Literal::Int(own)), Literal::Int(other)) => Split::constant(holds(own.cmp(&other))),
         (Known::Literal(own), _) if is_equality => Split::constant(
             arithmetic::equals(Value::from(own), Value::from(literal)) == (op == BinaryOp::Eq),
         ),
