@@ -71,6 +71,7 @@ fn is_cheap(function: &Function, inst: &Inst) -> bool {
         Op::CallMethod(_, method) => {
             matches!(method, Method::LENGTH | Method::TO_FLOAT)
         }
+        Op::Builtin(builtin) => builtin.intrinsic_name().is_none(),
         Op::Scan(_) | Op::GetField(_) => false,
         _ => true,
     }

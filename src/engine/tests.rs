@@ -214,7 +214,7 @@ impl Bench {
         }
         let other = text("other");
         for (index, operand) in call.operands.iter().enumerate() {
-            let reads = |any_of: &[Effect]| index == 0 && call.may(any_of);
+            let reads = |any_of: &[Effect]| (index == 0 || !call.is_method) && call.may(any_of);
             if let Some(array) = operand.as_array().filter(|_| !reads(&[ReadsElement, ReadsElements])) {
                 (0..array.length()).for_each(|index| _ = array.overwrite(index as i64, other));
                 if !reads(&[ReadsLength]) {
@@ -228,11 +228,22 @@ impl Bench {
         runtime::apply(self, op, call.operands).is_ok_and(|again| is_same(again, result))
     }
 
+    /// With many parameters there are too many combinations, so each gets the samples that fit it, and null.
+    fn choices_for(&mut self, row: &Row, parameter: usize, all: &[Sample]) -> Vec<Sample> {
+        if row.parameters.len() <= 3 {
+            return all.to_vec();
+        }
+        let accepted = row.parameters[parameter].1.accepted().or_null();
+        let more = [Sample::Plain(Literal::Int(0)), Sample::Plain(Literal::Int(3)), Sample::Array(MIXED)];
+        all.iter().copied().chain(more).filter(|&it| accepted.may_be(self.make(it).kind())).collect()
+    }
+
     /// Tries every choice of arguments after `first`, and says whether any call succeeded.
     fn check_all(&mut self, op: Op, row: &Row, first: &[Sample], choices: &[Sample]) -> bool {
         let (mut lists, mut has_succeeded) = (vec![first.to_vec()], false);
         for count in 0..=row.parameters.len() {
             if count > 0 {
+                let choices = self.choices_for(row, count - 1, choices);
                 let longer =
                     lists.iter().flat_map(|list| choices.iter().map(|&it| [&list[..], &[it]].concat()));
                 lists = longer.collect();
@@ -292,19 +303,30 @@ impl Call<'_> {
         }
     }
 
+    /// Whether the row tells type inference that the receiver may come to hold such a value.
+    fn may_keep(&self, value: Value) -> bool {
+        self.arguments().any(|(takes, argument)| match takes {
+            Takes::Stored if self.row.has(WritesElements) => argument.kind() == value.kind(),
+            Takes::Stored => is_same(argument, value),
+            Takes::CopiedMap if value.is_null() => true,
+            Takes::CopiedArray | Takes::CopiedMap => contents(argument).iter().any(|&it| is_same(it, value)),
+            _ => false,
+        })
+    }
+
     fn explains_writes(&self, before: &[Vec<Value>]) -> bool {
         self.operands.iter().zip(before).enumerate().all(|(index, (&operand, before))| {
             let after = contents(operand);
-            let may = |any_of: &[Effect]| index == 0 && self.is_method && self.may(any_of);
-            let is_stored =
-                |value: Value| self.arguments_taken_as(Takes::Stored).any(|it| is_same(it, value));
-            let is_known = |&value: &Value| is_stored(value) || before.iter().any(|&old| is_same(old, value));
+            let may = |any_of: &[Effect]| index == 0 && self.may(any_of);
+            let is_known =
+                |&value: &Value| self.may_keep(value) || before.iter().any(|&old| is_same(old, value));
             let changed =
                 (0..after.len()).filter(|&at| before.get(at).is_none_or(|&old| !is_same(old, after[at])));
             let is_explained = match operand.kind() {
                 _ if are_same(before, &after) => true,
                 Kind::Map => may(&[WritesMap]),
                 _ if after.len() < before.len() => may(&[RemovesElements]),
+                _ if may(&[WritesElements]) => true,
                 _ if after.len() > before.len() && !may(&[WritesElement]) => false,
                 _ => may(&[MovesElements]) || may(&[WritesElement]) && changed.count() == 1,
             };

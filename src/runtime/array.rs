@@ -1,6 +1,9 @@
 //! Growable arrays. No reference to an element leaves this file, since any other handle may move the storage.
 
-use std::{mem::offset_of, ops::Range};
+use std::{
+    mem::{MaybeUninit, offset_of},
+    ops::Range,
+};
 
 use super::{
     Outcome, Runtime, Str, Value,
@@ -36,7 +39,7 @@ impl ArrayData {
         unsafe { std::slice::from_raw_parts(self.elements, self.length) }
     }
 
-    /// For moving elements about. A value from elsewhere comes in through `store` or `push`.
+    /// For moving elements about. A value from elsewhere comes in through `store`, `push` or `extend`.
     #[inline]
     fn values_mut(&mut self) -> &mut [Value] {
         // SAFETY: as in `values`, and only this array points at the storage.
@@ -91,6 +94,27 @@ impl ArrayData {
         unsafe { self.elements.add(self.length).write(value) };
         self.length += 1;
         Ok(())
+    }
+
+    /// Makes room for `count` more. It at least doubles, so that many small extensions take linear time.
+    fn reserve(&mut self, heap: &mut Heap, count: u32) -> Outcome<()> {
+        let needed = self.length + count as usize;
+        if needed <= self.capacity { Ok(()) } else { self.grow_to(heap, needed.max(self.capacity * 2)) }
+    }
+
+    /// Appends as many of the values as there is room for, and says how many.
+    #[inline]
+    fn extend(&mut self, values: impl Iterator<Item = Value>) -> usize {
+        // SAFETY: the storage has this capacity, and nothing points past the length.
+        let spare: &mut [MaybeUninit<Value>] = unsafe {
+            std::slice::from_raw_parts_mut(self.elements.add(self.length).cast(), self.capacity - self.length)
+        };
+        let count = spare.iter_mut().zip(values).fold(0, |count, (place, value)| {
+            place.write(value);
+            count + 1
+        });
+        self.length += count;
+        count
     }
 }
 
@@ -152,6 +176,33 @@ impl Array {
     #[inline]
     pub fn push(mut self, runtime: &mut Runtime, value: Value) -> Outcome<()> {
         self.data_mut().push(&mut runtime.heap, value)
+    }
+
+    /// Appends `value(0)` up to `value(count - 1)`, and stops at a `None`. It gives how many it appended, which is 0
+    /// if there is no memory for them all.
+    #[inline]
+    pub(super) fn push_each(
+        mut self,
+        runtime: &mut Runtime,
+        count: u32,
+        value: impl FnMut(usize) -> Option<Value>,
+    ) -> usize {
+        if self.data_mut().reserve(&mut runtime.heap, count).is_err() {
+            return 0;
+        }
+        // It works on a copy of the header, since `value` may read this array through another handle.
+        let mut data = ArrayData { ..*self.data() };
+        let appended = data.extend((0..count as usize).map_while(value));
+        // Growing needs the runtime, which `value` cannot have, but `remove` moves the storage's start without it.
+        assert_eq!(self.data().elements, data.elements);
+        self.data_mut().length = data.length;
+        appended
+    }
+
+    pub(super) fn fill(mut self, range: Range<usize>, value: Value) {
+        let data = self.data_mut();
+        assert!(range.end <= data.length);
+        range.for_each(|index| _ = data.store(index, value));
     }
 
     pub fn insert(mut self, runtime: &mut Runtime, index: i64, value: Value) -> Outcome<()> {

@@ -1,7 +1,9 @@
 //! The code of the built-in functions, which [`crate::ir::library`] describes.
 
 use super::{
-    Engine, Outcome, Unwind, Value, errors, methods,
+    Engine, Outcome, Unwind, Value,
+    bulk::{self, Operands},
+    errors, methods,
     object::HostKind,
     text::{self, text_of},
 };
@@ -9,6 +11,7 @@ use crate::ir::library::{Builtin, methods::MathMethod};
 
 pub(super) fn call(engine: &mut impl Engine, builtin: Builtin, operands: &[Value]) -> Outcome<Value> {
     let runtime = engine.runtime();
+    let fitting = |runtime: &_| Operands::check(runtime, builtin, operands);
     match builtin {
         Builtin::Print => text::print(engine, operands[0]),
         Builtin::Text => Ok(text_of(engine, operands[0])?.value()),
@@ -45,5 +48,16 @@ pub(super) fn call(engine: &mut impl Engine, builtin: Builtin, operands: &[Value
             Err(Unwind::error(format!("no arm of this `match` fits {subject}"))
                 .with_help("an arm `_ => …` takes every other value"))
         }
+        Builtin::PushCopies => fitting(runtime).map(|it| bulk::push_copies(runtime, it)),
+        Builtin::PushCounting => fitting(runtime).map(|it| bulk::push_counting(runtime, it)),
+        Builtin::PushRange => fitting(runtime).map(|it| bulk::push_range(runtime, it)),
+        Builtin::PushValues => fitting(runtime).map(|it| bulk::push_values(runtime, it)),
+        Builtin::Overwrite => fitting(runtime).map(bulk::overwrite),
+        Builtin::Find => fitting(runtime).map(bulk::find),
+        Builtin::FindText => fitting(runtime).map(bulk::find_text),
+        Builtin::Join => fitting(runtime).map(|it| bulk::join(runtime, it)),
+        Builtin::Repeat => fitting(runtime).map(|it| bulk::repeat(runtime, it)),
+        Builtin::Sum => fitting(runtime).map(bulk::sum),
+        Builtin::ReadDigits => fitting(runtime).map(bulk::read_digits),
     }
 }

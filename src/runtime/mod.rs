@@ -8,12 +8,13 @@
 //! made from literals, which are never freed.
 //!
 //! Only `object`, `array`, `map`, `string` and the collector know the layouts. A value is stored into an existing
-//! object by `Instance::set_slot`, `Cell::set`, `Host::set_content`, or `ArrayData::store` and `push`, on which
-//! maps are built too. Native code has the same few functions, in its `layout` module.
+//! object by `Instance::set_slot`, `Cell::set`, `Host::set_content`, or `ArrayData::store`, `push` and `extend`,
+//! on which maps are built too. Native code has the same few functions, in its `layout` module.
 
 mod apply;
 pub mod arithmetic;
 pub mod array;
+mod bulk;
 mod calls;
 mod errors;
 mod fields;

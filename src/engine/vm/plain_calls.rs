@@ -37,7 +37,8 @@ fn is_plain(effect: Effect, receiver: Kind) -> bool {
     use Effect::*;
     match effect {
         Fails | Checks | Throws | Allocates | ReadsMap | WritesMap => true,
-        ReadsLength | ReadsElement | ReadsElements | WritesElement | MovesElements | RemovesElements => true,
+        ReadsLength | ReadsElement | ReadsElements | WritesElement | WritesElements | MovesElements
+        | RemovesElements => true,
         ShowsReceiver => matches!(receiver, Kind::Null | Kind::Bool | Kind::Int | Kind::Float | Kind::Str),
         // Input and output need the exact depth of calls, which only the general path works out.
         ReadsWorld | ChangesWorld | RunsProperty | RunsCode => false,

@@ -164,9 +164,8 @@ impl Ending<'_> {
 fn is_reason_to_call(effect: Effect) -> bool {
     use Effect::*;
     match effect {
-        Checks | WritesElement | MovesElements | RemovesElements | WritesMap | ChangesWorld | RunsCode => {
-            true
-        }
+        Checks | ChangesWorld | RunsCode => true,
+        WritesElement | WritesElements | MovesElements | RemovesElements | WritesMap => true,
         Fails | Throws | Allocates | ShowsReceiver | RunsProperty => false,
         ReadsLength | ReadsElement | ReadsElements | ReadsMap | ReadsWorld => false,
     }

@@ -1,4 +1,4 @@
-//! The built-in functions, and the syntax that acts as one.
+//! The built-in functions, the syntax that acts as one, and the bulk intrinsics of loop rules.
 
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
@@ -47,6 +47,38 @@ table! {
     Arguments: () -> ArrayOf(STR), [ReadsWorld];
     /// The error of a `match` in which no arm fits `subject`.
     NoMatch: (subject: Any) -> NEVER, [ChangesWorld];
+
+    // Only a rule can write a name that starts with `@`. Each of these does the rounds `i` to `n` of a loop, as far as
+    // none of them could fail, and gives the index that it reached. The loop itself can then take the rest.
+
+    /// Each round is `xs.push(value)`.
+    PushCopies: "@push_copies" (xs: Array, value: Stored, i: Integer, n: Integer) -> INT, [WritesElements, Allocates];
+    /// The rounds push `first`, `first + 1` and so on, if that is an Integer.
+    PushCounting: "@push_counting" (xs: Array, first: Stored, i: Integer, n: Integer) -> INT, [WritesElements, Allocates];
+    /// Each round is `xs.push(from.get(i))`. It stops at the end that `from` had.
+    PushRange: "@push_range" (xs: Array, from: CopiedArray, i: Integer, n: Integer)
+        -> INT, [ReadsElements, WritesElements, Allocates];
+    /// Each round is `xs.push(map.get(keys.get(i)))`. It stops at a key that is not a String or an Integer.
+    PushValues: "@push_values" (xs: Array, map: CopiedMap, keys: Array, i: Integer, n: Integer)
+        -> INT, [ReadsElements, ReadsMap, WritesElements, Allocates];
+    /// Each round is `xs.set(i, value)`. It stops at the end of `xs`.
+    Overwrite: "@overwrite" (xs: Array, value: Stored, i: Integer, n: Integer) -> INT, [WritesElements];
+    /// It stops where `xs.get(i) == sought`, or at the end of `xs`.
+    Find: "@find" (xs: Array, sought: Any, i: Integer, n: Integer) -> INT, [ReadsElements];
+    /// It stops where `"" + xs.get(i) == sought`, or at anything but a String or an Integer.
+    FindText: "@find_text" (xs: Array, sought: String, i: Integer, n: Integer) -> INT, [ReadsElements];
+
+    // These do all of a loop's rounds and give what it builds. If they give null, they leave it all to the loop.
+
+    /// Each round is `out = out + before + xs.get(i) + after`, on a String or an Integer.
+    Join: "@join" (out: String, before: String, xs: Array, after: String, i: Integer, n: Integer)
+        -> STR_OR_NULL, [ReadsElements, Allocates];
+    /// Each round is `out = out + piece`.
+    Repeat: "@repeat" (out: String, piece: String, i: Integer, n: Integer) -> STR_OR_NULL, [Allocates];
+    /// Each round is `total = total + xs.get(i)`, on an Integer.
+    Sum: "@sum" (total: Integer, xs: Array, i: Integer, n: Integer) -> INT_OR_NULL, [ReadsElements];
+    /// For each character `c` of `digits`, `total = total * 10 + "0123456789".indexOf(c)`.
+    ReadDigits: "@read_digits" (total: Integer, digits: String) -> INT, [];
 }
 
 impl Builtin {
@@ -60,6 +92,11 @@ impl Builtin {
 
     /// Every name by which a program can call one.
     pub fn names<'a>() -> impl Iterator<Item = &'a str> {
-        Builtin::ROWS.iter().flat_map(|row| row.names).copied()
+        Builtin::ROWS.iter().flat_map(|row| row.names).copied().filter(|name| !name.starts_with('@'))
+    }
+
+    /// For an intrinsic, its name without the `@`.
+    pub fn intrinsic_name(self) -> Option<&'static str> {
+        self.row().names.first()?.strip_prefix('@')
     }
 }

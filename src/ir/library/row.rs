@@ -26,6 +26,11 @@ pub enum Takes {
     Integer,
     Number,
     String,
+    Array,
+    /// An array. The receiver keeps some of its elements.
+    CopiedArray,
+    /// A map. The receiver keeps some of its values, or null.
+    CopiedMap,
     /// Any value. Its text form is taken, which may run user code.
     Text,
     /// As `Text`, but an error if the text does not tell the value from others.
@@ -61,6 +66,7 @@ pub enum Gives {
     CallResult,
 }
 
+/// For a function, the receiver is its first argument, and an effect that reads may read any argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// May end in a runtime error, for another reason than a lack of memory.
@@ -82,6 +88,8 @@ pub enum Effect {
     ReadsElements,
     /// Replaces or appends one element, with the `Stored` argument.
     WritesElement,
+    /// Replaces or appends any number of elements, with what the receiver keeps of the arguments.
+    WritesElements,
     /// Moves elements to other positions.
     MovesElements,
     /// Makes the array shorter, and may move the elements that stay.
@@ -128,6 +136,8 @@ impl Takes {
             Takes::Integer => Type::INT,
             Takes::Number => Type::NUMBER,
             Takes::String => Type::STR,
+            Takes::Array | Takes::CopiedArray => Type::of(Kind::Array),
+            Takes::CopiedMap => Type::of(Kind::Map),
             Takes::Text | Takes::Key | Takes::Stored | Takes::Any | Takes::Many => Type::ANY,
         }
     }
@@ -138,6 +148,7 @@ impl Gives {
     pub(super) const NULL: Gives = Gives::Plain(Type::NULL);
     pub(super) const BOOL: Gives = Gives::Plain(Type::BOOL);
     pub(super) const INT: Gives = Gives::Plain(Type::INT);
+    pub(super) const INT_OR_NULL: Gives = Gives::Plain(Type::INT.or_null());
     pub(super) const FLOAT: Gives = Gives::Plain(Type::FLOAT);
     pub(super) const STR: Gives = Gives::Plain(Type::STR);
     pub(super) const STR_OR_NULL: Gives = Gives::Plain(Type::STR.or_null());

@@ -364,6 +364,9 @@ impl Writer<'_> {
             (Op::Predefined(system), _) => self.put(&[system.into()]),
             (Op::FunctionValue(id), _) => self.put(&[self.function_name(id)]),
             (Op::Builtin(Builtin::Text), _) => self.call(&["str"], operands),
+            (Op::Builtin(builtin), _) if let Some(name) = builtin.intrinsic_name() => {
+                self.call(&["@", name], operands)
+            }
             (Op::Builtin(builtin), _) => self.call(&[builtin.into()], operands),
             (Op::Scan(scan), _) => self.call(&["@", scan.into()], operands),
             (Op::HasKind(kind), _) => self.call(&["@is_", kind.into()], operands),

@@ -294,7 +294,8 @@ impl Judge<'_> {
                 Takes::Text => all = all.or(self.text(ty)),
                 Takes::Key => all = all.or(self.key(ty)),
                 Takes::Stored => stored = stored.union(ty),
-                Takes::Integer | Takes::Number | Takes::String | Takes::Any | Takes::Many => {}
+                Takes::CopiedArray | Takes::CopiedMap => stored = Type::ANY,
+                Takes::Integer | Takes::Number | Takes::String | Takes::Array | Takes::Any | Takes::Many => {}
             }
         }
         row.effects.iter().fold(all, |all, &effect| all.or(self.effect(effect, stored)))
@@ -313,7 +314,9 @@ impl Judge<'_> {
             Effect::ReadsLength => Footprint::reading(Effects::LENGTHS),
             Effect::ReadsElement => Footprint::reading(Effects::elements(self.function.values[self.dest].ty)),
             Effect::ReadsElements => Footprint::reading(whole_arrays),
-            Effect::WritesElement => Footprint::doing(Effects::elements(stored) | Effects::LENGTHS),
+            Effect::WritesElement | Effect::WritesElements => {
+                Footprint::doing(Effects::elements(stored) | Effects::LENGTHS)
+            }
             Effect::MovesElements | Effect::RemovesElements => Footprint::doing(whole_arrays),
             Effect::ReadsMap => Footprint::reading(Effects::MAPS),
             Effect::WritesMap => Footprint::doing(Effects::MAPS),

@@ -68,6 +68,7 @@ pub enum Guard<T> {
     RunUntil(T, T, T, T),
     Disjoint(T, T),
     Factors(T, T, T),
+    Appends(T, T, T, T, T, T),
 }
 
 impl<T> Guard<T> {
@@ -90,6 +91,7 @@ impl<T> Guard<T> {
             }
             OneOf(a, b, c) | CharTest(a, b, c) | Factors(a, b, c) => vec![a, b, c],
             RunOf(a, b, c, d) | RunUntil(a, b, c, d) => vec![a, b, c, d],
+            Appends(a, b, c, d, e, f) => vec![a, b, c, d, e, f],
             Not(inner) => inner.snippets(),
             Any(guards) => guards.iter().flat_map(Guard::snippets).collect(),
         }

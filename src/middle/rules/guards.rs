@@ -1,6 +1,7 @@
 //! Proves a rule's guards. A guard holds, fails or is undecided; an undecided one fails, and so does its `Not`.
 
 use super::{
+    appends::{self, Appending},
     characters::{Chars, Reader},
     compile::Snippet,
     explain::{Cause, Stage},
@@ -134,6 +135,12 @@ impl<'a> Matcher<'a> {
                 ))?;
                 return Ok(self.bind_text(set, &text, next));
             }
+            Guard::Appends(code, out, element, before, after, test) => {
+                let paths = appends::paths(self.statements(code)?, self.variable(out)?, self.value(element)?);
+                let found =
+                    paths.into_iter().any(|path| self.bind_appending([before, after, test], path, next));
+                return found_in(found, "no path through it only appends that value, once");
+            }
             Guard::Factors(code, test, rest) => {
                 let steps = self.statements(code)?;
                 let factors = factor::exit_test(steps, self.subject.variables);
@@ -183,6 +190,13 @@ impl<'a> Matcher<'a> {
     fn bind_text(&mut self, hole: &'a Snippet, text: &str, next: Next<'_, 'a>) -> bool {
         let literal = self.keep(Expr::literal(Literal::string(text), self.subject.source.step.span));
         self.expr(expression(hole), literal, next)
+    }
+
+    fn bind_appending(&mut self, holes: [&'a Snippet; 3], path: Appending, next: Next<'_, 'a>) -> bool {
+        let [before, after, test] = [path.before, path.after, path.test].map(|value| self.keep(value));
+        self.expr(expression(holes[0]), before, &mut |this| {
+            this.expr(expression(holes[1]), after, &mut |this| this.expr(expression(holes[2]), test, next))
+        })
     }
 
     fn not(&mut self, inner: &'a Guard<Snippet>) -> Proof<'a> {

@@ -9,6 +9,7 @@
 //!   `places` and `helpers` say what follows from a rule's assumptions.
 //! - A whole function: `route` names its loops and `apply` rewrites them. `engine` records what they decide.
 
+mod appends;
 mod apply;
 mod assume;
 mod characters;

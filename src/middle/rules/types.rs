@@ -51,7 +51,7 @@ fn pure_method(receiver: Kind, method: Method, count: usize) -> Option<&'static 
         Allocates | ReadsLength | ReadsElement | ReadsElements | ReadsMap => true,
         ShowsReceiver => receiver == Kind::Str,
         Fails | Checks | Throws | ReadsWorld | ChangesWorld | RunsProperty | RunsCode => false,
-        WritesElement | MovesElements | RemovesElements | WritesMap => false,
+        WritesElement | WritesElements | MovesElements | RemovesElements | WritesMap => false,
     };
     let row = Receiver::of_kind(receiver)?.row(method, count)?;
     // A new array could be told from the one that another call gives.
@@ -64,6 +64,8 @@ fn safe_kind(takes: Takes) -> Option<Kind> {
     match takes {
         Takes::Integer | Takes::Number | Takes::Key => Some(Kind::Int),
         Takes::String | Takes::Text => Some(Kind::Str),
+        Takes::Array | Takes::CopiedArray => Some(Kind::Array),
+        Takes::CopiedMap => Some(Kind::Map),
         Takes::Stored | Takes::Any | Takes::Many => None,
     }
 }
@@ -345,6 +347,9 @@ fn operation(op: Op, kinds: &[Option<Kind>], operands: &[Expr]) -> Analysis {
                 .zip(row.takes())
                 .all(|(&kind, takes)| kind.is_some() && kind == safe_kind(takes));
             Analysis { kind: row.gives.kind(), impurity: (!fits).then_some(Impurity::Call) }
+        }
+        (Op::Builtin(builtin), _) if builtin.intrinsic_name().is_some() => {
+            Analysis { kind: builtin.row().gives.kind(), impurity: Some(Impurity::Call) }
         }
         (Op::Builtin(Builtin::Print) | Op::SetField(_) | Op::Throw, _) => unknown(Impurity::Effect),
         _ => unknown(Impurity::Call),

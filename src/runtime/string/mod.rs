@@ -286,6 +286,37 @@ impl Runtime {
         self.heap.join(left.bytes(), right.bytes(), if length < 256 { length } else { length / 2 })
     }
 
+    /// `left` and then each piece between `before` and `after`. If that adds at most `most_bytes`, it allocates once
+    /// at most.
+    #[inline]
+    pub(super) fn concat_each(
+        &mut self,
+        left: Str,
+        most_bytes: usize,
+        [before, after]: [Str; 2],
+        pieces: impl Iterator<Item = Value>,
+    ) -> Outcome<Str> {
+        let mut all = left;
+        if !left.has_room_for(most_bytes) {
+            let buffer = self.heap.join(left.bytes(), &[], most_bytes + left.byte_length() / 2)?;
+            // SAFETY: `join` has just copied it there.
+            all = unsafe { left.moved_to(buffer) };
+        }
+        for piece in pieces {
+            if before.byte_length() > 0 {
+                all = self.append(all, before)?;
+            }
+            all = match piece.as_str() {
+                Some(text) => self.append(all, text)?,
+                None => self.concat_int(all, piece.as_int().expect("a piece is a String or an Integer"))?,
+            };
+            if after.byte_length() > 0 {
+                all = self.append(all, after)?;
+            }
+        }
+        Ok(all)
+    }
+
     /// Empty for a count below 1.
     pub fn repeat(&mut self, string: Str, count: i64) -> Outcome<Str> {
         if count < 1 || string.byte_length() == 0 {

@@ -1,4 +1,4 @@
-// Scans records whose fields are hundreds of characters long.
+// Scans records whose fields are hundreds of characters long, and works on arrays of hundreds of elements.
 "use strict";
 const SIZE = 40;
 
@@ -73,9 +73,48 @@ const kernels = [skipRun, skipBack, copyRun, findBack, brackets, escapeFlag, cop
 const records = Array.from({ length: 100 }, make);
 const digitsAt = records.map(skipRun);
 
+function makeTable() {
+  const size = 50 + below(400);
+  const limits = [9, 99, 999, 9999, 99999, 999999];
+  const numbers = Array.from({ length: size }, () => 1 + below(limits[below(6)]));
+  const texts = numbers.map(String);
+  return { size, numbers, texts, byText: new Map(texts.map((text, i) => [text, numbers[i]])), scratch: numbers.slice() };
+}
+
+function count(start, n) {
+  const xs = [];
+  for (let i = 0; i < n; i++) xs.push(start + i);
+  return xs;
+}
+
+function convert(each) {
+  let total = 0;
+  for (let i = 0; i < 50; i++) total += each(i);
+  return total;
+}
+
+const bulk = [
+  (t) => new Array(t.size).fill(0).length,
+  (t) => t.scratch.fill(t.size).at(-1),
+  (t) => count(7, t.size).at(-1),
+  (t) => t.numbers.slice().at(-1),
+  (t) => t.texts.map((key) => t.byText.get(key)).at(-1),
+  (t) => t.numbers.indexOf(t.numbers.at(-1)),
+  (t) => t.texts.indexOf(t.texts.at(-1)),
+  (t) => t.numbers.reduce((total, number) => total + number, 0),
+  (t) => t.texts.join(", ").length,
+  (t) => "=".repeat(t.size).length,
+  (t) => convert((i) => Number(t.texts[i])),
+  (t) => convert((i) => String(t.numbers[i]).length),
+];
+const tables = Array.from({ length: 100 }, makeTable);
+
 let sum = 0;
-for (let turn = 0; turn < SIZE * 8; turn++) {
-  const kernel = kernels[turn % 8];
-  for (let i = 0; i < records.length; i++) sum = (sum * 31 + kernel(records[i], digitsAt[i])) % 1000003;
+for (let turn = 0; turn < SIZE * 20; turn++) {
+  const kernel = turn % 20;
+  for (let i = 0; i < records.length; i++) {
+    const result = kernel < 8 ? kernels[kernel](records[i], digitsAt[i]) : bulk[kernel - 8](tables[i]);
+    sum = (sum * 31 + result) % 1000003;
+  }
 }
 console.log(sum);

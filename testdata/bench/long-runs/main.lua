@@ -1,4 +1,4 @@
--- Scans records whose fields are hundreds of characters long.
+-- Scans records whose fields are hundreds of characters long, and works on arrays of hundreds of elements.
 local SIZE = 40
 
 local state = 41
@@ -91,11 +91,72 @@ for i = 1, 100 do
   digitsAt[i] = skipRun(records[i])
 end
 
+local function makeTable()
+  local t = { size = 50 + below(400), numbers = {}, texts = {}, byText = {}, scratch = {} }
+  local limits = { 9, 99, 999, 9999, 99999, 999999 }
+  for i = 1, t.size do
+    local number = 1 + below(limits[below(6) + 1])
+    local text = tostring(number)
+    t.numbers[i], t.texts[i], t.byText[text], t.scratch[i] = number, text, number, number
+  end
+  return t
+end
+
+local function fill(xs, n, value)
+  for i = 1, n do xs[i] = value end
+  return xs
+end
+
+local function searchLast(xs)
+  local wanted = xs[#xs]
+  for i = 1, #xs do
+    if xs[i] == wanted then return i - 1 end
+  end
+end
+
+local bulk = {
+  function(t) return #fill({}, t.size, 0) end,
+  function(t) return fill(t.scratch, t.size, t.size)[t.size] end,
+  function(t)
+    local xs = {}
+    for i = 1, t.size do xs[i] = 6 + i end
+    return xs[t.size]
+  end,
+  function(t) return table.move(t.numbers, 1, t.size, 1, {})[t.size] end,
+  function(t)
+    local xs, map, keys = {}, t.byText, t.texts
+    for i = 1, t.size do xs[i] = map[keys[i]] end
+    return xs[t.size]
+  end,
+  function(t) return searchLast(t.numbers) end,
+  function(t) return searchLast(t.texts) end,
+  function(t)
+    local total, xs = 0, t.numbers
+    for i = 1, t.size do total = total + xs[i] end
+    return total
+  end,
+  function(t) return #table.concat(t.texts, ", ") end,
+  function(t) return #string.rep("=", t.size) end,
+  function(t)
+    local total = 0
+    for i = 1, 50 do total = total + tonumber(t.texts[i]) end
+    return total
+  end,
+  function(t)
+    local total = 0
+    for i = 1, 50 do total = total + #tostring(t.numbers[i]) end
+    return total
+  end,
+}
+local tables = {}
+for i = 1, 100 do tables[i] = makeTable() end
+
 local sum = 0
-for turn = 0, SIZE * 8 - 1 do
-  local kernel = kernels[turn % 8 + 1]
+for turn = 0, SIZE * 20 - 1 do
+  local kernel = turn % 20
   for i = 1, #records do
-    sum = (sum * 31 + kernel(records[i], digitsAt[i])) % 1000003
+    local result = kernel < 8 and kernels[kernel + 1](records[i], digitsAt[i]) or bulk[kernel - 7](tables[i])
+    sum = (sum * 31 + result) % 1000003
   end
 end
 print(sum)

@@ -1,4 +1,4 @@
-//! Loops over the characters of a string, from the shapes in `scans.txt`.
+//! Loops over a string or an array, from the shapes in `scans.txt`.
 
 use std::sync::LazyLock;
 

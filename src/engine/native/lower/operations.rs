@@ -75,6 +75,7 @@ impl Lowering<'_, '_, '_> {
             (Op::Builtin(Builtin::Min), _) => self.math(Method::MIN, args),
             (Op::Builtin(Builtin::Max), _) => self.math(Method::MAX, args),
             (Op::Builtin(Builtin::Text), &[value]) => self.text_form(value),
+            (Op::Builtin(Builtin::ReadDigits), &[total, digits]) => self.read_digits(total, digits),
             (Op::GetElement, &[array, index]) => self.always(|this| this.load_element(ty, array, index.bits)),
             (Op::CharAt, &[text, index]) => self.char_at(text, index),
             (Op::CharCode, &[text, index]) => self.char_code(text, index),

@@ -216,6 +216,36 @@ impl Lowering<'_, '_, '_> {
         });
     }
 
+    /// Most numbers are too short to repay a call. Anything but digits is left to the general path.
+    pub(super) fn read_digits(&mut self, total: Val, digits: Val) {
+        self.case([(total, Kind::Int), (digits, Kind::Str)], |this, [total, digits]| {
+            let length = this.byte_length(digits);
+            let end = this.b.ins().iadd(digits.bits, length);
+            let (round, ended) = (this.b.create_block(), this.b.create_block());
+            let [address, so_far, result] =
+                [round, round, ended].map(|block| this.b.append_block_param(block, I64));
+            this.b.ins().brif(
+                length,
+                round,
+                &[digits.bits.into(), total.bits.into()],
+                ended,
+                &[total.bits.into()],
+            );
+
+            this.b.switch_to_block(round);
+            let byte = this.load_byte(address);
+            let digit = this.b.ins().iadd_imm_s(byte, -i64::from(b'0'));
+            let is_digit = this.b.ins().icmp_imm_s(IntCC::UnsignedLessThan, digit, 10);
+            this.require(is_digit);
+            let shifted = this.b.ins().imul_imm_s(so_far, 10);
+            let (sum, next) = (this.b.ins().iadd(shifted, digit), this.b.ins().iadd_imm_s(address, 1));
+            let is_open = this.b.ins().icmp(IntCC::NotEqual, next, end);
+            this.b.ins().brif(is_open, round, &[next.into(), sum.into()], ended, &[sum.into()]);
+            this.b.switch_to_block(ended);
+            Val::int(result)
+        });
+    }
+
     pub(super) fn scan(&mut self, scan: Scan, [text, from, bound]: [Val; 3], set: Val) {
         let Some(set) = set.as_constant_text().map(CharSet::new) else { return };
         let is_forward = matches!(scan, Scan::While | Scan::Until);

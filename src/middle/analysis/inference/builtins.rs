@@ -30,8 +30,17 @@ impl Solver<'_> {
     /// `subject` is a method's receiver, or a function's first argument. `dest` is the result's node, which calls
     /// on instances lack, since they are summarised across instructions.
     pub(super) fn builtin(&mut self, row: &Row, subject: Fact, args: &[Fact], dest: Option<Node>) -> Fact {
-        for (_, &stored) in row.takes().zip(args).filter(|&(takes, _)| takes == Takes::Stored) {
-            self.put(subject, stored);
+        for (takes, &argument) in row.takes().zip(args) {
+            let kept = match takes {
+                Takes::Stored => argument,
+                Takes::CopiedArray => self.contents(argument),
+                Takes::CopiedMap => {
+                    let values = self.contents(argument);
+                    self.graph.join(values, Type::NULL.into())
+                }
+                _ => continue,
+            };
+            self.put(subject, kept);
         }
         if row.has(Effect::RemovesElements) {
             // A position that held an element may now read as null.

@@ -264,6 +264,17 @@ impl<'a> Reader<'a> {
             return matches!(self.lookup(value, path), Some(Known::Character));
         }
         match (&wanted.kind, &value.kind) {
+            (ExprKind::Op(Op::CallMethod(_, Method::INDEX_OF), ours), _)
+                if let [text, sought] = &ours[..]
+                    && let Some(text) = text.as_str()
+                    && sought.same_as(self.character)
+                    && let Some(known) = self.lookup(value, path) =>
+            {
+                is_index_in(text, known, path.chars)
+            }
+            (&ExprKind::Literal(ours), ExprKind::Var(_)) => {
+                matches!(self.lookup(value, path), Some(Known::Literal(theirs)) if ours == theirs)
+            }
             (ExprKind::Op(op, ours), ExprKind::Op(other, theirs))
                 if op == other && ours.len() == theirs.len() =>
             {
@@ -369,6 +380,20 @@ impl<'a> Reader<'a> {
             }
             _ => return None,
         }))
+    }
+}
+
+/// Whether the value is `text.indexOf(character)` for each of `chars`.
+fn is_index_in(text: &'static str, value: Known, chars: Chars) -> bool {
+    match value {
+        Known::IndexIn(other) => {
+            chars & !Chars::passing(|it| text.find(it) == other.find(it)) == Chars::NONE
+                && text.is_ascii()
+                && other.is_ascii()
+        }
+        Known::Literal(Literal::Int(_)) => compare(BinaryOp::Eq, Known::IndexIn(text), value)
+            .is_some_and(|split| chars & split.no == Chars::NONE),
+        _ => false,
     }
 }
 

@@ -201,6 +201,14 @@ impl Compiler<'_> {
             Disjoint(a, b) => {
                 Disjoint(self.expression(a, Purpose::Input)?, self.expression(b, Purpose::Input)?)
             }
+            Appends(code, out, element, before, after, test) => Appends(
+                self.input(code)?,
+                self.expression(out, Purpose::Input)?,
+                self.expression(element, Purpose::Input)?,
+                self.hole(before)?,
+                self.hole(after)?,
+                self.hole(test)?,
+            ),
             Factors(code, test, steps) => {
                 let (code, test) = (self.input(code)?, self.hole(test)?);
                 let rest = self.snippet(steps, Purpose::Pattern)?;
