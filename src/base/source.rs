@@ -102,6 +102,11 @@ impl SourceMap {
         &self.files[self.files.len() - 1]
     }
 
+    /// Keeps only the first `count` files. The spans of the others are given out again.
+    pub fn truncate(&mut self, count: usize) {
+        self.files.truncate(count);
+    }
+
     pub fn files(&self) -> &[SourceFile] {
         &self.files
     }

@@ -6,11 +6,11 @@ use crate::{
     base::{diagnostic::Diagnostic, source::SourceMap},
     ir::{
         facts::Facts,
-        steptree::{Expr, ExprKind, Node, Program},
+        steptree::{Expr, ExprKind, Function, Node, Program},
     },
     middle::{
         context::Context,
-        rules::{Helpers, RuleEngine},
+        rules::{Helpers, Rule, RuleEngine, RuleSet},
     },
     pipeline::CanonicalPasses,
 };
@@ -38,6 +38,26 @@ pub fn run_rules(program: &mut Program, rules: &mut RuleEngine, rewrites: bool) 
 
 pub fn helpers_of(program: &Program) -> Rc<Helpers> {
     Helpers::of(program.functions.iter(), &program.declarations, facts_of(program))
+}
+
+/// The warnings of the set's lints, in source order.
+pub fn lint(
+    program: &Program,
+    set: &RuleSet,
+    passes: &CanonicalPasses,
+    sources: &SourceMap,
+) -> Vec<Diagnostic> {
+    let has_loop = |function: &Function| function.root().any(&mut Node::is_loop);
+    if !program.functions.iter().any(has_loop) || !set.rules().iter().any(Rule::is_lint) {
+        return Vec::new();
+    }
+    let mut program = program.clone();
+    canonicalize(&mut program, passes, sources);
+    let helpers = helpers_of(&program);
+    let warnings = program.functions.iter().flat_map(|function| set.lint(function, &program.declarations, &helpers));
+    let mut warnings = Vec::from_iter(warnings);
+    warnings.sort_by_key(|warning| warning.span);
+    warnings
 }
 
 fn facts_of(program: &Program) -> Facts {

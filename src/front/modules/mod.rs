@@ -3,7 +3,9 @@
 mod lost;
 mod paths;
 mod project;
+pub mod project_rules;
 mod search;
+mod settings;
 #[cfg(test)]
 mod tests;
 

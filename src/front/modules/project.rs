@@ -2,18 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use toml::de::{DeTable, DeValue};
-
-use super::paths::{directory_of, shortened};
+use super::{
+    paths::{directory_of, shortened},
+    settings::{Setting, settings},
+};
 use crate::{
     base::{
         diagnostic::Diagnostic,
         files::read_source,
         source::{SourceMap, Span},
     },
-    front::syntax::data_files::toml_error,
     ir::declarations::OrderedMap,
 };
+
+pub const PROJECT_FILE: &str = "hako.toml";
 
 /// Its paths are relative to the working directory, or absolute.
 #[derive(Default)]
@@ -32,22 +34,18 @@ impl Project {
     /// Looks for a project file in the folders above the entry file, and then in the working directory.
     pub fn find(entry: &Path, sources: &mut SourceMap) -> Result<Project, Diagnostic> {
         let entry = sources.file_system.real_path(entry).unwrap_or_default();
-        let directories = || entry.ancestors().skip(1).chain([Path::new("")]);
-        let mut places = ["hako.toml", "nyash.toml"]
-            .into_iter()
-            .flat_map(|name| directories().map(move |directory| directory.join(name)));
-        let Some(path) = places.find(|path| sources.file_system.is_file(path)) else {
-            return Ok(Project::default());
-        };
-        Project::read(&shortened(&path), sources)
+        let folder = entry.parent().unwrap_or(&entry);
+        let found = [PROJECT_FILE, "nyash.toml"].into_iter().find_map(|name| nearest(name, folder, sources));
+        found.map_or_else(|| Ok(Project::default()), |path| Project::read(&path, sources))
     }
 
     fn read(path: &Path, sources: &mut SourceMap) -> Result<Project, Diagnostic> {
         let mut project = Project { root: directory_of(path), ..Project::default() };
         let mut members = Vec::new();
-        for setting in read_settings(path, &["using", "aliases", "modules", "module_roots"], sources)? {
+        let tables = ["using", "aliases", "modules", "module_roots"];
+        for setting in settings(read_source(path, sources)?, &tables)? {
             let paths = |setting: Setting| {
-                let paths = setting.strings()?.into_iter().map(|path| project.root.join(path));
+                let paths = setting.strings()?.into_iter().map(|(path, _)| project.root.join(path));
                 Ok::<Vec<PathBuf>, Diagnostic>(paths.collect())
             };
             if setting.key == "using.paths" {
@@ -77,7 +75,7 @@ impl Project {
     fn add_member(&mut self, path: &Path, sources: &mut SourceMap) -> Result<(), Diagnostic> {
         let mut module = None;
         let mut exports = Vec::new();
-        for setting in read_settings(path, &["module", "exports", "aliases"], sources)? {
+        for setting in settings(read_source(path, sources)?, &["module", "exports", "aliases"])? {
             if setting.key == "module.name" {
                 module = Some(setting.string()?);
             } else if let Some(name) = setting.under("exports.") {
@@ -118,66 +116,8 @@ impl Project {
     }
 }
 
-/// A value, under the dotted path of the tables that hold it.
-struct Setting {
-    key: String,
-    value: Value,
-    span: Span,
-}
-
-enum Value {
-    String(String),
-    Strings(Vec<String>),
-    Other,
-}
-
-impl Setting {
-    fn under(&self, table: &str) -> Option<String> {
-        self.key.strip_prefix(table).map(str::to_owned)
-    }
-
-    fn string(self) -> Result<String, Diagnostic> {
-        match self.value {
-            Value::String(text) => Ok(text),
-            _ => Err(Diagnostic::error(self.span, format!("`{}` must be a string", self.key))),
-        }
-    }
-
-    fn strings(self) -> Result<Vec<String>, Diagnostic> {
-        match self.value {
-            Value::Strings(texts) => Ok(texts),
-            _ => Err(Diagnostic::error(self.span, format!("`{}` must be an array of strings", self.key))),
-        }
-    }
-}
-
-/// The settings in the top-level `tables` of a TOML file.
-fn read_settings(path: &Path, tables: &[&str], sources: &mut SourceMap) -> Result<Vec<Setting>, Diagnostic> {
-    let file = read_source(path, sources)?;
-    let document = DeTable::parse(&file.text).map_err(|error| toml_error(&file.text, file.span, &error))?;
-    let mut settings = Vec::new();
-    for (key, value) in document.get_ref() {
-        if key.get_ref().split('.').next().is_some_and(|table| tables.contains(&table)) {
-            flatten(key.get_ref().to_string(), value, file.span, &mut settings);
-        }
-    }
-    Ok(settings)
-}
-
-fn flatten(key: String, value: &toml::Spanned<DeValue>, file: Span, settings: &mut Vec<Setting>) {
-    let span = file.part(value.span());
-    let value = match value.get_ref() {
-        DeValue::Table(table) => {
-            return table.iter().for_each(|(inner, value)| {
-                flatten(format!("{key}.{}", inner.get_ref()), value, file, settings)
-            });
-        }
-        DeValue::String(text) => Value::String(text.to_string()),
-        DeValue::Array(items) => {
-            let texts = items.iter().map(|item| item.get_ref().as_str().map(str::to_owned));
-            texts.collect::<Option<_>>().map_or(Value::Other, Value::Strings)
-        }
-        _ => Value::Other,
-    };
-    settings.push(Setting { key, value, span });
+/// The file of this name in `folder` or the closest folder above it, or else in the working directory.
+pub fn nearest(name: &str, folder: &Path, sources: &SourceMap) -> Option<PathBuf> {
+    let mut places = folder.ancestors().chain([Path::new("")]).map(|folder| folder.join(name));
+    places.find(|path| sources.file_system.is_file(path)).map(|path| shortened(&path))
 }

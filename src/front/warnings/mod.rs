@@ -20,6 +20,7 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Warnings {
     LostImports,
+    /// With no limit to their number, so that the caller can drop repeats first.
     All,
 }
 
@@ -27,21 +28,22 @@ pub enum Warnings {
 pub fn find(loaded: &Loaded, sources: &SourceMap, wanted: Warnings) -> Vec<Diagnostic> {
     let Loaded { program, modules } = loaded;
     let mut found = imports::lost(modules, &sources.file_system);
-    if wanted == Warnings::All {
-        let mut rest = [
-            members::find(program),
-            decrements::find(program),
-            open_results::find(program),
-            unreturned::find(program),
-            replaced::find(&program.declarations, sources),
-            escapes::find(modules),
-            imports::idle_statements(modules),
-            misspellings::keywords(modules),
-            misspellings::parents(modules),
-        ]
-        .concat();
-        rest.sort_by_key(|warning| warning.span);
-        found.append(&mut rest);
+    if wanted == Warnings::LostImports {
+        return limited(found);
     }
-    limited(found)
+    let mut rest = [
+        members::find(program),
+        decrements::find(program),
+        open_results::find(program),
+        unreturned::find(program),
+        replaced::find(&program.declarations, sources),
+        escapes::find(modules),
+        imports::idle_statements(modules),
+        misspellings::keywords(modules),
+        misspellings::parents(modules),
+    ]
+    .concat();
+    rest.sort_by_key(|warning| warning.span);
+    found.append(&mut rest);
+    found
 }

@@ -31,6 +31,9 @@ pub struct RuleSpec {
     pub notes: Vec<Text>,
     #[serde(default)]
     pub trace: Vec<Text>,
+    /// With one, the rule is a lint.
+    #[serde(default)]
+    pub warn: Option<Text>,
     pub pattern: Text,
     #[serde(default)]
     pub when: Vec<Guard<Text>>,

@@ -8,6 +8,7 @@
 //! - What they lean on: `spellings` and `stand_ins` let one pattern match several ways to write a loop. `types`,
 //!   `places` and `helpers` say what follows from a rule's assumptions.
 //! - A whole function: `route` names its loops and `apply` rewrites them. `engine` records what they decide.
+//!   `lint` gives the warnings of `check`.
 
 mod appends;
 mod apply;
@@ -20,6 +21,7 @@ mod factor;
 mod format;
 mod guards;
 mod helpers;
+mod lint;
 mod matcher;
 mod places;
 mod prefilter;

@@ -41,7 +41,7 @@ impl RuleEngine {
     }
 }
 
-fn for_each_subject(
+pub(super) fn for_each_subject(
     function: &Function,
     declarations: &Declarations,
     helpers: &Rc<Helpers>,

@@ -29,15 +29,21 @@ const SHIPPED: &[Shipped] = include!(concat!(env!("OUT_DIR"), "/shipped_rules.rs
 #[derive(Clone, Default)]
 pub struct Selection {
     pub without_shipped: bool,
+    /// The project's folders, each with its place in the project file. They come before `directories`.
+    pub project: Vec<(PathBuf, Span)>,
     /// A rule in a later one replaces any earlier rule of its name.
     pub directories: Vec<PathBuf>,
     pub disabled: Vec<String>,
+    /// Whether a folder may hold no rule, as it does while its first rule is being drafted.
+    pub allows_empty_folders: bool,
 }
 
 pub struct RuleSet {
     /// If there are only the shipped rules, this is filled when it is first read, so that a program without
     /// loops never parses them.
     rules: OnceCell<Vec<Rule>>,
+    /// The names in [`Selection::disabled`] that stood for a rule.
+    disabled: Vec<String>,
     snippets: Rc<Snippets>,
 }
 
@@ -48,9 +54,13 @@ impl RuleSet {
         canonicalizer: impl Canonicalizer + 'static,
         sources: &mut SourceMap,
     ) -> Result<RuleSet, Vec<Diagnostic>> {
-        let Selection { without_shipped, directories, disabled } = selection;
-        if !without_shipped && directories.is_empty() && disabled.is_empty() {
-            return Ok(RuleSet { rules: OnceCell::new(), snippets: Snippets::new(canonicalizer) });
+        let Selection { without_shipped, project, directories, disabled, .. } = selection;
+        if !without_shipped && project.is_empty() && directories.is_empty() && disabled.is_empty() {
+            return Ok(RuleSet {
+                rules: OnceCell::new(),
+                disabled: Vec::new(),
+                snippets: Snippets::new(canonicalizer),
+            });
         }
         RuleSet::load_now(selection, canonicalizer, sources)
     }
@@ -69,33 +79,42 @@ impl RuleSet {
             let files = SHIPPED.iter().map(|it| file_in(sources, it.name.to_owned(), it.text.to_owned()));
             add(read_rules(files.collect(), &snippets, true)?);
         }
-        for directory in &selection.directories {
-            let rules = read_rules(read_files(directory, sources)?, &snippets, false)?;
-            if rules.is_empty() {
-                return Err(vec![no_rules(directory)]);
+        let given = selection.directories.iter().map(|directory| (directory.clone(), Span::NONE));
+        for (directory, place) in selection.project.iter().cloned().chain(given) {
+            let files = read_files(&directory, sources).map_err(|error| vec![error.or_at(place)])?;
+            let rules = read_rules(files, &snippets, false)?;
+            if rules.is_empty() && !selection.allows_empty_folders {
+                return Err(vec![no_rules(&directory).or_at(place)]);
             }
             add(rules);
         }
-        for name in &selection.disabled {
-            let is_left_out =
-                || selection.without_shipped && shipped(&snippets).iter().any(|rule| rule.name() == name);
-            if !by_name.contains_key(name) && !is_left_out() {
-                return Err(vec![unknown_rule(name, by_name.keys().map(String::as_str))]);
-            }
-        }
-        by_name.retain(|name, _| !selection.disabled.contains(name));
-        Ok(RuleSet { rules: in_order(by_name.into_values().collect()).into(), snippets })
+        let is_left_out =
+            |name| selection.without_shipped && shipped(&snippets).iter().any(|rule| rule.name() == name);
+        let disabled =
+            selection.disabled.iter().filter(|&name| by_name.contains_key(name) || is_left_out(name));
+        let disabled: Vec<String> = disabled.cloned().collect();
+        by_name.retain(|name, _| !disabled.contains(name));
+        Ok(RuleSet { rules: in_order(by_name.into_values().collect()).into(), disabled, snippets })
     }
 
-    #[cfg(test)]
+    /// Fails unless a rule of this name was disabled in one of the sets.
+    pub fn require_disabled(name: &str, sets: &[Rc<RuleSet>]) -> Result<(), Diagnostic> {
+        if sets.iter().flat_map(|set| &set.disabled).any(|disabled| disabled == name) {
+            return Ok(());
+        }
+        Err(unknown_rule(name, sets.iter().flat_map(|set| set.rules()).map(Rule::name)))
+    }
+
+    /// The rules of one file's text, without the shipped ones.
     pub fn from_text(
         text: &str,
         canonicalizer: impl Canonicalizer + 'static,
         sources: &mut SourceMap,
     ) -> Result<RuleSet, Vec<Diagnostic>> {
         let snippets = Snippets::new(canonicalizer);
-        let file = file_in(sources, "test.ron".to_owned(), text.to_owned());
-        Ok(RuleSet { rules: in_order(read_rules(vec![file], &snippets, false)?).into(), snippets })
+        let file = file_in(sources, "rules.ron".to_owned(), text.to_owned());
+        let rules = in_order(read_rules(vec![file], &snippets, false)?).into();
+        Ok(RuleSet { rules, disabled: Vec::new(), snippets })
     }
 
     /// Highest priority first; a tie goes by name.
@@ -110,9 +129,8 @@ impl RuleSet {
 
     /// Whether two rules could tie on a loop. The shipped ones cannot.
     pub fn may_tie(&self) -> bool {
-        self.rules
-            .get()
-            .is_some_and(|rules| rules.windows(2).any(|pair| pair[0].priority() == pair[1].priority()))
+        let competing = self.rules.get().into_iter().flatten().filter(|rule| !rule.only_annotates());
+        Vec::from_iter(competing.map(Rule::priority)).windows(2).any(|pair| pair[0] == pair[1])
     }
 }
 
@@ -144,12 +162,12 @@ fn file_in(sources: &mut SourceMap, name: String, text: String) -> RuleFile {
 }
 
 /// The `.ron` files of a folder, or the one file that `path` names.
-fn read_files(path: &Path, sources: &mut SourceMap) -> Result<Vec<RuleFile>, Vec<Diagnostic>> {
+fn read_files(path: &Path, sources: &mut SourceMap) -> Result<Vec<RuleFile>, Diagnostic> {
     let unreadable = |reason: &dyn std::fmt::Display| {
-        vec![Diagnostic::error(
+        Diagnostic::error(
             Span::NONE,
             format!("cannot read rules from `{}`: {reason}", Visible(path.display())),
-        )]
+        )
     };
     let mut paths = vec![path.to_owned()];
     if !sources.file_system.is_file(path) {
@@ -163,7 +181,7 @@ fn read_files(path: &Path, sources: &mut SourceMap) -> Result<Vec<RuleFile>, Vec
         });
     }
     let read = |path: PathBuf| {
-        let text = files::read_text(&path, sources).map_err(|error| vec![error])?;
+        let text = files::read_text(&path, sources)?;
         Ok(file_in(sources, path.display().to_string(), text))
     };
     paths.into_iter().map(read).collect()

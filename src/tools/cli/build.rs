@@ -31,6 +31,7 @@ pub struct Build {
 
 impl Build {
     pub fn run(self, session: &mut Session) -> Outcome {
+        session.use_rules_for(Some(&self.file))?;
         let program = session.compiler.load_and_warn(&self.file, Warnings::LostImports)?;
         let module = session.compiler.compile(program, Roots::Entry, None)?;
         let executable = standalone::executable(&module, &session.compiler.sources)

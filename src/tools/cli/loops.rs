@@ -1,15 +1,11 @@
 //! `hakorune loops PATH… [--json]`
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::Args;
 
-use super::{Outcome, Session, print};
+use super::{Outcome, Session, print, projects::Member};
 use crate::{
-    base::files,
     front::load,
     middle::loops::listing::{self, Entry},
     tools::inventory,
@@ -28,10 +24,8 @@ pub struct Loops {
 impl Loops {
     pub fn run(self, session: &mut Session) -> Outcome {
         let (mut entries, mut code) = (Vec::new(), ExitCode::SUCCESS);
-        let file_system = &session.compiler.sources.file_system;
-        for file in Vec::from_iter(self.paths.iter().flat_map(|path| files::source_files(path, file_system)))
-        {
-            match file.map_err(Into::into).and_then(|file| loops_of(&file, session)) {
+        for member in session.members(&self.paths)? {
+            match member.map_err(Into::into).and_then(|member| loops_of(member, session)) {
                 Ok(mut found) => entries.append(&mut found),
                 Err(failure) => code = session.report(failure),
             }
@@ -41,9 +35,10 @@ impl Loops {
     }
 }
 
-fn loops_of(file: &Path, session: &mut Session) -> Outcome<Vec<Entry>> {
+fn loops_of(Member { file, rules }: Member, session: &mut Session) -> Outcome<Vec<Entry>> {
     let compiler = &mut session.compiler;
-    let mut program = load::load_alone(file, &mut compiler.sources)?;
+    compiler.rules.set = Some(rules);
+    let mut program = load::load_alone(&file, &mut compiler.sources)?;
     let (pipeline, sources) = (&compiler.pipeline, &compiler.sources);
     let mut rules = compiler.rules.anew().describing();
     inventory::canonicalize(&mut program, &pipeline.canonical_passes(), sources);

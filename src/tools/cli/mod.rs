@@ -11,6 +11,7 @@ mod opt;
 mod options;
 mod output;
 mod passes;
+mod projects;
 mod report;
 mod rule_options;
 mod rules;
@@ -59,8 +60,10 @@ enum Command {
     /// Run a program (the default command)
     #[command(after_help = "Example:\n  hakorune run --backend vm count.hako notes.txt")]
     Run(run::Run),
-    /// Compile every function, reachable or not, and run nothing
-    #[command(after_help = "Example:\n  hakorune check main.hako lib/text.hako")]
+    /// Compile every function, reachable or not, give warnings and lints, and run nothing
+    #[command(
+        after_help = "Examples:\n  hakorune check main.hako lib/text.hako\n  hakorune check src --deny-warnings"
+    )]
     Check(check::Check),
     /// Write an executable that runs the program without its source or this compiler
     #[command(after_help = "Example:\n  hakorune build count.hako -o count && ./count notes.txt")]
@@ -82,7 +85,7 @@ enum Command {
     /// List the loops of files and folders, each with its pattern, carriers and exits
     #[command(after_help = "Examples:\n  hakorune loops src\n  hakorune loops lexer.hako --json")]
     Loops(loops::Loops),
-    /// List, test and explain loop rules
+    /// List, draft, test and explain loop rules
     #[command(subcommand, after_help = "Example:\n  hakorune rules explain trim-scan lexer.hako:14")]
     Rules(rules::Rules),
     /// List the pipeline, one pass a line
@@ -130,7 +133,7 @@ fn run_command() -> ExitCode {
         Command::Opt(opt) => opt.run(session),
         Command::Loops(loops) => loops.run(session),
         Command::Rules(rules) => rules.run(session),
-        Command::Passes => passes::run(session),
+        Command::Passes => session.use_rules_for(None).and_then(|_| passes::run(session)),
         Command::Completions(completions) => completions.run(),
     })
 }

@@ -54,11 +54,10 @@ pub enum Rules {
 
 impl Rules {
     pub fn run(self, session: &mut Session) -> Outcome {
-        let set = session.compiler.rules.set.clone().expect("every session has a rule set");
         match self {
-            Rules::List => list(&set),
+            Rules::List => list(&*session.use_rules_for(None)?),
             Rules::Check { directory, corpus, inputs } => check(directory, corpus, inputs, session),
-            Rules::Explain { rule, place } => explain(set.find(&rule)?, &place, session),
+            Rules::Explain { rule, place } => explain(&rule, &place, session),
         }
     }
 }
@@ -68,6 +67,7 @@ fn list(set: &RuleSet) -> Outcome {
         let action = match (rule.rewrites(), rule.route()) {
             (true, _) => "rewrites",
             (false, Some(_)) => "names",
+            (false, None) if rule.is_lint() => "warns",
             (false, None) => "notes",
         };
         let priority = rule.priority().to_string();
@@ -84,10 +84,11 @@ fn check(
     inputs: usize,
     session: &mut Session,
 ) -> Outcome {
-    let mut selection = session.options.rules.selection();
+    let mut selection = session.selection(None)?;
     selection.directories.extend(directory.clone());
     let passes = session.compiler.pipeline.canonical_passes();
     let set = Rc::new(RuleSet::load_now(&selection, passes.clone(), &mut session.compiler.sources)?);
+    session.require_disabled(std::slice::from_ref(&set))?;
     let is_chosen = |rule: &&Rule| directory.as_ref().is_none_or(|directory| rule.is_from(directory));
     let chosen: Vec<&Rule> = set.rules().iter().filter(is_chosen).collect();
     if chosen.is_empty() {
@@ -114,10 +115,16 @@ fn check(
     if failed == 0 && ties.is_empty() { Ok(ExitCode::SUCCESS) } else { Err(ties.into()) }
 }
 
-fn explain(rule: &Rule, place: &str, session: &mut Session) -> Outcome {
-    let with_line =
-        place.rsplit_once(':').and_then(|(file, line)| Some((file, Some(line.parse::<u32>().ok()?))));
-    let (file, line) = with_line.filter(|_| !Path::new(place).exists()).unwrap_or((place, None));
+/// Splits `FILE:LINE`, unless the whole of it names a file.
+pub fn file_and_line(place: &str) -> (&str, Option<u32>) {
+    let with_line = place.rsplit_once(':').and_then(|(file, line)| Some((file, Some(line.parse().ok()?))));
+    with_line.filter(|_| !Path::new(place).exists()).unwrap_or((place, None))
+}
+
+fn explain(name: &str, place: &str, session: &mut Session) -> Outcome {
+    let (file, line) = file_and_line(place);
+    let set = session.use_rules_for(Some(Path::new(file)))?;
+    let rule = set.find(name)?;
     let compiler = &mut session.compiler;
     let mut program = load::load_alone(Path::new(file), &mut compiler.sources)?;
     let (pipeline, sources) = (&compiler.pipeline, &compiler.sources);
@@ -182,7 +189,9 @@ fn describe(verdict: Verdict, rule: &Rule, decision: &RoutingDecision, sources: 
             (None, None) => "not rewritten".to_owned(),
         });
     }
-    if rule.only_annotates() {
+    if rule.is_lint() {
+        outcomes.push("`check` warns of it".to_owned());
+    } else if rule.only_annotates() {
         outcomes.push("adds its notes".to_owned());
     }
     let bindings: String = holes.iter().map(|(hole, code)| format!("  {hole} = {code}\n")).collect();

@@ -24,6 +24,7 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, session: &mut Session) -> Outcome {
+        session.use_rules_for(Some(&self.file))?;
         let program = session.compiler.load(&self.file)?;
         if session.options.dump_mir {
             let module = session.compiler.compile(program, Roots::All, None)?;

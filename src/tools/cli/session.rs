@@ -54,10 +54,7 @@ impl Session {
             Ok(pipeline) => pipeline,
             Err(failure) => return failure.report(&sources, format),
         };
-        let rules = match options.rules.engine(&pipeline, &mut sources) {
-            Ok(rules) => rules,
-            Err(failure) => return failure.report(&sources, format),
-        };
+        let rules = options.rules.engine();
         let verification = if options.verify { Verification::AfterEachPass } else { Verification::Never };
         let timings = options.time_passes.then(Vec::new);
         let compiler = Compiler { sources, pipeline, verification, rules, warnings: Vec::new(), timings };

@@ -36,6 +36,7 @@ impl Subject {
     }
 
     pub fn compile(&self, session: &mut Session, observer: Option<Observer>) -> Outcome<mir::Module> {
+        session.use_rules_for(Some(&self.file))?;
         let program = session.compiler.load(&self.file)?;
         let roots = if self.as_run { Roots::Entry } else { Roots::All };
         let module = session.compiler.compile(program, roots, observer)?;

@@ -11,6 +11,7 @@ mod modules;
 #[cfg(target_os = "linux")]
 mod output_files;
 mod pipelines;
+mod project_rules;
 mod readme;
 mod rules;
 #[cfg(target_os = "linux")]

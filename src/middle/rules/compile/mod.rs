@@ -77,8 +77,12 @@ pub fn rule(rule: &Rule) -> Checked<Compiled> {
     let fault = match () {
         _ if rule.name().trim().is_empty() => Some("needs a name".to_owned()),
         _ if spec.fires.is_empty() => Some("has no `fires` example".to_owned()),
-        _ if spec.route.is_none() && spec.rewrite.is_none() && spec.notes.is_empty() => {
-            Some("needs a `route`, a `rewrite` or `notes`".to_owned())
+        _ if spec.route.is_none()
+            && spec.rewrite.is_none()
+            && spec.notes.is_empty()
+            && spec.warn.is_none() =>
+        {
+            Some("needs a `route`, a `rewrite`, `warn` or `notes`".to_owned())
         }
         _ if spec.when.len() > MAX_GUARDS => Some(format!("has more than the limit of {MAX_GUARDS} guards")),
         _ => None,
@@ -92,7 +96,7 @@ pub fn rule(rule: &Rule) -> Checked<Compiled> {
     let assume =
         spec.assume.iter().map(|assumption| compiler.assumption(assumption)).collect::<Checked<_>>()?;
     let rewrite = spec.rewrite.as_ref().map(|text| compiler.snippet(text, Purpose::Rewrite)).transpose()?;
-    for text in spec.notes.iter().chain(&spec.trace) {
+    for text in spec.notes.iter().chain(&spec.trace).chain(&spec.warn) {
         compiler.check_mentions(&text.value, text, 0)?;
     }
     Ok(Compiled {
