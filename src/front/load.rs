@@ -37,6 +37,12 @@ pub fn load_text(name: &str, text: &str, sources: &mut SourceMap) -> Result<Prog
 
 /// Loads one file without its imports. An unknown name is an error only when that code runs.
 pub fn load_alone(path: &Path, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
-    let module = Module::read(path, sources).map_err(limited)?;
-    resolve::program(&index_vec![module], NameErrors::Deferred).map_err(limited)
+    Ok(load_with_syntax(path, sources)?.program)
+}
+
+/// As [`load_alone`], and keeps the file's syntax tree.
+pub fn load_with_syntax(path: &Path, sources: &mut SourceMap) -> Result<Loaded, Vec<Diagnostic>> {
+    let modules = index_vec![Module::read(path, sources).map_err(limited)?];
+    let program = resolve::program(&modules, NameErrors::Deferred).map_err(limited)?;
+    Ok(Loaded { program, modules })
 }

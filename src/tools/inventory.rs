@@ -54,7 +54,8 @@ pub fn lint(
     let mut program = program.clone();
     canonicalize(&mut program, passes, sources);
     let helpers = helpers_of(&program);
-    let warnings = program.functions.iter().flat_map(|function| set.lint(function, &program.declarations, &helpers));
+    let warnings =
+        program.functions.iter().flat_map(|function| set.lint(function, &program.declarations, &helpers));
     let mut warnings = Vec::from_iter(warnings);
     warnings.sort_by_key(|warning| warning.span);
     warnings

@@ -3,4 +3,5 @@
 pub mod cli;
 pub mod inventory;
 pub mod rule_check;
+mod rule_draft;
 pub mod views;

@@ -42,6 +42,11 @@ impl<'a> Printer<'a> {
         Printer { declarations, names: names.collect() }
     }
 
+    /// Shows each name as it is, even one that several variables have.
+    pub fn verbatim(variables: &IndexVec<VarId, Variable>, declarations: &'a Declarations) -> Self {
+        Printer { declarations, names: variables.iter().map(|variable| variable.name.to_string()).collect() }
+    }
+
     pub fn name(&self, variable: VarId) -> &str {
         &self.names[variable]
     }
@@ -355,6 +360,17 @@ impl Writer<'_> {
             (Op::CallValue, [callee, arguments @ ..]) => {
                 self.expr(callee, POSTFIX);
                 self.call(&[], arguments);
+            }
+            // A file that is read without its imports has unknown names, and a quotation of it shows them as written.
+            (Op::Fail(message), _)
+                if self.depth.is_none()
+                    && let Some(name) = message.as_str().split('`').nth(1) =>
+            {
+                if operands.is_empty() {
+                    self.put(&[name])
+                } else {
+                    self.call(&[name], operands)
+                }
             }
             (Op::Throw, [value]) => self.led_by(&["throw "], value),
             (Op::Call(id), _) => self.call(&[self.function_name(id)], operands),

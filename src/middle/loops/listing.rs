@@ -115,7 +115,8 @@ pub fn table(entries: &[Entry]) -> String {
         text.extend(lines.next());
         for (entry, line) in file.iter().zip(lines) {
             text += &line;
-            text.extend(entry.missing_caps.first().map(|miss| format!("    missed {}\n", Visible(miss))));
+            let word = if entry.rewritten { "missed" } else { "nearest" };
+            text.extend(entry.missing_caps.first().map(|miss| format!("    {word} {}\n", Visible(miss))));
         }
         text.push('\n');
     }

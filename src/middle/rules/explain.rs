@@ -4,7 +4,7 @@ use index_vec::IndexVec;
 
 use super::{
     Rule,
-    compile::{hole_called, interpolate},
+    compile::{HoleKind, hole_called, interpolate},
     format::{Guard, Text},
     matcher::{Bindings, Fragment},
     snippets::range_in_snippet,
@@ -13,12 +13,15 @@ use crate::{
     base::source::Span,
     ir::{
         declarations::Declarations,
-        steptree::{Expr, Node, VarId, Variable, print::Printer},
+        steptree::{Expr, Node, Step, StepKind, VarId, Variable, print::Printer},
     },
+    middle::loops::Loop,
 };
 
 /// Quoted code is cut to this many characters.
 const MAX_QUOTE: usize = 72;
+/// An expression of up to this many nodes is quoted with its statement.
+const MAX_SIZE_IN_CONTEXT: usize = 3;
 
 /// Why a guard, an assumption or a rewrite failed. If `about` is set, `words` continue a sentence about it.
 #[derive(Clone, Copy)]
@@ -93,7 +96,7 @@ pub struct Explanation {
 }
 
 impl Failure<'_> {
-    pub fn explain(&self, rule: &Rule, printer: &Printer) -> Explanation {
+    pub fn explain(&self, rule: &Rule, source: Loop, printer: &Printer) -> Explanation {
         let spec = &rule.spec;
         let (mut in_source, mut place) = (None, (&spec.pattern, 0));
         let mut describe = |cause: Cause, snippets: &[&Text]| {
@@ -106,21 +109,7 @@ impl Failure<'_> {
                     found.and_then(span_of),
                     wanted.and_then(span_of).map_or(0, |span| range_in_snippet(span).start),
                 );
-                let holes = rule.compiled().holes.iter().map(|hole| Variable::new(hole.name, Span::NONE));
-                let declarations = Declarations::default();
-                let holes = Printer::new(&holes.collect(), &declarations);
-                let words = |node: Option<Node>, printer| match node {
-                    Some(Node::Expr(expr)) => format!("`{}`", quote(Fragment::Expr(expr), printer)),
-                    Some(Node::Step(step)) => {
-                        format!("`{}`", quote(Fragment::Steps(std::slice::from_ref(step)), printer))
-                    }
-                    _ => "the end of the block".to_owned(),
-                };
-                let detail = format!(
-                    "the pattern has {} where the loop has {}",
-                    words(wanted, &holes),
-                    words(found, printer)
-                );
+                let detail = difference(rule, wanted, source, found, printer);
                 (vec!["shape"], "shape did not match".to_owned(), detail)
             }
             Stage::Guard { index, cause } => {
@@ -177,6 +166,73 @@ impl Failure<'_> {
             }
         }
     }
+}
+
+/// Says what the pattern and the loop have at the first place where they differ.
+fn difference(
+    rule: &Rule,
+    wanted: Option<Node>,
+    source: Loop,
+    found: Option<Node>,
+    printer: &Printer,
+) -> String {
+    let compiled = rule.compiled();
+    let (holes, declarations) = (compiled.holes.iter(), Declarations::default());
+    let holes =
+        Printer::new(&holes.map(|hole| Variable::new(hole.name, Span::NONE)).collect(), &declarations);
+    let needs = match (wanted, found) {
+        (Some(Node::Expr(wanted)), Some(Node::Expr(found))) => {
+            match wanted.as_var().map(|it| compiled.holes[it].kind) {
+                Some(HoleKind::Var) if found.as_var().is_none() => ", which must be a local variable,",
+                Some(HoleKind::Int) if found.as_int().is_none() => ", which must be an integer literal,",
+                Some(HoleKind::Char) => ", which must be one literal character,",
+                _ => "",
+            }
+        }
+        _ => "",
+    };
+    let ours = wanted.map(|node| in_context(node, &compiled.pattern, &holes));
+    match (ours, found.map(|node| in_context(node, source.step, printer))) {
+        (Some(ours), Some(theirs)) => format!("the pattern has {ours}{needs} where the loop has {theirs}"),
+        (Some(ours), None) => format!("the pattern has {ours} where the loop has no statement"),
+        (None, Some(theirs)) => format!("the pattern has no statement where the loop has {theirs}"),
+        (None, None) => String::new(),
+    }
+}
+
+/// Quotes a node. A small expression says little alone, so the statement of `root` that holds it is added.
+fn in_context(node: Node, root: &Step, printer: &Printer) -> String {
+    let statement = |step: &Step| match &step.kind {
+        StepKind::If { condition, .. } => format!("`if {}`", quote(Fragment::Expr(condition), printer)),
+        StepKind::Loop { condition, .. } => format!("`loop({})`", quote(Fragment::Expr(condition), printer)),
+        _ => format!("`{}`", quote(Fragment::Steps(std::slice::from_ref(step)), printer)),
+    };
+    let expr = match node {
+        Node::Expr(expr) => expr,
+        Node::Step(step) => {
+            return format!("`{}`", quote(Fragment::Steps(std::slice::from_ref(step)), printer));
+        }
+        Node::Block(steps) => return format!("`{}`", quote(Fragment::Steps(steps), printer)),
+    };
+    let own = format!("`{}`", quote(Fragment::Expr(expr), printer));
+    match statement_holding(expr, Node::Step(root), root).map(statement) {
+        Some(whole) if whole != own && Node::Expr(expr).size() <= MAX_SIZE_IN_CONTEXT => {
+            format!("{own} (in {whole})")
+        }
+        _ => own,
+    }
+}
+
+/// The innermost statement round `expr`, if that is in `node`. `around` is the one round `node`.
+fn statement_holding<'a>(expr: &Expr, node: Node<'a>, around: &'a Step) -> Option<&'a Step> {
+    let around = match node {
+        Node::Expr(own) if std::ptr::eq(own, expr) => return Some(around),
+        Node::Step(step) => step,
+        _ => around,
+    };
+    let mut found = None;
+    node.for_each_child(|child| found = found.or_else(|| statement_holding(expr, child, around)));
+    found
 }
 
 pub fn span_of(node: Node) -> Option<Span> {

@@ -116,6 +116,8 @@ impl fmt::Display for Guard<Text> {
             (all, _) if all.len() <= MAX_ARGUMENTS_SHOWN => all,
             (_, Guard::Any(_)) => format!("{}, …", arguments[0]),
             (all, Guard::Not(_)) => all,
+            (_, Guard::RunOf(..) | Guard::RunUntil(..)) => format!("…, {}, …", arguments[2]),
+            (_, Guard::Contains(..) | Guard::Uses(..)) => format!("…, {}", arguments[1]),
             _ => "…".to_owned(),
         };
         write!(f, "{}({arguments})", <&str>::from(self))

@@ -20,7 +20,12 @@ impl Rule {
 
 impl RuleSet {
     /// A warning for each lint and each loop that it matches. The function must be in canonical form.
-    pub fn lint(&self, function: &Function, declarations: &Declarations, helpers: &Rc<Helpers>) -> Vec<Diagnostic> {
+    pub fn lint(
+        &self,
+        function: &Function,
+        declarations: &Declarations,
+        helpers: &Rc<Helpers>,
+    ) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         for_each_subject(function, declarations, helpers, |subject, _, _| {
             for rule in self.rules().iter().filter(|rule| rule.is_lint()) {

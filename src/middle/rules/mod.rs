@@ -8,7 +8,7 @@
 //! - What they lean on: `spellings` and `stand_ins` let one pattern match several ways to write a loop. `types`,
 //!   `places` and `helpers` say what follows from a rule's assumptions.
 //! - A whole function: `route` names its loops and `apply` rewrites them. `engine` records what they decide.
-//!   `lint` gives the warnings of `check`.
+//!   `lint` gives the warnings of `check`, and `nearest` the rule that came closest to rewriting a loop.
 
 mod appends;
 mod apply;
@@ -23,6 +23,7 @@ mod guards;
 mod helpers;
 mod lint;
 mod matcher;
+mod nearest;
 mod places;
 mod prefilter;
 mod rewrite;

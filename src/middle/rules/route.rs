@@ -3,10 +3,10 @@
 use std::{cmp::Reverse, rc::Rc};
 
 use super::{
-    Rule, RuleEngine,
+    Rule, RuleEngine, RuleSet,
     compile::Hole,
     engine::write_trace,
-    explain::{self, Explanation, Stage},
+    explain::{self, Explanation, Failure, Stage},
     helpers::{HelperScope, Helpers},
     matcher::{self, Fragment, Scratch, Subject},
     prefilter::Features,
@@ -34,6 +34,9 @@ impl RuleEngine {
                 let mut report = LoopReport::new(subject.source, depth, function, subject.survey, printer);
                 let rules = set.as_ref().map_or(&[][..], |set| set.rules());
                 report.decision = decide(rules, subject, printer, self.trace, &mut ties);
+                if let Some(set) = set.as_ref().filter(|_| self.describe) {
+                    add_nearest(set, subject, printer, &mut report.decision);
+                }
                 self.add_report(report);
             });
         }
@@ -124,13 +127,34 @@ fn decide(
     misses.sort_by_key(|(rule, failure)| {
         (rule.is_shipped(), Reverse((specific_steps(rule), failure.stage.rank())))
     });
-    decision.missing_caps.extend(misses.iter().take(MAX_MISSES).map(|(rule, failure)| {
-        let Explanation { summary, detail, .. } = failure.explain(rule, printer);
-        let summary = summary.trim_start_matches("shape matched, ");
-        let reason = if detail.is_empty() { summary.to_owned() } else { format!("{summary}; {detail}") };
-        Miss { rule: rule.name().to_owned(), reason }
-    }));
+    let explained =
+        misses.iter().take(MAX_MISSES).map(|(rule, failure)| miss(rule, failure, subject, printer));
+    decision.missing_caps.extend(explained);
     decision
+}
+
+/// Puts the nearest rewriting rule first among the misses, unless a rewriting rule matches.
+fn add_nearest(set: &RuleSet, subject: Subject, printer: &Printer, decision: &mut RoutingDecision) {
+    let mut matching = decision.rule.iter().chain(&decision.also_matches);
+    if matching.any(|name| set.find(name).is_ok_and(Rule::rewrites)) {
+        return;
+    }
+    if let Some((rule, failure)) = set.nearest(subject, &Scratch::default()) {
+        decision.missing_caps.retain(|miss| miss.rule != rule.name());
+        decision.missing_caps.insert(0, miss(rule, &failure, subject, printer));
+        decision.missing_caps.truncate(MAX_MISSES);
+    }
+}
+
+fn miss(rule: &Rule, failure: &Failure, subject: Subject, printer: &Printer) -> Miss {
+    let Explanation { summary, detail, .. } = failure.explain(rule, subject.source, printer);
+    let summary = summary.trim_start_matches("shape matched, ");
+    let reason = match failure.stage {
+        Stage::Shape { .. } => detail,
+        _ if detail.is_empty() => summary.to_owned(),
+        _ => format!("{summary}; {detail}"),
+    };
+    Miss { rule: rule.name().to_owned(), reason }
 }
 
 /// How many statements the pattern's body spells out before its first `$$` hole.
@@ -184,7 +208,7 @@ impl Rule {
             };
             let outcome = match matcher::attempt(self, subject, &scratch) {
                 Ok(found) => Ok(self.compiled().holes.iter().zip(found.bindings).filter_map(named).collect()),
-                Err(failure) => Err(failure.explain(self, printer)),
+                Err(failure) => Err(failure.explain(self, subject.source, printer)),
             };
             let (span, mut last_node) = (subject.source.step.span, Span::NONE);
             subject

@@ -7,7 +7,7 @@ use std::{
     rc::Rc,
 };
 
-use super::{Canonicalizer, Rule, format::RuleFile, snippets::Snippets};
+use super::{Canonicalizer, Rule, format::RuleFile, nearest::Shape, snippets::Snippets};
 use crate::{
     base::{
         diagnostic::Diagnostic,
@@ -45,9 +45,15 @@ pub struct RuleSet {
     /// The names in [`Selection::disabled`] that stood for a rule.
     disabled: Vec<String>,
     snippets: Rc<Snippets>,
+    /// For each rule, the shapes of its `fires` examples.
+    pub(super) example_shapes: OnceCell<Vec<Vec<Shape>>>,
 }
 
 impl RuleSet {
+    fn new(rules: OnceCell<Vec<Rule>>, disabled: Vec<String>, snippets: Rc<Snippets>) -> Self {
+        RuleSet { rules, disabled, snippets, example_shapes: OnceCell::new() }
+    }
+
     /// Costs nothing until a loop is met, unless the selection has files or names that must be checked.
     pub fn load(
         selection: &Selection,
@@ -56,11 +62,7 @@ impl RuleSet {
     ) -> Result<RuleSet, Vec<Diagnostic>> {
         let Selection { without_shipped, project, directories, disabled, .. } = selection;
         if !without_shipped && project.is_empty() && directories.is_empty() && disabled.is_empty() {
-            return Ok(RuleSet {
-                rules: OnceCell::new(),
-                disabled: Vec::new(),
-                snippets: Snippets::new(canonicalizer),
-            });
+            return Ok(RuleSet::new(OnceCell::new(), Vec::new(), Snippets::new(canonicalizer)));
         }
         RuleSet::load_now(selection, canonicalizer, sources)
     }
@@ -94,7 +96,7 @@ impl RuleSet {
             selection.disabled.iter().filter(|&name| by_name.contains_key(name) || is_left_out(name));
         let disabled: Vec<String> = disabled.cloned().collect();
         by_name.retain(|name, _| !disabled.contains(name));
-        Ok(RuleSet { rules: in_order(by_name.into_values().collect()).into(), disabled, snippets })
+        Ok(RuleSet::new(in_order(by_name.into_values().collect()).into(), disabled, snippets))
     }
 
     /// Fails unless a rule of this name was disabled in one of the sets.
@@ -114,7 +116,7 @@ impl RuleSet {
         let snippets = Snippets::new(canonicalizer);
         let file = file_in(sources, "rules.ron".to_owned(), text.to_owned());
         let rules = in_order(read_rules(vec![file], &snippets, false)?).into();
-        Ok(RuleSet { rules, disabled: Vec::new(), snippets })
+        Ok(RuleSet::new(rules, Vec::new(), snippets))
     }
 
     /// Highest priority first; a tie goes by name.

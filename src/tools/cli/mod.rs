@@ -7,6 +7,7 @@ mod completions;
 mod dot;
 mod dump;
 mod loops;
+mod new_rule;
 mod opt;
 mod options;
 mod output;

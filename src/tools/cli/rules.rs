@@ -9,7 +9,7 @@ use std::{
 
 use clap::Subcommand;
 
-use super::{Outcome, Session, print};
+use super::{Outcome, Session, new_rule, print};
 use crate::{
     base::{
         diagnostic::{Diagnostic, Severity},
@@ -29,6 +29,15 @@ pub enum Rules {
     /// List the rules, highest priority first: name, priority, pattern, action, place and purpose
     #[command(after_help = "Example:\n  hakorune rules list --rules my-rules")]
     List,
+    /// Print a draft of a rule that matches a loop, with that loop as its example
+    #[command(after_help = "Example:\n  hakorune rules new pad table.hako:12 > my-rules/pad.ron")]
+    New {
+        /// The rule's name and route
+        name: String,
+        /// The loop that starts on this line, or else the innermost one round it
+        #[arg(value_name = "FILE:LINE")]
+        place: String,
+    },
     /// Test rules: match their examples, and run each rewrite against its source loop
     #[command(after_help = "Examples:\n  hakorune rules check\n  hakorune rules check my-rules --corpus src")]
     Check {
@@ -57,6 +66,7 @@ impl Rules {
         match self {
             Rules::List => list(&*session.use_rules_for(None)?),
             Rules::Check { directory, corpus, inputs } => check(directory, corpus, inputs, session),
+            Rules::New { name, place } => new_rule::run(&name, &place, session),
             Rules::Explain { rule, place } => explain(&rule, &place, session),
         }
     }

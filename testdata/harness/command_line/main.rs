@@ -13,6 +13,7 @@ mod output_files;
 mod pipelines;
 mod project_rules;
 mod readme;
+mod rule_drafts;
 mod rules;
 #[cfg(target_os = "linux")]
 mod small_address_space;
