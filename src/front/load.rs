@@ -30,6 +30,7 @@ pub fn load_program(entry: &Path, sources: &mut SourceMap) -> Result<Loaded, Vec
 }
 
 /// Loads generated code, by making `text` the buffer of a file called `name`.
+#[cfg(test)]
 pub fn load_text(name: &str, text: &str, sources: &mut SourceMap) -> Result<Program, Vec<Diagnostic>> {
     sources.file_system.set_buffer(Path::new(name), text.to_owned());
     Ok(load_program(Path::new(name), sources)?.program)

@@ -37,6 +37,10 @@ impl Pipeline {
 }
 
 impl CanonicalPasses {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().map(|pass| pass.name)
+    }
+
     pub fn run(&self, function: &mut Function, cx: &mut Context) {
         self.run_those(|_| true, function, cx);
     }

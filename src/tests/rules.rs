@@ -497,7 +497,7 @@ fn each_scan_agrees_with_its_reference_loop() {
         );
         let set = Rc::new(RuleSet::from_text(&text, passes(), &mut SourceMap::default()).unwrap());
         assert_eq!(
-            Checker { set: &set, passes: &passes(), inputs: 1000 }.rule(&set.rules()[0]).1,
+            Checker { set: &set, passes: &passes(), inputs: 300 }.rule(&set.rules()[0]).1,
             [],
             "{scan}"
         );

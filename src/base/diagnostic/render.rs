@@ -18,6 +18,7 @@ const MARK_LENGTH: usize = 60;
 /// Characters of a message that are shown. It may quote a thrown value or a name of any size.
 const MESSAGE_LENGTH: usize = 1_000;
 const MESSAGE_LINES: usize = 20;
+const HELP_LINES: usize = 200;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -60,11 +61,16 @@ fn human(diagnostic: &Diagnostic, sources: &SourceMap) -> String {
         let snippet = Snippet::source(line).line_start(location.line as usize);
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(mark)));
     }
-    group = group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(shorten(help))));
+    group = group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(shorten_each_line(help))));
     if diagnostic.stack.len() > 1 {
         group = group.element(Level::NOTE.message(call_stack(&diagnostic.stack, sources)));
     }
     renderer().render(&[group])
+}
+
+/// Help can quote a whole program, which is of use only if it is complete.
+fn shorten_each_line(help: &str) -> String {
+    Vec::from_iter(help.split('\n').take(HELP_LINES).map(shorten)).join("\n")
 }
 
 fn shorten(message: &str) -> String {

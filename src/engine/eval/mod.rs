@@ -4,10 +4,12 @@
 
 mod expressions;
 pub mod mir;
+mod observe;
 mod steps;
 
 use std::sync::Arc;
 
+pub use observe::{Call, Observation, Observer};
 use smallvec::SmallVec;
 
 use super::{Ending, with_runtime};
@@ -38,7 +40,7 @@ pub fn run_with_fuel(
 ) -> (Ending, bool) {
     let mut is_out_of_fuel = false;
     let run = |runtime: &mut Runtime| {
-        let mut evaluator = Evaluator { program, runtime, stack: Vec::new(), depth: 0, fuel };
+        let mut evaluator = Evaluator::new(program, runtime, fuel);
         let outcome = program.declarations.entry.map_or(Ok(Value::NULL), |entry| evaluator.call(entry, &[]));
         let exit_code = runtime::finish(&mut evaluator, outcome);
         is_out_of_fuel = evaluator.is_out_of_fuel();
@@ -56,6 +58,8 @@ struct Evaluator<'a> {
     depth: usize,
     /// How many more blocks may be entered.
     fuel: u64,
+    /// If it is set, long values use up fuel too.
+    longest_text: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +91,21 @@ impl Frame<'_> {
     }
 }
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
+    fn new(program: &'a Program, runtime: &'a mut Runtime, fuel: u64) -> Self {
+        Evaluator { program, runtime, stack: Vec::new(), depth: 0, fuel, longest_text: None }
+    }
+
+    /// Makes room for a function's variables from `base` up, and declares its parameters.
+    fn open_frame(&mut self, function: &'a Function, base: usize, arguments: &[Value]) -> Frame<'a> {
+        let frame = Frame { function, base };
+        self.stack.resize(base + function.variables.len(), Value::NULL);
+        for (&parameter, &argument) in function.parameters.iter().zip(arguments) {
+            self.declare(frame, parameter, argument);
+        }
+        frame
+    }
+
     fn is_out_of_fuel(&self) -> bool {
         self.fuel == 0
     }
@@ -99,11 +117,7 @@ impl Evaluator<'_> {
             return Err(Unwind::stack_overflow());
         }
         let function = &self.program.functions[function];
-        let frame = Frame { function, base };
-        self.stack.resize(base + function.variables.len(), Value::NULL);
-        for (&parameter, &argument) in function.parameters.iter().zip(&arguments) {
-            self.declare(frame, parameter, argument);
-        }
+        let frame = self.open_frame(function, base, &arguments);
         for (index, capture) in function.captures.iter().enumerate() {
             let cell = arguments[0].as_closure().and_then(|closure| closure.cell(index));
             self.stack[frame.place_of(*capture)] = cell.expect("a lambda is given its own function value");
@@ -147,6 +161,9 @@ impl Evaluator<'_> {
     fn apply(&mut self, op: Op, base: usize) -> Outcome<Value> {
         let operands = SmallVec::<[Value; 4]>::from_slice(&self.stack[base..]);
         let outcome = runtime::apply(self, op, &operands);
+        if let (Some(longest_text), Ok(result)) = (self.longest_text, &outcome) {
+            self.charge(op, &operands, *result, longest_text);
+        }
         self.stack.truncate(base);
         outcome.and_then(|result| self.polled(result))
     }

@@ -45,7 +45,7 @@ impl Evaluator<'_> {
         flow
     }
 
-    fn step(&mut self, frame: Frame, step: &Step) -> Flow<()> {
+    pub(super) fn step(&mut self, frame: Frame, step: &Step) -> Flow<()> {
         match &step.kind {
             StepKind::Local(variable, value) => {
                 self.expr(frame, value).map(|value| self.declare(frame, *variable, value))

@@ -228,7 +228,7 @@ impl Rewriter<'_> {
             if obstacle.is_some() {
                 return None;
             }
-            self.engine.count_rewrite(self.function.id);
+            self.engine.count_rewrite(rule, self.function.id);
             self.room -= growth;
             self.dead.extend(dead);
             if self.engine.trace {

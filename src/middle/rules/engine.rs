@@ -1,10 +1,10 @@
 //! The rule engine's settings and records for one compilation. `route` and `apply` hold its two main methods.
 
-use std::{io::Write, rc::Rc};
+use std::{cell::RefCell, io::Write, rc::Rc};
 
 use rustc_hash::FxHashMap;
 
-use super::{Helpers, RuleSet};
+use super::{Helpers, Rule, RuleSet};
 use crate::{base::source::Span, ir::declarations::FunctionId, middle::loops::LoopReport};
 
 /// The rules of one compilation, and what has been decided with them.
@@ -26,7 +26,12 @@ pub struct RuleEngine {
     reports: Vec<LoopReport>,
     report_index: FxHashMap<Span, usize>,
     last_rewritten: Option<FunctionId>,
+    /// Shared with the engines made by [`Self::anew`].
+    user_rewriters: Rc<RefCell<Vec<Rewriter>>>,
 }
+
+/// A rule's set, and its name.
+pub type Rewriter = (Rc<RuleSet>, String);
 
 impl RuleEngine {
     pub fn new(set: Rc<RuleSet>) -> Self {
@@ -54,14 +59,34 @@ impl RuleEngine {
     /// An engine for the next program, with the same rules and settings but no records.
     pub fn anew(&self) -> RuleEngine {
         let RuleEngine { ref set, describe, strict, trace, rewrite_limit, .. } = *self;
-        RuleEngine { set: set.clone(), describe, strict, trace, rewrite_limit, ..RuleEngine::default() }
+        let user_rewriters = self.user_rewriters.clone();
+        RuleEngine {
+            set: set.clone(),
+            describe,
+            strict,
+            trace,
+            rewrite_limit,
+            user_rewriters,
+            ..RuleEngine::default()
+        }
+    }
+
+    /// The user's rules that have rewritten a loop since the last call, here or in an engine made from this one.
+    pub fn take_user_rewriters(&self) -> Vec<Rewriter> {
+        self.user_rewriters.take()
     }
 
     pub(super) fn is_at_rewrite_limit(&self) -> bool {
         self.rewrite_limit == Some(self.rewrites)
     }
 
-    pub(super) fn count_rewrite(&mut self, function: FunctionId) {
+    pub(super) fn count_rewrite(&mut self, rule: &Rule, function: FunctionId) {
+        if let Some(set) = self.set.as_ref().filter(|_| !rule.is_shipped()) {
+            let mut rewriters = self.user_rewriters.borrow_mut();
+            if !rewriters.iter().any(|(earlier, name)| Rc::ptr_eq(earlier, set) && name == rule.name()) {
+                rewriters.push((set.clone(), rule.name().to_owned()));
+            }
+        }
         self.rewrites += 1;
         self.last_rewritten = Some(function);
     }

@@ -165,7 +165,6 @@ impl fmt::Display for Assumption {
 }
 
 /// A string that can be found again in its file.
-#[derive(Debug)]
 pub struct Text {
     pub value: String,
     /// RON gives no spans. It does borrow a string without escapes straight from the file's text, so the
@@ -191,6 +190,13 @@ impl Text {
 
     fn on_one_line(&self) -> String {
         self.value.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Leaves out the address, which differs from run to run.
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(&self.value, f)
     }
 }
 
@@ -293,8 +299,9 @@ impl RuleFile {
     /// Where byte `within` of the text stands in the file. A string with escapes is looked for after `from`.
     pub fn offset_of(&self, text: &Text, within: usize, from: usize) -> usize {
         let before = &text.value[..text.value.floor_char_boundary(within)];
-        if let Some(address) = text.address {
-            return address - self.text.as_ptr().addr() + before.len();
+        let start = text.address.and_then(|address| address.checked_sub(self.text.as_ptr().addr()));
+        if let Some(start) = start.filter(|&start| start < self.text.len()) {
+            return start + before.len();
         }
         let escape = |text: &str| text.replace('\\', r"\\").replace('"', "\\\"");
         let spellings: [&dyn Fn(&str) -> String; 2] =
@@ -303,12 +310,6 @@ impl RuleFile {
             Some(from + self.text[from..].find(&spell(&text.value))? + spell(before).len())
         };
         spellings.iter().find_map(find).unwrap_or(from)
-    }
-
-    /// `file:line:column`
-    pub fn position(&self, offset: usize) -> String {
-        let before = &self.text[..self.text.floor_char_boundary(offset)];
-        format!("{}:{}", self.location(offset), before.chars().rev().take_while(|&it| it != '\n').count() + 1)
     }
 
     /// `file:line`

@@ -37,7 +37,7 @@ mod types;
 
 pub use engine::RuleEngine;
 pub use explain::Explanation;
-pub use format::Text;
+pub use format::{Guard, Text};
 pub use helpers::Helpers;
 #[cfg(test)]
 pub use prefilter::Features;

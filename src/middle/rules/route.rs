@@ -183,6 +183,8 @@ pub struct Verdict {
     pub last_node: Span,
     /// For a match, each named hole with the code that it took.
     pub outcome: Result<Vec<(&'static str, String)>, Explanation>,
+    /// The same holes with their code in full, where `outcome` quotes only the start.
+    pub bindings: Vec<(&'static str, String)>,
 }
 
 impl Rule {
@@ -206,7 +208,15 @@ impl Rule {
                     Some(hole.name.as_str()).filter(|name| !name.is_empty() && !name.ends_with("$_"))?;
                 Some((name, explain::quote(bound?, printer)))
             };
-            let outcome = match matcher::attempt(self, subject, &scratch) {
+            let in_full = |(hole, bound): (&Hole, &Option<Fragment>)| match (*bound)? {
+                _ if hole.name.as_str().ends_with("$_") => None,
+                Fragment::Expr(expr) => Some((hole.name.as_str(), printer.expr(expr))),
+                Fragment::Steps(steps) => Some((hole.name.as_str(), printer.steps(steps))),
+            };
+            let attempt = matcher::attempt(self, subject, &scratch);
+            let bound = attempt.iter().flat_map(|found| self.compiled().holes.iter().zip(&found.bindings));
+            let bindings = bound.filter_map(in_full).collect();
+            let outcome = match attempt {
                 Ok(found) => Ok(self.compiled().holes.iter().zip(found.bindings).filter_map(named).collect()),
                 Err(failure) => Err(failure.explain(self, subject.source, printer)),
             };
@@ -215,7 +225,7 @@ impl Rule {
                 .source
                 .node()
                 .walk(&mut |node| last_node = last_node.max(explain::span_of(node).unwrap_or(span)));
-            verdicts.push(Verdict { span, last_node, outcome });
+            verdicts.push(Verdict { span, last_node, outcome, bindings });
         });
         verdicts
     }

@@ -76,6 +76,30 @@ impl Rule {
         !self.is_shipped && Path::new(&self.file.name).starts_with(path)
     }
 
+    /// All that the rule says, apart from where it stands and how it is laid out.
+    pub fn content(&self) -> String {
+        format!("{:?}", self.spec)
+    }
+
+    /// The rule with one more guard or assumption, given as RON. `None` if that does not fit the rule.
+    pub fn with_condition(&self, condition: &str) -> Option<Rule> {
+        let mut spec = self.file.parse().ok()?.into_iter().find(|spec| spec.name.value == self.name())?;
+        match ron::from_str(condition) {
+            Ok(guard) => spec.when.push(guard),
+            Err(_) => spec.assume.push(ron::from_str(condition).ok()?),
+        }
+        let amended = Rule::new(spec, self.file.clone(), self.snippets.clone(), self.is_shipped);
+        amended.validate().is_ok().then_some(amended)
+    }
+
+    pub fn pattern(&self) -> &Text {
+        &self.spec.pattern
+    }
+
+    pub fn rewrite(&self) -> Option<&Text> {
+        self.spec.rewrite.as_ref()
+    }
+
     pub fn guards(&self) -> &[Guard<Text>] {
         &self.spec.when
     }
@@ -118,11 +142,6 @@ impl Rule {
     /// The `file:line` of a byte in one of the rule's strings.
     pub(super) fn location_of(&self, text: &Text, within: usize) -> String {
         self.file.location(self.offset_of(text, within))
-    }
-
-    /// The `file:line:column` of a byte in one of the rule's strings.
-    pub fn position_of(&self, text: &Text, within: usize) -> String {
-        self.file.position(self.offset_of(text, within))
     }
 
     fn offset_of(&self, text: &Text, within: usize) -> usize {

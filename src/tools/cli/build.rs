@@ -34,6 +34,7 @@ impl Build {
         session.use_rules_for(Some(&self.file))?;
         let program = session.compiler.load_and_warn(&self.file, Warnings::LostImports)?;
         let module = session.compiler.compile(program, Roots::Entry, None)?;
+        session.require_sound_rules()?;
         let executable = standalone::executable(&module, &session.compiler.sources)
             .map_err(|error| Diagnostic::error(Span::NONE, format!("cannot copy the runtime: {error}")))?;
         output::write(&self.output, &executable, Output::Executable, &session.compiler.sources)?;

@@ -47,6 +47,7 @@ impl Check {
         let shared_files = session.compiler.sources.files().len();
         for member in members {
             let outcome = member.map_err(Into::into).and_then(|member| check(member, &shown, session));
+            session.warn_of_unsound_rules();
             let compiler = &mut session.compiler;
             shown.keep_new(&mut compiler.warnings, &compiler.sources);
             match outcome {

@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod dot;
 mod dump;
+mod gate;
 mod loops;
 mod new_rule;
 mod opt;

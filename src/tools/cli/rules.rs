@@ -21,7 +21,10 @@ use crate::{
         loops::{RoutingDecision, listing::columns},
         rules::{Rule, RuleSet, Verdict},
     },
-    tools::{inventory, rule_check::Checker},
+    tools::{
+        inventory,
+        rule_check::{Checker, FULL_EFFORT},
+    },
 };
 
 #[derive(Subcommand)]
@@ -38,7 +41,7 @@ pub enum Rules {
         #[arg(value_name = "FILE:LINE")]
         place: String,
     },
-    /// Test rules: match their examples, and run each rewrite against its source loop
+    /// Test rules: match their examples, and run each rewrite against loops made from its pattern
     #[command(after_help = "Examples:\n  hakorune rules check\n  hakorune rules check my-rules --corpus src")]
     Check {
         /// Test the rules in this folder, beside the others [default: test all the rules]
@@ -47,8 +50,8 @@ pub enum Rules {
         /// Programs in which to look for loops that two rules of one priority match [default: testdata, if present]
         #[arg(long, value_name = "PATH")]
         corpus: Vec<PathBuf>,
-        /// How many inputs each example is run on
-        #[arg(long, value_name = "N", default_value_t = 3000)]
+        /// How hard to search; the loops, inputs and lengths of runs all grow with N
+        #[arg(long, value_name = "N", default_value_t = FULL_EFFORT)]
         inputs: usize,
     },
     /// Say why a rule does or does not match the loops of a file
@@ -120,6 +123,8 @@ fn check(
         session.compiler.warnings.extend(findings);
         session.show_warnings();
     }
+    session.compiler.warnings.extend(checker.hidden_by(&chosen));
+    session.show_warnings();
     let ties = checker.ties(&chosen, &corpus, &mut session.compiler.sources);
     print(&format!("checked: {}, failed: {failed}, overlaps: {}\n", chosen.len(), ties.len()))?;
     if failed == 0 && ties.is_empty() { Ok(ExitCode::SUCCESS) } else { Err(ties.into()) }

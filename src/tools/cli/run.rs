@@ -35,6 +35,7 @@ impl Run {
             eval::run(&program, runtime_options(&self.args, session.options.gc_stress)?)
         } else {
             let module = ManuallyDrop::new(session.compiler.compile(program, Roots::Entry, None)?);
+            session.require_sound_rules()?;
             session.show_warnings();
             let options = runtime_options(&self.args, session.options.gc_stress)?;
             engine::run(&module, options, session.options.tiering())

@@ -61,6 +61,7 @@ impl Session {
         // The process is about to end, and freeing would only take time.
         let mut session = ManuallyDrop::new(Session { options, compiler });
         let outcome = command(&mut session);
+        session.warn_of_unsound_rules();
         session.show_warnings();
         session.compiler.timings.iter().for_each(|timings| print_error(&timing_table(timings)));
         outcome.unwrap_or_else(|failure| session.report(failure))

@@ -1,12 +1,36 @@
-//! `rules check`: tests rules on their own examples. This is testing, not proof.
+//! `rules check`: tests a rule on its examples, and its rewrite on loops made from its pattern. This is testing,
+//! not proof.
+//!
+//! - Loops: `candidate` fills the pattern's holes, `variants` finds other code for them, and `scaffold` makes a
+//!   program of the result.
+//! - Inputs: `slots` says what a loop needs. `sample`, `small_cases` and `long_runs` each supply an `input` for it.
+//! - `trial` runs one loop both ways, and `search` spends the budget on all of these.
+//! - A failure: `shrink` makes it small, `witness` writes it as a program, and `advice` names a missing guard.
+//! - `soundness` gives the verdict, and `verdicts` remembers it.
 
+mod advice;
+mod candidate;
+mod dice;
 mod example;
-mod inputs;
+mod input;
+mod long_runs;
+mod sample;
+mod scaffold;
+mod search;
+mod shrink;
+mod slots;
+mod small_cases;
+mod soundness;
+mod tokens;
 mod trial;
+mod variants;
+mod verdicts;
+mod witness;
 
 use std::{path::PathBuf, rc::Rc};
 
-use self::{example::Example, trial::Tally};
+use self::{example::Example, verdicts::Entry};
+pub use self::{soundness::FULL_EFFORT, verdicts::verdict};
 use crate::{
     base::{
         diagnostic::{Diagnostic, Severity},
@@ -27,33 +51,44 @@ pub struct Checker<'a> {
     pub set: &'a Rc<RuleSet>,
     /// The passes that the set was loaded with. The examples go through them too.
     pub passes: &'a CanonicalPasses,
-    /// How many inputs are tried on each `fires` example of a rule that rewrites.
+    /// The effort spent on a rule that rewrites. Every budget of the search is in proportion to it.
     pub inputs: usize,
 }
 
 impl Checker<'_> {
     /// A line that says what was tried, and the errors and warnings.
     pub fn rule(&self, rule: &Rule) -> (String, Vec<Diagnostic>) {
-        let (mut findings, mut total, mut decisions) = (Vec::new(), Tally::default(), Vec::new());
-        for text in rule.fires() {
-            match self.fires(rule, text, &mut decisions) {
-                Ok(example) if rule.rewrites() => {
-                    total += trial::run(rule, text, &example, self.inputs, &mut findings)
-                }
-                Ok(_) => {}
-                Err(error) => findings.push(error),
-            }
-        }
+        let (mut findings, mut decisions) = (Vec::new(), Vec::new());
+        findings.extend(rule.fires().iter().filter_map(|text| self.fires(rule, text, &mut decisions).err()));
         findings.extend(self.hidden(rule, &decisions));
         findings.extend(
             rule.skips().iter().filter_map(|(reason, text)| skips(rule, reason, text, self.passes).err()),
         );
         findings.extend(unexercised_guards(rule));
         let mut summary = format!("{} fires, {} skips", rule.fires().len(), rule.skips().len());
-        if let Tally { runs: runs @ 1.., entered, inconclusive } = total {
-            summary += &format!("; {runs} inputs, {entered} through the rewrite, {inconclusive} out of fuel");
+        if rule.rewrites() {
+            let verdict = soundness::check(rule, self.passes, self.inputs);
+            if self.inputs == FULL_EFFORT && !rule.is_shipped() {
+                Entry::of(rule, self.passes).inspect(|entry| entry.remember(verdict.clone().map(drop)));
+            }
+            match verdict {
+                Ok(coverage) => summary += &format!("; {coverage}"),
+                Err(fault) => findings.insert(0, fault.to_error(rule)),
+            }
         }
         (summary, findings)
+    }
+
+    /// A warning for each built-in rule whose examples all go to one of the chosen rules.
+    pub fn hidden_by(&self, chosen: &[&Rule]) -> Vec<Diagnostic> {
+        let is_chosen = |name: &str| chosen.iter().any(|rule| rule.name() == name);
+        let finding = |rule: &Rule| {
+            let mut decisions = Vec::new();
+            rule.fires().iter().for_each(|text| _ = self.fires(rule, text, &mut decisions));
+            self.hidden(rule, &decisions).filter(|_| taker(rule, &decisions).is_some_and(is_chosen))
+        };
+        let others = self.set.rules().iter().filter(|rule| rule.is_shipped() && !is_chosen(rule.name()));
+        others.filter_map(finding).collect()
     }
 
     /// Adds what the whole set decides for the loops of the example that the rule matches.
@@ -62,7 +97,7 @@ impl Checker<'_> {
         rule: &Rule,
         text: &Text,
         decisions: &mut Vec<RoutingDecision>,
-    ) -> Result<Example, Diagnostic> {
+    ) -> Result<(), Diagnostic> {
         let example = Example::load(rule, text, self.passes)?;
         let matched = example.matches(rule).map_err(|why| {
             let error =
@@ -70,8 +105,8 @@ impl Checker<'_> {
             with_explanation(error, why)
         })?;
         let (engine, _) = self.decide(&mut example.program.clone());
-        decisions.extend(matched.iter().filter_map(|&span| Some(engine.report_at(span)?.decision.clone())));
-        Ok(example)
+        decisions.extend(matched.iter().filter_map(|it| Some(engine.report_at(it.span)?.decision.clone())));
+        Ok(())
     }
 
     /// Runs the whole set on a canonical program. Returns the decisions, and a warning for each tie.
@@ -89,9 +124,8 @@ impl Checker<'_> {
         if rewrites || names && !rule.rewrites() || rule.only_annotates() {
             return None;
         }
-        let decision = decisions.first()?;
-        let by = if rule.rewrites() { decision.rewritten_by.first() } else { decision.rule.as_ref() };
-        let by = by.and_then(|name| self.set.find(name).ok());
+        decisions.first()?;
+        let by = taker(rule, decisions).and_then(|name| self.set.find(name).ok());
         let what = if names { "never gets to rewrite" } else { "never gets to fire on" };
         let cause = by.map_or(String::new(), |by| format!(": it is hidden by `{}`", by.name()));
         let message = format!("rule `{}` {what} its own examples{cause}", rule.name());
@@ -135,6 +169,12 @@ impl Checker<'_> {
         }
         ties
     }
+}
+
+/// The rule that does to the first of these loops what `rule` would.
+fn taker<'a>(rule: &Rule, decisions: &'a [RoutingDecision]) -> Option<&'a str> {
+    let decision = decisions.first()?;
+    if rule.rewrites() { decision.rewritten_by.first().map(String::as_str) } else { decision.rule.as_deref() }
 }
 
 fn with_explanation(error: Diagnostic, why: Option<Box<Explanation>>) -> Diagnostic {

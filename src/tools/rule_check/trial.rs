@@ -1,249 +1,218 @@
-//! Runs an example before and after its rewrite, on the reference evaluator, and compares all that can be seen.
+//! Runs one loop with and without its rewrite, on the reference evaluator, and compares all that can be seen.
 
-use std::{ops::AddAssign, sync::Arc};
+use std::sync::Arc;
 
 use super::{
-    example::{Example, function_called, function_maker},
-    inputs::{Generator, Input},
+    candidate::Candidate,
+    input::{self, Input},
+    scaffold::{self, Scaffold},
+    slots::Needs,
 };
 use crate::{
-    base::{diagnostic::Diagnostic, source::Span, symbol::Symbol},
-    engine::{Ending, eval},
-    ir::{
-        declarations::{BoxId, Declarations, FunctionId},
-        facts::Facts,
-        library::Builtin,
-        op::{Literal, Op},
-        steptree::{Block, Expr, Function, Node, Program, StepKind, Try, VarId},
+    base::{
+        source::{SourceMap, Span},
+        symbol::Symbol,
     },
-    middle::rules::{Rule, RuleEngine, Text},
-    runtime,
+    engine::eval::{Call, Observation, Observer},
+    ir::{
+        declarations::{BoxId, FunctionId},
+        facts::Facts,
+        library::{Builtin, SystemBox},
+        op::{Literal, Op},
+        steptree::{Block, Expr, ExprKind, Function, Program, StepKind, VarId, Variable},
+    },
+    middle::rules::{Rule, RuleEngine},
+    pipeline::CanonicalPasses,
+    tools::inventory,
 };
 
-/// The blocks that one run may enter.
-const FUEL: u64 = 200;
-/// If the source loop ends but the rewrite runs out of fuel, the rewrite is run again with this much.
-const AMPLE_FUEL: u64 = 10_000;
-/// How many such second runs one example may have.
-const SECOND_LOOKS: usize = 20;
-/// The search stops at this many counterexamples, and the shortest is shown.
-const COUNTEREXAMPLES: usize = 25;
+/// A run that does not end on this much more fuel than the other side's is taken to be endless.
+pub const AMPLE_FUEL: u64 = 100_000;
+/// A loop whose numbers are all this small cannot need [`AMPLE_FUEL`], unless it is endless.
+const SMALL: u64 = 24;
 /// What the rewrite's arm writes to stderr as it is entered.
 const ENTERED: &str = "<entered>";
 
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    pub runs: usize,
-    pub entered: usize,
-    pub inconclusive: usize,
-}
+/// What the function returns after the statements. No search takes a Float for one of the rule's constants.
+pub const FELL_THROUGH: &str = "0.25";
 
-impl AddAssign for Tally {
-    fn add_assign(&mut self, other: Tally) {
-        self.runs += other.runs;
-        self.entered += other.entered;
-        self.inconclusive += other.inconclusive;
-    }
-}
-
-struct Observed {
-    /// Calls, prints and final values, one a line.
-    events: Vec<String>,
-    /// `None` if the fuel ran out.
-    end: Option<Result<u8, Diagnostic>>,
-    is_entered: bool,
-}
-
-impl Observed {
-    fn error(&self) -> Option<&str> {
-        Some(&self.end.as_ref()?.as_ref().err()?.message)
-    }
-}
-
-pub fn run(
-    rule: &Rule,
-    text: &Text,
-    example: &Example,
-    inputs: usize,
-    findings: &mut Vec<Diagnostic>,
-) -> Tally {
-    let mut sides = Side::pair(rule, example);
-    let mut generator =
-        Generator::new(sides.each_ref().map(|side| &side.program.functions[example.function]));
-    let (mut tally, mut counterexamples, mut endless) = (Tally::default(), Vec::new(), None);
-    let mut moved_errors = Vec::new();
-    let mut second_looks = 0..SECOND_LOOKS;
-    let place = |span: Span| Some(rule.position_of(text, example.offset_of(span)?));
-    while tally.runs < inputs && counterexamples.len() < COUNTEREXAMPLES {
-        let values = generator.generate();
-        let [before, mut after] = sides.each_mut().map(|side| side.run(&values, FUEL));
-        if before.end.is_some() && after.end.is_none() && second_looks.next().is_some() {
-            after = sides[1].run(&values, AMPLE_FUEL);
-            endless = endless.or_else(|| after.end.is_none().then(|| sides[0].describe(&values)));
-        }
-        let inconclusive = usize::from(before.end.is_none() || after.end.is_none());
-        tally += Tally { runs: 1, entered: usize::from(after.is_entered), inconclusive };
-        if let Some([source, rewrite]) = difference(&before, &after, place) {
-            let input = format!("counterexample: {}", sides[0].describe(&values));
-            let only_moves =
-                before.events == after.events && before.error().is_some() && before.error() == after.error();
-            let list = if only_moves { &mut moved_errors } else { &mut counterexamples };
-            list.push(vec![
-                input,
-                format!("the source loop: {source}"),
-                format!("the rewrite:     {rewrite}"),
-            ]);
-        }
-    }
-    let (name, span) = (rule.name(), rule.first_token_of(text));
-    if let Some(help) = counterexamples.into_iter().min_by_key(|lines| lines[0].len()) {
-        let message = format!("rule `{name}` is unsound: its rewrite changes what this example does");
-        findings.push(Diagnostic { help, ..Diagnostic::error(span, message) });
-    } else if let Some(help) = moved_errors.into_iter().min_by_key(|lines| lines[0].len()) {
-        let message = format!("the rewrite of rule `{name}` reports an error at another place");
-        findings.push(Diagnostic { help, ..Diagnostic::warning(span, message) });
-    } else if let Some(input) = endless {
-        let message = format!("the rewrite of rule `{name}` runs out of fuel where this example ends");
-        findings.push(Diagnostic::warning(span, message).with_help(format!("input: {input}")));
-    } else if tally.entered == 0 {
-        let message = format!("the rewrite of rule `{name}` was never entered on this example");
-        findings.push(Diagnostic::warning(span, message).with_help("no input met its assumptions"));
-    }
-    tally
-}
-
-/// The first thing that the two did differently. A run that was cut short counts as far as it got.
-fn difference(
-    before: &Observed,
-    after: &Observed,
-    place: impl Fn(Span) -> Option<String>,
-) -> Option<[String; 2]> {
-    let common = before.events.iter().zip(&after.events).take_while(|(ours, theirs)| ours == theirs).count();
-    let next = |side: &Observed| match (side.events.get(common), &side.end) {
-        (Some(event), _) => Some(event.clone()),
-        (None, None) => None,
-        (None, Some(Ok(code))) => Some(format!("ends, with exit code {code}")),
-        (None, Some(Err(error))) => {
-            let place = place(error.span).map_or(String::new(), |place| format!(" at {place}"));
-            Some(format!("fails{place}: {}", error.message))
-        }
-    };
-    let (source, rewrite) = (next(before)?, next(after)?);
-    (source != rewrite).then_some([source, rewrite])
-}
-
-/// The example's program, with or without the rewrite.
-struct Side {
-    program: Program,
-    declarations: Arc<Declarations>,
+pub struct Trial {
+    pub scaffold: Scaffold,
+    pub needs: Needs,
+    /// Without the rewrite, and with it.
+    programs: [Program; 2],
     example: FunctionId,
-    show: FunctionId,
+    probe: BoxId,
+    /// The parameters, but for those that a guard has proved dead.
+    watched: Vec<VarId>,
+    /// Has a variable for each slot.
+    setup: Function,
+    observer: Observer,
 }
 
-impl Side {
-    fn pair(rule: &Rule, example: &Example) -> [Side; 2] {
-        let mut programs = [example.program.clone(), example.program.clone()];
-        let mut engine = RuleEngine::default();
+pub struct Run {
+    pub source: Observation,
+    /// `None` if there was nothing to compare it with.
+    pub rewrite: Option<Observation>,
+    pub is_entered: bool,
+    pub differs: bool,
+}
+
+impl Run {
+    /// Whether the source loop ended, and without an error.
+    pub fn is_clean(&self) -> bool {
+        matches!(self.source.end, Some(Ok(_)))
+    }
+
+    /// Whether both sides do the same and then fail alike, wherever that is.
+    pub fn fails_alike(&self) -> bool {
+        let Some(rewrite) = &self.rewrite else { return false };
+        matches!((&self.source.end, &rewrite.end), (Some(Err(ours)), Some(Err(theirs))) if ours.message == theirs.message)
+            && (&self.source.stdout, &self.source.values) == (&rewrite.stdout, &rewrite.values)
+    }
+}
+
+impl Trial {
+    /// `None` unless the candidate is valid code that the rule rewrites.
+    pub fn new(candidate: &Candidate, rule: &Rule, passes: &CanonicalPasses) -> Option<Trial> {
+        let code = candidate.code();
+        let scaffold = Scaffold::new(&code, &candidate.setting, rule).ok()?;
+        let (head, tail) = scaffold.frame(true);
+        let text = format!("{head}{code}\nreturn {FELL_THROUGH}{tail}");
+        let mut source = scaffold::load(text, passes, &mut SourceMap::default()).ok()?;
+        let example = scaffold.example_in(&source);
+
+        let (mut function, mut is_rewritten) = (source.functions[example].clone(), false);
         let mut mark = |steps: &mut Block| {
-            let marker = Expr::op(Op::Builtin(Builtin::Error), [text(ENTERED)], Span::NONE);
-            steps.insert(0, StepKind::Eval(marker).at(Span::NONE));
+            let marker = Expr::literal(Literal::string(ENTERED), Span::NONE);
+            let report = Expr::op(Op::Builtin(Builtin::Error), [marker], Span::NONE);
+            steps.insert(0, StepKind::Eval(report).at(Span::NONE));
+            is_rewritten = true;
         };
-        let mut dead = Vec::new();
-        for function in &mut programs[1].functions {
-            let found = engine.rewrite_with(
-                &[rule],
-                function,
-                &example.program.declarations,
-                Facts::default(),
-                &mut mark,
-            );
-            dead.extend(found.into_iter().filter(|_| function.id == example.function));
+        let dead = engine_for(&source).rewrite_with(
+            &[rule],
+            &mut function,
+            &source.declarations,
+            Facts::default(),
+            &mut mark,
+        );
+        if !is_rewritten {
+            return None;
         }
-        let declarations = Arc::new(example.program.declarations.clone());
-        let show = function_called("__show", &example.program);
-        programs.map(|mut program| {
-            show_final_values(&mut program.functions[example.function], &dead, show);
-            Side { program, declarations: declarations.clone(), example: example.function, show }
+        let mut rewritten = source.clone();
+        rewritten.functions[example] = function;
+        [&mut source, &mut rewritten].into_iter().for_each(keep_off_the_disk);
+
+        let original = &source.functions[example];
+        let needs = Needs::of([original, &rewritten.functions[example]]);
+        let setup = Function {
+            id: example,
+            variables: needs.slots.iter().map(|slot| Variable::new(slot.name, Span::NONE)).collect(),
+            parameters: (0..original.parameters.len()).map(VarId::new).collect(),
+            captures: Vec::new(),
+            body: Vec::new(),
+        };
+        let watched = original.parameters.iter().copied().filter(|it| !dead.contains(it)).collect();
+        let probe = source.declarations.boxes.position(|it| it.name.as_str() == "Probe")?;
+        let observer = Observer::new(Arc::new(source.declarations.clone()));
+        Some(Trial {
+            scaffold,
+            needs,
+            programs: [source, rewritten],
+            example,
+            probe,
+            watched,
+            setup,
+            observer,
         })
     }
 
-    fn names(&self) -> impl Iterator<Item = Symbol> {
-        let function = &self.program.functions[self.example];
-        function.parameters.iter().map(|&parameter| function.variables[parameter].name)
+    pub fn run(&mut self, inputs: &[Input], fuel: u64) -> Run {
+        let inputs = input::settle(inputs, &self.needs);
+        self.setup.body = self.set_up(&inputs);
+        let mut source = self.observe(0, fuel);
+        let is_small = source.end.is_none()
+            && inputs.iter().all(|input| input.is_within(SMALL))
+            && self.needs.numbers.iter().all(|number| number.unsigned_abs() <= SMALL);
+        // The rewrite of a loop that is merely very long might fill the memory in one step.
+        if source.end.is_none() && source.stdout.is_empty() && !is_small {
+            return Run { source, rewrite: None, is_entered: false, differs: false };
+        }
+        let mut rewrite = self.observe(1, if source.end.is_some() { 4 * fuel } else { fuel });
+        let mut is_one_endless = false;
+        if source.end.is_some() && rewrite.end.is_none() {
+            rewrite = self.observe(1, 16 * fuel + AMPLE_FUEL);
+            is_one_endless = rewrite.end.is_none();
+        } else if is_small && rewrite.end.is_some() {
+            source = self.observe(0, fuel + AMPLE_FUEL);
+            is_one_endless = source.end.is_none();
+        }
+        let is_entered = rewrite.stderr.contains(ENTERED);
+        // A loop that reads the clock, say, differs even from itself.
+        let differs = is_one_endless || !agree(&source, &rewrite) && agree(&source, &self.observe(0, fuel));
+        Run { source, rewrite: Some(rewrite), is_entered, differs }
     }
 
-    fn describe(&self, values: &[Input]) -> String {
-        let hidden = usize::from(!uses_me(&self.program.functions[self.example]));
-        let pairs: Vec<_> =
-            self.names().zip(values).skip(hidden).map(|(name, value)| format!("{name} = {value}")).collect();
-        if pairs.is_empty() { "no input".to_owned() } else { pairs.join("; ") }
+    fn observe(&mut self, side: usize, fuel: u64) -> Observation {
+        let Trial { programs, setup, watched, example, .. } = self;
+        self.observer.observe(Call { program: &programs[side], setup, function: *example, watched, fuel })
     }
 
-    fn run(&mut self, values: &[Input], fuel: u64) -> Observed {
-        let arguments: Vec<Expr> =
-            self.names().zip(values).map(|(name, value)| construct(name, value)).collect();
-        let result = Expr::op(Op::Call(self.example), arguments, Span::NONE);
-        let shown = Expr::op(Op::Call(self.show), [text("result"), result], Span::NONE);
-        let entry = self.program.declarations.entry.expect("the scaffold has a `main`");
-        self.program.functions[entry].body = vec![StepKind::Eval(shown).at(Span::NONE)];
-
-        let options = runtime::Options { captures_output: true, ..Default::default() };
-        let (Ending { exit_code, stdout, stderr }, is_out_of_fuel) =
-            eval::run_with_fuel(&self.program, self.declarations.clone(), options, fuel);
-        let end = (!is_out_of_fuel).then_some(exit_code);
-        let errors = stderr.lines().filter(|line| !line.ends_with(ENTERED)).filter(|_| end.is_some());
-        let events = stdout.lines().chain(errors).map(str::to_owned).collect();
-        Observed { events, end, is_entered: stderr.contains(ENTERED) }
+    /// Makes the values, then the aliases, then sets the fields, and then finalises.
+    fn set_up(&self, inputs: &[Input]) -> Block {
+        let read = |slot: usize| Expr::var(VarId::new(slot), Span::NONE);
+        let (mut steps, mut aliases, mut fields, mut endings) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (index, (slot, input)) in self.needs.slots.iter().zip(inputs).enumerate() {
+            match input {
+                Input::Same(name) => aliases
+                    .extend(self.needs.find(*name).map(|it| StepKind::Local(VarId::new(index), read(it)))),
+                _ => steps.push(StepKind::Local(VarId::new(index), input.to_expr(slot.name, self.probe))),
+            }
+            if let Some((owner, field)) = slot.field {
+                let set = Op::SetField(self.scaffold.storage_of(field));
+                fields.push(StepKind::Eval(Expr::op(set, [read(owner), read(index)], Span::NONE)));
+            }
+            if *input == Input::Finalised {
+                let fini = Op::call_method(Symbol::new("fini"));
+                endings.push(StepKind::Eval(Expr::op(fini, [read(index)], Span::NONE)));
+            }
+        }
+        [steps, aliases, fields, endings].into_iter().flatten().map(|step| step.at(Span::NONE)).collect()
     }
 }
 
-fn text(value: &str) -> Expr {
-    Expr::literal(Literal::string(value), Span::NONE)
-}
-
-fn construct(name: Symbol, input: &Input) -> Expr {
-    let array = |elements: &[Literal]| {
-        Expr::op(
-            Op::NewArray,
-            Vec::from_iter(elements.iter().map(|&it| Expr::literal(it, Span::NONE))),
-            Span::NONE,
-        )
+/// A run that was cut short counts as far as it got.
+fn agree(ours: &Observation, theirs: &Observation) -> bool {
+    fn errors(side: &Observation) -> impl Iterator<Item = &str> {
+        side.stderr.lines().filter(|line| !line.ends_with(ENTERED))
+    }
+    let is_start_of = |short: &Observation, long: &Observation| {
+        short.end.is_none() && long.stdout.starts_with(&short.stdout)
     };
-    let probe = |answers| Expr::op(Op::New(BoxId(0)), [text(name.as_str()), array(answers)], Span::NONE);
-    match input {
-        Input::Plain(literal) => Expr::literal(*literal, Span::NONE),
-        Input::Array(elements) => array(elements),
-        Input::Map(values) => {
-            let entry =
-                |(key, &value): (usize, _)| [text(&key.to_string()), Expr::literal(value, Span::NONE)];
-            Expr::op(Op::NewMap, Vec::from_iter(values.iter().enumerate().flat_map(entry)), Span::NONE)
+    match ours.end.is_some() && theirs.end.is_some() {
+        true => {
+            (&ours.stdout, &ours.end, &ours.values) == (&theirs.stdout, &theirs.end, &theirs.values)
+                && errors(ours).eq(errors(theirs))
         }
-        Input::Probe(answers) => probe(answers),
-        Input::Function(arity, answers) => {
-            Expr::op(Op::call_method(function_maker(*arity)), [probe(answers)], Span::NONE)
-        }
+        false => is_start_of(ours, theirs) || is_start_of(theirs, ours),
     }
 }
 
-fn uses_me(function: &Function) -> bool {
-    Node::Block(&function.body).any(&mut |node| node.reads().contains(&function.parameters[0]))
+/// An engine with no rules of its own, whose guards see through the program's helpers.
+pub fn engine_for(program: &Program) -> RuleEngine {
+    let mut engine = RuleEngine::default();
+    engine.helpers = inventory::helpers_of(program);
+    engine
 }
 
-/// However the function is left, it then shows its parameters and top-level locals, but for the `dead` ones.
-fn show_final_values(function: &mut Function, dead: &[VarId], show: FunctionId) {
-    let mut variables = function.parameters[usize::from(!uses_me(function))..].to_vec();
-    let mut body = std::mem::take(&mut function.body);
-    for step in &mut body {
-        if let StepKind::Local(variable, value) = &mut step.kind {
-            variables.push(*variable);
-            function.body.push(StepKind::Local(*variable, Expr::null(step.span)).at(step.span));
-            step.kind = StepKind::Assign(*variable, value.take());
-        }
+/// Random texts must not become the names of files.
+pub fn keep_off_the_disk(program: &mut Program) {
+    for function in &mut program.functions {
+        function.root_mut().rewrite_exprs(|expr| {
+            if let ExprKind::Op(op @ Op::NewSystem(SystemBox::File), _) = &mut expr.kind {
+                *op = Op::Fail(Symbol::new("a rule's check opens no files"));
+            }
+        });
     }
-    let shown = variables.into_iter().filter(|variable| !dead.contains(variable)).map(|variable| {
-        let arguments = [text(function.variables[variable].name.as_str()), Expr::var(variable, Span::NONE)];
-        StepKind::Eval(Expr::op(Op::Call(show), arguments, Span::NONE)).at(Span::NONE)
-    });
-    let guarded = Try { body, catches: Vec::new(), cleanup: Some(shown.collect()) };
-    function.body.push(StepKind::Try(Box::new(guarded)).at(Span::NONE));
 }

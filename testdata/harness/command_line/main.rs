@@ -13,6 +13,7 @@ mod output_files;
 mod pipelines;
 mod project_rules;
 mod readme;
+mod rule_check;
 mod rule_drafts;
 mod rules;
 #[cfg(target_os = "linux")]
@@ -24,6 +25,9 @@ mod views;
 mod warnings;
 
 use std::process::{Command, Stdio};
+
+/// Keeps the verdicts on rules out of the user's own cache folder.
+const CACHE: &str = env!("CARGO_TARGET_TMPDIR");
 
 /// A temporary working directory for the binary.
 struct Sandbox(tempfile::TempDir);
@@ -50,7 +54,7 @@ impl Sandbox {
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hakorune"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        command.env_remove("NYASH_JOINIR_DEBUG").stdin(Stdio::null());
+        command.env("XDG_CACHE_HOME", CACHE).env_remove("NYASH_JOINIR_DEBUG").stdin(Stdio::null());
         command
     }
 
@@ -61,7 +65,10 @@ impl Sandbox {
     /// Runs a shell script, in which `$HAKORUNE` is the binary.
     fn shell(&self, script: &str) -> Finished {
         let mut command = Command::new("sh");
-        command.args(["-c", script]).env("HAKORUNE", env!("CARGO_BIN_EXE_hakorune"));
+        command
+            .args(["-c", script])
+            .env("HAKORUNE", env!("CARGO_BIN_EXE_hakorune"))
+            .env("XDG_CACHE_HOME", CACHE);
         Finished::of(command.current_dir(self.0.path()).stdin(Stdio::null()))
     }
 

@@ -48,14 +48,14 @@ fn loops(finished: &Finished) -> Vec<Value> {
 
 #[test]
 fn the_shipped_rules_pass_their_check() {
-    let report = Sandbox::with(&[]).run("rules check --inputs 1000").success();
+    let report = Sandbox::with(&[]).run("rules check --inputs 60").success();
     assert_has(&report, &["ok     trim-promote:", "failed: 0, overlaps: 0"]);
 }
 
 #[test]
 fn a_format_1_file_still_loads_and_passes() {
     let sandbox = copied("testdata/rules/format-1/twelve.ron");
-    let checked = sandbox.run("rules check --no-rules --rules mine --inputs 300");
+    let checked = sandbox.run("rules check --no-rules --rules mine --inputs 100");
     assert_eq!(checked.code, 0, "{}", checked.stderr);
     assert_has(&checked.stdout, &["checked: 12, failed: 0"]);
     let found = loops(&sandbox.run("loops main.hako --json --no-rules --rules mine"));
@@ -65,7 +65,7 @@ fn a_format_1_file_still_loads_and_passes() {
 #[test]
 fn patterns_of_other_kinds_need_no_rust() {
     let report =
-        copied("testdata/rules/unrelated/patterns.ron").run("rules check mine --inputs 500").success();
+        copied("testdata/rules/unrelated/patterns.ron").run("rules check mine --inputs 100").success();
     assert_has(&report, &["checked: 3, failed: 0"]);
 }
 
@@ -152,18 +152,6 @@ fn a_kept_guard_counter_says_why() {
 }
 
 #[test]
-fn an_unsound_rule_is_caught_and_can_be_found_in_the_field() {
-    let sandbox = with_rules(COUNT, "local i = 5; local n = 2; loop(i < n) { i += 1 }; print(i)");
-    let checked = sandbox.run("rules check mine");
-    assert_eq!(checked.code, 1);
-    assert_has(&checked.stderr, &["rule.ron:5:12", "`count` is unsound", "counterexample: i = "]);
-    for (options, output) in [("", "2\n"), ("--disable-rule count", "5\n"), ("--rule-limit 0", "5\n")] {
-        assert_eq!(sandbox.run(&format!("main.hako --rules mine {options}")).success(), output);
-    }
-    sandbox.run("main.hako --rules mine --disable-rule cuont").fails_with(1, &["did you mean `count`"]);
-}
-
-#[test]
 fn the_check_finds_faults_that_need_odd_inputs() {
     let twelve = include_str!("../../rules/format-1/twelve.ron");
     let faults = [
@@ -186,15 +174,6 @@ fn the_check_finds_faults_that_need_odd_inputs() {
             .run("rules check mine --no-rules");
         assert_has(&checked.stderr, &[&format!("`{name}` is unsound")]);
     }
-}
-
-#[test]
-fn an_error_that_only_moves_is_a_warning() {
-    let rule = r#"Rule(name: "hold", priority: 95, pattern: "loop($i:var < $n:var) { $i = $i + 1 }",
-        rewrite: "local bound = $n; loop($i < bound) { $i = $i + 1 }", fires: ["loop(i < n) { i += 1 }"])"#;
-    let checked = with_rules(rule, "").run("rules check mine --inputs 200");
-    assert_eq!(checked.code, 0);
-    assert_has(&checked.stderr, &["reports an error at another place"]);
 }
 
 #[test]

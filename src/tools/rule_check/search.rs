@@ -1,0 +1,321 @@
+//! Looks for a loop and an input on which a rule's rewrite differs from the source.
+//!
+//! The *seeds* are the examples, and the pattern with its holes filled as in each example. They get the most
+//! inputs. Their variants get fewer, taken mostly from those that made a seed enter the rewrite.
+
+use std::{fmt, rc::Rc};
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    candidate::{Candidate, Setting, Template},
+    dice::Dice,
+    example::Example,
+    input::Input,
+    long_runs::{self, Stretch, TRIAL_SIZE},
+    sample::{Named, Sampler},
+    slots::Slot,
+    small_cases::{Extent, SmallCases},
+    trial::{Run, Trial},
+    variants,
+};
+use crate::{
+    middle::rules::{Guard, Rule},
+    pipeline::CanonicalPasses,
+};
+
+/// The blocks that a short run may enter.
+const FUEL: u64 = 160;
+/// What a long run may use for each round that it is meant to take.
+const FUEL_PER_ROUND: u64 = 8;
+/// How many inputs that entered the rewrite are kept for each loop.
+const KEPT_INPUTS: usize = 64;
+/// The inputs for each variant that is always tried, and for each random one.
+const USUAL_INPUTS: usize = 60;
+const RANDOM_INPUTS: usize = 30;
+const MAX_STRETCHES: usize = 12;
+
+pub struct Counterexample {
+    pub candidate: Candidate,
+    pub inputs: Named,
+    pub fuel: u64,
+}
+
+#[derive(Default)]
+pub struct Coverage {
+    /// Those that the rule rewrote, of `loops_offered`.
+    loops: usize,
+    loops_offered: usize,
+    inputs: usize,
+    pub entered: usize,
+    small_cases: Option<Extent>,
+    longest_run: usize,
+}
+
+/// A loop that the rule rewrites.
+struct Parent {
+    candidate: Candidate,
+    /// Inputs on which it entered the rewrite and ended.
+    inputs: Vec<Named>,
+    /// The variables that it has and its own parent has not.
+    fresh: Vec<String>,
+}
+
+struct Search<'a> {
+    rule: &'a Rule,
+    passes: &'a CanonicalPasses,
+    effort: usize,
+    dice: Dice,
+    offered: FxHashSet<(String, Setting)>,
+    coverage: Coverage,
+    /// The first error that only moved. The search goes on, since a wrong result says more about the fault.
+    moved_error: Option<Box<Counterexample>>,
+}
+
+type Searched<T = ()> = Result<T, Box<Counterexample>>;
+
+/// All budgets are in proportion to `effort`, which is the number of random inputs for the seeds.
+pub fn run(rule: &Rule, passes: &CanonicalPasses, effort: usize) -> Searched<Coverage> {
+    let (dice, offered, coverage) = Default::default();
+    let mut search = Search { rule, passes, effort, dice, offered, coverage, moved_error: None };
+    let (mut seeds, mut refused) = (Vec::new(), Vec::new());
+    for candidate in self::seeds(rule, passes) {
+        match search.offer(&candidate) {
+            Some(trial) => seeds.push((Parent { candidate, inputs: Vec::new(), fresh: Vec::new() }, trial)),
+            None => refused.push(Parent { candidate, inputs: Vec::new(), fresh: Vec::new() }),
+        }
+    }
+    let count = seeds.len().max(1);
+    for (seed, trial) in &mut seeds {
+        search.sample(seed, trial, &[], 2 * effort / count)?;
+    }
+    for (seed, trial) in &mut seeds {
+        search.small_cases(seed, trial, 5 * effort / count.min(3))?;
+    }
+    let (parents, mut trials): (Vec<_>, Vec<_>) = seeds.into_iter().unzip();
+    let parents = search.variants(parents, refused)?;
+    for (index, (seed, trial)) in parents.iter().zip(&mut trials).enumerate() {
+        // The longest runs are slow, so only the first seed gets them, unless it cannot run that long.
+        let is_first = index == 0 || search.coverage.longest_run < effort;
+        search.long_runs(seed, trial, if is_first { 34 * effort } else { effort / 2 })?;
+    }
+    search.moved_error.map_or(Ok(search.coverage), Err)
+}
+
+/// The pattern comes first, because an example's setup can hide a fault.
+fn seeds(rule: &Rule, passes: &CanonicalPasses) -> Vec<Candidate> {
+    let (template, mut seeds, mut examples) = (Template::new(&rule.pattern().value), Vec::new(), Vec::new());
+    for text in rule.fires() {
+        let Ok(example) = Example::load(rule, text, passes) else { continue };
+        for verdict in example.matches(rule).unwrap_or_default() {
+            seeds.push(Candidate::of_pattern(&template, &verdict.bindings));
+        }
+        examples.push(Candidate::of_example(&text.value));
+    }
+    seeds.extend(examples);
+    seeds.push(Candidate::of_pattern(&template, &[]));
+    seeds
+}
+
+impl Search<'_> {
+    fn offer(&mut self, candidate: &Candidate) -> Option<Trial> {
+        self.offered.insert((candidate.code(), candidate.setting.clone())).then_some(())?;
+        self.coverage.loops_offered += 1;
+        let trial = Trial::new(candidate, self.rule, self.passes)?;
+        self.coverage.loops += 1;
+        Some(trial)
+    }
+
+    fn attempt(
+        &mut self,
+        candidate: &Candidate,
+        trial: &mut Trial,
+        inputs: &[Input],
+        fuel: u64,
+    ) -> Searched<Run> {
+        let run = trial.run(inputs, fuel);
+        self.coverage.inputs += 1;
+        self.coverage.entered += usize::from(run.is_entered);
+        if run.differs {
+            let found =
+                Box::new(Counterexample { candidate: candidate.clone(), inputs: named(trial, inputs), fuel });
+            if !run.fails_alike() {
+                return Err(found);
+            }
+            self.moved_error.get_or_insert(found);
+        }
+        Ok(run)
+    }
+
+    /// Tries random inputs, and adds some that entered the rewrite to the loop's own.
+    fn sample(&mut self, own: &mut Parent, trial: &mut Trial, inherited: &[Named], count: usize) -> Searched {
+        // Keeping few of each length of run favours the inputs that do something.
+        let mut kept_by_length = [0; 16];
+        let fuel = FUEL + FUEL_PER_ROUND * trial.needs.thresholds().max().unwrap_or(0) as u64;
+        for _ in 0..count {
+            let pool = if inherited.is_empty() || self.dice.chance(30) { &own.inputs } else { inherited };
+            let is_fresh = pool.is_empty() || self.dice.chance(if inherited.is_empty() { 50 } else { 15 });
+            let earlier = (!is_fresh).then(|| &pool[self.dice.below(pool.len())]);
+            let mut sampler = Sampler { needs: &trial.needs, dice: &mut self.dice };
+            let inputs = match earlier {
+                Some(earlier) => sampler.like(earlier),
+                None => sampler.fresh(),
+            };
+            let run = self.attempt(&own.candidate, trial, &inputs, fuel)?;
+            let kept = &mut kept_by_length[(run.source.fuel_used as usize).min(30) / 2];
+            if run.is_entered && run.is_clean() && *kept < KEPT_INPUTS / 16 {
+                *kept += 1;
+                own.inputs.push(named(trial, &inputs));
+            }
+        }
+        Ok(())
+    }
+
+    fn small_cases(&mut self, seed: &Parent, trial: &mut Trial, budget: usize) -> Searched {
+        let base = match seed.inputs.last() {
+            Some(inputs) => unnamed(inputs),
+            None => Sampler { needs: &trial.needs, dice: &mut self.dice }.fresh(),
+        };
+        let Some(cases) = SmallCases::new(&trial.needs, &base, budget) else { return Ok(()) };
+        for index in 0..cases.count() {
+            self.attempt(&seed.candidate, trial, &cases.case(index), FUEL / 4)?;
+        }
+        self.coverage.small_cases.get_or_insert(cases.extent);
+        Ok(())
+    }
+
+    /// Tries the usual variants of each seed, and then random changes to any loop so far. Returns the seeds.
+    fn variants(&mut self, mut parents: Vec<Parent>, refused: Vec<Parent>) -> Searched<Vec<Parent>> {
+        let seeds = parents.len();
+        // A seed that the guards refuse may be one change from a loop that they take.
+        parents.extend(refused);
+        let (starts, constants) = (parents.len(), guard_constants(self.rule));
+        let mut usual = Vec::new();
+        for (index, parent) in parents.iter().enumerate() {
+            let mut own = variants::usual(&parent.candidate, &constants);
+            self.dice.shuffle(&mut own);
+            let is_pattern = Rc::ptr_eq(&parent.candidate.template, &parents[0].candidate.template);
+            let share = if index == 0 {
+                6
+            } else if is_pattern && index < seeds {
+                20
+            } else {
+                60
+            };
+            usual.extend(own.into_iter().take(self.effort / share).map(|variant| (index, variant)));
+        }
+        for (parent, variant) in usual {
+            self.variant(&mut parents, parent, variant, USUAL_INPUTS)?;
+        }
+        for _ in 0..self.effort / 6 {
+            let among = if self.dice.chance(50) { seeds.max(1).min(starts) } else { parents.len() };
+            if among == 0 {
+                break;
+            }
+            let parent = self.dice.below(among);
+            if let Some(variant) =
+                variants::random(&parents[parent].candidate, &parents[parent].fresh, &mut self.dice)
+            {
+                self.variant(&mut parents, parent, variant, RANDOM_INPUTS)?;
+            }
+        }
+        parents.truncate(seeds);
+        Ok(parents)
+    }
+
+    fn variant(
+        &mut self,
+        parents: &mut Vec<Parent>,
+        parent: usize,
+        candidate: Candidate,
+        inputs: usize,
+    ) -> Searched {
+        let Some(mut trial) = self.offer(&candidate) else { return Ok(()) };
+        let (known, mut fresh) = (parents[parent].candidate.places(), candidate.places());
+        fresh.retain(|place| !known.contains(place));
+        let mut own = Parent { candidate, inputs: Vec::new(), fresh };
+        self.sample(&mut own, &mut trial, &parents[parent].inputs, inputs)?;
+        if !own.inputs.is_empty() {
+            parents.push(own);
+        }
+        Ok(())
+    }
+
+    fn long_runs(&mut self, seed: &Parent, trial: &mut Trial, limit: usize) -> Searched {
+        let fuel = |size: usize| FUEL + FUEL_PER_ROUND * size as u64;
+        let mut stretches = Vec::new();
+        for seed_of_stretch in 0..self.effort as u64 / 15 {
+            let base = match self.dice.pick_any(&seed.inputs).filter(|_| self.dice.chance(75)) {
+                Some(inputs) => unnamed(&inputs),
+                None => Sampler { needs: &trial.needs, dice: &mut self.dice }.fresh(),
+            };
+            let stretch = Stretch { base, seed: seed_of_stretch << 32 };
+            let run = self.attempt(&seed.candidate, trial, &stretch.to(TRIAL_SIZE), fuel(TRIAL_SIZE))?;
+            if run.is_clean() && run.source.fuel_used >= TRIAL_SIZE as u64 * 3 / 4 {
+                stretches.push((!run.is_entered, stretch));
+            }
+        }
+        // One that does not enter the rewrite may yet do so at a larger size.
+        stretches.sort_by_key(|&(is_outside, _)| is_outside);
+        for size in long_runs::sizes(&trial.needs, limit) {
+            let wanted = (4 * self.effort / size).clamp(1, MAX_STRETCHES);
+            let mut entered = 0;
+            for (_, stretch) in stretches.iter().take(wanted + 2) {
+                let run = self.attempt(&seed.candidate, trial, &stretch.to(size), fuel(size))?;
+                if run.is_entered && run.is_clean() && run.source.fuel_used >= size as u64 * 3 / 4 {
+                    self.coverage.longest_run = self.coverage.longest_run.max(size);
+                    entered += 1;
+                }
+                if entered == wanted {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The bounds of the rule's `Steps` guards, and their neighbours.
+fn guard_constants(rule: &Rule) -> Vec<i64> {
+    let bounds = rule.guards().iter().filter_map(|guard| match guard {
+        Guard::Steps(_, low, high) => Some([low.saturating_sub(1), *low, *high, high.saturating_add(1)]),
+        _ => None,
+    });
+    bounds.flatten().collect()
+}
+
+pub fn named(trial: &Trial, inputs: &[Input]) -> Named {
+    trial.needs.slots.iter().map(|slot| slot.name).zip(inputs.iter().cloned()).collect()
+}
+
+pub fn unnamed(inputs: &Named) -> Vec<Input> {
+    inputs.iter().map(|(_, input)| input.clone()).collect()
+}
+
+impl Counterexample {
+    /// Its inputs for a trial of a similar loop. `None` if that loop needs others.
+    pub fn inputs_for(&self, trial: &Trial) -> Option<Vec<Input>> {
+        let given = |slot: &Slot| self.inputs.iter().find(|(name, _)| *name == slot.name);
+        trial.needs.slots.iter().map(|slot| Some(given(slot)?.1.clone())).collect()
+    }
+}
+
+impl Coverage {
+    pub fn has_long_run(&self) -> bool {
+        self.longest_run > 0
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Coverage { loops, loops_offered, inputs, entered, .. } = self;
+        write!(f, "{loops} of {loops_offered} loops taken; {inputs} inputs, {entered} through the rewrite")?;
+        if let Some(extent) = &self.small_cases {
+            write!(f, "; {extent}")?;
+        }
+        match self.longest_run {
+            0 => f.write_str("; no long run"),
+            rounds => write!(f, "; runs of up to {rounds} rounds"),
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Other code for a candidate's holes. Nothing here knows the guards: the matcher refuses what they forbid.
+//!
+//! In the pools, `OLD` stands for what the hole held, and `V` and `W` for variables or fields of the loop.
+//! `spy` becomes a box that logs its calls, and `other` a value that may be an alias of another.
+
+use super::{
+    candidate::{Candidate, Setting, Takes},
+    dice::Dice,
+    tokens::{self, Class},
+};
+
+/// Each is tried in each hole, with each variable.
+#[rustfmt::skip]
+const USUAL_EXPRESSIONS: &[&str] = &[
+    "spy.next()", "other", "V", "OLD + V", "V.length()", "(V = V + 1)", "0", "2", "-1", "0.5", "\"a\"", "\"é\"", "\"\"",
+    "null", "true", "[]", "other.length()", "other.pop()", "other.get(0)", "other.size", "OLD - 1", "6 / other",
+    "OLD && spy.next()", "OLD || V == 2", "digit_helper(V)",
+];
+#[rustfmt::skip]
+const RARE_EXPRESSIONS: &[&str] = &[
+    "V + 1", "V - 1", "OLD - V", "V * 2", "V % 3", "6 / V", "-V", "V + W", "V - W", "V.get(W)", "V.get(0)", "V.pop()",
+    "V.length() - 1", "V.substring(W, W + 1)", "V.substring(1)", "V < W", "V == W", "V != 3", "V % 2 == 0", "!OLD",
+    "OLD && V != 2", "spy.next() && OLD", "OLD || spy.next()", "spy.see(V)", "spy.see(OLD)", "OLD + 1", "OLD + \"é\"",
+    "(other = OLD)", "(other = other + 1)", "V == 2 ? other : OLD", "[V]", "%{}", "1", "3", "false", "\"ab\"", "1.0",
+    "9223372036854775807", "OLD || V == \"é\"", "OLD || V == \"\"", "OLD && V != \"a\"", "OLD || V > \"x\"",
+    "blank_helper(V)", "loud_helper(V)", "OLD || digit_helper(V)", "digit_helper(OLD)",
+];
+#[rustfmt::skip]
+const USUAL_STATEMENTS: &[&str] = &[
+    "spy.next()", "print(V)", "V += 1", "V = other", "other = V", "V.push(1)", "V.pop()", "other.pop()", "other += 1",
+    "if spy.next() { V += 1 }", "if spy.next() { V -= 1 }", "if spy.next() { break }", "if spy.next() { continue }",
+    "if spy.next() { return 7 }", "if spy.next() { throw 7 }", "if V == 2 { break }", "if V == 2 { continue }",
+    "if V == 2 { return V }", "if V == 2 { throw V }", "other = 6 / (other - 1)", "local kept = other",
+];
+#[rustfmt::skip]
+const RARE_STATEMENTS: &[&str] = &[
+    "break", "continue", "return V", "throw V", "V -= 1", "V += 2", "V += 64", "V = 0", "V = 1", "V = W", "V += W",
+    "V = null", "V = 0.5", "V += \"é\"", "V = spy.next()", "spy.see(V)", "V = V.substring(1)", "V.set(0, 9)",
+    "V.set(W, 9)", "V.push(W)", "V.clear()", "V.remove(W)", "V = []", "other.push(V)", "other.set(1, 9)",
+    "other.clear()", "other += V", "if V == 2 { W += 1 }", "if V == 1 { W = other }", "if V == W { break }",
+    "if V == 1 { V += 1; continue }", "if V == 1 { V += 1; break }", "if V == \"a\" { break }",
+    "if V == \"é\" { W += 1 }", "if V == \"\" { break }", "if other { break }", "other = !other; if other { continue }",
+    "local kept = V", "local kept = spy.next()", "loop(spy.next()) { break }", "loop(other < 2) { other += 1 }",
+    "loop(V < 2) { V += 1 }", "fini { print(V) }", "if digit_helper(V) { break }",
+    "{ if V == 2 { continue } } cleanup { print(V) }",
+    "{ if V == 1 { throw V } } catch (thrown) { W += 1 }",
+];
+const INTEGERS: [i64; 9] = [0, 1, 2, 3, -1, -2, 10, 1000, i64::MAX];
+const CHARACTERS: [&str; 7] = [r#""a""#, r#"" ""#, r#""\\""#, r#""'""#, r#""0""#, r#""\n""#, r#""~""#];
+const OTHER_TEXTS: [&str; 4] = [r#""é""#, r#""""#, r#""ab""#, r#""😀""#];
+/// A token may be replaced by another of its row.
+const ALIKE: [&[&str]; 5] = [
+    &["<", "<=", ">", ">=", "==", "!="],
+    &["+", "-"],
+    &["+=", "-=", "="],
+    &["&&", "||"],
+    &["break", "continue", "return 7"],
+];
+
+/// The variants of a seed that are always tried. Each changes one hole, or the setting.
+pub fn usual(seed: &Candidate, constants: &[i64]) -> Vec<Candidate> {
+    let places = seed.places();
+    let mut variants = settings(seed, &places);
+    for (index, hole) in seed.template.holes.iter().enumerate() {
+        let old = &seed.fills[index];
+        let over_places = |pool: &[&str]| -> Vec<String> {
+            let each = |form: &&str| match form.contains('V') {
+                true => places.iter().map(|place| instantiate(form, old, place, place)).collect(),
+                false => vec![instantiate(form, old, "", "")],
+            };
+            pool.iter().flat_map(each).collect()
+        };
+        let fills: Vec<String> = match hole.takes {
+            Takes::Expression => over_places(USUAL_EXPRESSIONS),
+            Takes::Statements => {
+                let added = over_places(USUAL_STATEMENTS).into_iter().chain(field_writes(&places));
+                added.flat_map(|new| [sequence(&new, old), sequence(old, &new)]).collect()
+            }
+            Takes::Integer => INTEGERS.iter().chain(constants).map(i64::to_string).collect(),
+            Takes::Character => CHARACTERS.map(str::to_owned).into_iter().chain(seed.fills.clone()).collect(),
+            Takes::Variable => places.iter().cloned().chain(["me.held".to_owned()]).collect(),
+            Takes::Name => seed.fills.clone(),
+        };
+        for fill in fills {
+            variants.push(seed.with_fill(index, fill));
+        }
+        let disturbed = match hole.takes {
+            Takes::Expression => format!("{} + disturb()", tokens::as_operand(old)),
+            Takes::Statements => sequence("disturb()", old),
+            _ => continue,
+        };
+        let disturbed = seed.with_fill(index, disturbed);
+        variants.extend(places.iter().map(|place| disturbed.in_setting(Setting::Captured(place.clone()))));
+    }
+    variants
+}
+
+fn settings(seed: &Candidate, places: &[String]) -> Vec<Candidate> {
+    let fields =
+        places.iter().filter_map(|place| Some(Setting::Property(place.split_once('.')?.1.to_owned())));
+    [Setting::InLoop, Setting::LocalsRead].into_iter().chain(fields).map(|it| seed.in_setting(it)).collect()
+}
+
+/// Statements that change a field without naming it as the loop does.
+fn field_writes(places: &[String]) -> impl Iterator<Item = String> {
+    places.iter().filter_map(|place| place.split_once('.')).flat_map(|(object, field)| {
+        [format!("{object}.disturb()"), format!("other.{field} += 1"), format!("{object}.fini()")]
+    })
+}
+
+/// One random change. `fresh` are variables that an earlier change brought in, which this one then favours.
+pub fn random(parent: &Candidate, fresh: &[String], dice: &mut Dice) -> Option<Candidate> {
+    let mut places = parent.places();
+    if dice.chance(4) {
+        return dice.pick_any(&settings(parent, &places));
+    }
+    places.extend(fresh.iter().cycle().take(if fresh.is_empty() { 0 } else { places.len() }).cloned());
+    let holes = parent.template.holes.iter().enumerate();
+    let weight = |takes| match takes {
+        Takes::Statements => 6,
+        Takes::Expression => 2,
+        Takes::Integer | Takes::Character => 1,
+        Takes::Variable | Takes::Name => 0,
+    };
+    let choices =
+        holes.flat_map(|(index, hole)| std::iter::repeat_n((index, hole.takes), weight(hole.takes)));
+    let (index, takes) = dice.pick_any(&Vec::from_iter(choices))?;
+    let old = &parent.fills[index];
+    let from_pools = |pools: [&[&str]; 2], dice: &mut Dice| {
+        let pool = pools[usize::from(dice.chance(65))];
+        Some(instantiate(dice.pick(pool), old, &dice.pick_any(&places)?, &dice.pick_any(&places)?))
+    };
+    let is_compound = tokens::tokens(old).len() > 2;
+    let fill = match takes {
+        Takes::Integer => dice.pick(&INTEGERS).to_string(),
+        Takes::Character => dice.pick(&CHARACTERS).to_owned(),
+        _ if is_compound && dice.chance(45) => with_other_token(old, &places, dice)?,
+        Takes::Statements => {
+            let new = from_pools([USUAL_STATEMENTS, RARE_STATEMENTS], dice)?;
+            match (dice.pick_any(&tokens::statements(old)), dice.below(10)) {
+                (None, _) => new,
+                (Some(range), 0) => tokens::replaced(old, range, ""),
+                (Some(range), 1) => tokens::replaced(old, range, &new),
+                (Some(range), 2..7) => tokens::replaced(old, range.clone(), &sequence(&new, &old[range])),
+                (Some(range), _) => tokens::replaced(old, range.clone(), &sequence(&old[range], &new)),
+            }
+        }
+        _ => from_pools([USUAL_EXPRESSIONS, RARE_EXPRESSIONS], dice)?,
+    };
+    Some(parent.with_fill(index, fill))
+}
+
+/// The code with another literal, operator, exit or variable in one place.
+fn with_other_token(code: &str, places: &[String], dice: &mut Dice) -> Option<String> {
+    let all = tokens::tokens(code);
+    let texts: Vec<&str> = all.iter().filter(|it| it.class == Class::Text).map(|it| it.text).collect();
+    let mut edits = Vec::new();
+    for token in &all {
+        let other = match token.class {
+            Class::Number => tokens::as_operand(&dice.pick(&INTEGERS[..6]).to_string()),
+            Class::Text => dice.pick(&[&CHARACTERS[..], &OTHER_TEXTS, &texts].concat()).to_owned(),
+            _ if let Some(row) = ALIKE.iter().find(|row| row.contains(&token.text)) => {
+                dice.pick(row).to_owned()
+            }
+            _ => continue,
+        };
+        edits.push((token.range.clone(), other));
+    }
+    edits.extend(dice.pick_any(&tokens::places(code)).zip(dice.pick_any(places)));
+    let (range, other) = dice.pick_any(&edits)?;
+    Some(tokens::replaced(code, range, &other))
+}
+
+fn instantiate(form: &str, old: &str, first: &str, second: &str) -> String {
+    let words = tokens::tokens(form).into_iter().rev();
+    words.fold(form.to_owned(), |code, token| match token.text {
+        "OLD" => tokens::replaced(&code, token.range, &tokens::as_operand(old)),
+        "V" => tokens::replaced(&code, token.range, first),
+        "W" => tokens::replaced(&code, token.range, second),
+        _ => code,
+    })
+}
+
+fn sequence(first: &str, second: &str) -> String {
+    match (first.trim(), second.trim()) {
+        (only, "") | ("", only) => only.to_owned(),
+        (first, second) => format!("{first}; {second}"),
+    }
+}
