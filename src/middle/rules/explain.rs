@@ -20,8 +20,6 @@ use crate::{
 
 /// Quoted code is cut to this many characters.
 const MAX_QUOTE: usize = 72;
-/// An expression of up to this many nodes is quoted with its statement.
-const MAX_SIZE_IN_CONTEXT: usize = 3;
 
 /// Why a guard, an assumption or a rewrite failed. If `about` is set, `words` continue a sentence about it.
 #[derive(Clone, Copy)]
@@ -200,7 +198,7 @@ fn difference(
     }
 }
 
-/// Quotes a node. A small expression says little alone, so the statement of `root` that holds it is added.
+/// Quotes a node. A name or a literal says little alone, so the statement of `root` that holds it is added.
 fn in_context(node: Node, root: &Step, printer: &Printer) -> String {
     let statement = |step: &Step| match &step.kind {
         StepKind::If { condition, .. } => format!("`if {}`", quote(Fragment::Expr(condition), printer)),
@@ -216,7 +214,7 @@ fn in_context(node: Node, root: &Step, printer: &Printer) -> String {
     };
     let own = format!("`{}`", quote(Fragment::Expr(expr), printer));
     match statement_holding(expr, Node::Step(root), root).map(statement) {
-        Some(whole) if whole != own && Node::Expr(expr).size() <= MAX_SIZE_IN_CONTEXT => {
+        Some(whole) if whole != own && Node::Expr(expr).size() == 1 => {
             format!("{own} (in {whole})")
         }
         _ => own,

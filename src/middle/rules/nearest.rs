@@ -38,13 +38,13 @@ impl RuleSet {
         let scored = rewriting.filter_map(|(rule, examples)| {
             let failure = matcher::attempt(rule, subject, scratch).err()?;
             let likeness = examples.iter().map(|example| example.likeness(&shape)).fold(0.0, f64::max);
-            Some((likeness + share_satisfied(rule, &failure.stage), rule, failure))
+            Some((likeness + share_satisfied(rule, &failure.stage).powi(2), rule, failure))
         });
         scored.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, rule, failure)| (rule, failure))
     }
 }
 
-/// From 0 to 1.
+/// From 0 to 1. Its square is what counts, since almost any loop gets past the start of a pattern.
 fn share_satisfied(rule: &Rule, stage: &Stage) -> f64 {
     let (compiled, mut pattern) = (rule.compiled(), 0);
     for step in compiled.before.iter().chain([&compiled.pattern]).chain(&compiled.after) {

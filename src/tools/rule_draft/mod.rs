@@ -51,8 +51,8 @@ impl Drafter<'_> {
         let mut faults = Vec::new();
         for depth in DEPTHS {
             let pattern = Pattern::of(step, function, self.sources, depth);
-            // Some code, such as a `from` call, means nothing outside its box.
-            for example in [written.clone(), pattern.instance()] {
+            // Outside its program the source may mean something else, or nothing.
+            for example in [written.clone(), indented(&pattern.instance())] {
                 let text = self.file(&pattern, &example, step.span);
                 match self.check(&text, step, function, &program.declarations) {
                     Ok(()) => return Ok(text),
@@ -96,12 +96,12 @@ impl Drafter<'_> {
         let mut strings = tree.find_all(syntax::Rule::string).chain(tree.find_all(syntax::Rule::raw_string));
         let is_inside = |span: Span| source.span().start <= span.start && span.end <= source.span().end;
         if strings.any(|string| is_inside(string.span()) && string.text().contains('\n')) {
-            return source.text().to_owned();
+            return self_contained(source);
         }
         let before = self.sources.locate(source.span()).map_or("", |at| &at.file.text[..at.offset]);
         let line = before.rsplit('\n').next().unwrap_or_default();
         let margin = &line[..line.len() - line.trim_start().len()];
-        indented(&source.text().replace(&format!("\n{margin}"), "\n"))
+        indented(&self_contained(source).replace(&format!("\n{margin}"), "\n"))
     }
 
     fn file(&self, pattern: &Pattern, example: &str, place: Span) -> String {
@@ -131,6 +131,24 @@ impl Drafter<'_> {
 "#
         )
     }
+}
+
+/// The node's text, with a stand-in for each lambda and `from` call, which an example cannot hold.
+fn self_contained(node: syntax::Node) -> String {
+    match (node.rule, node.children().peek()) {
+        (syntax::Rule::lambda, _) => return "lambda".to_owned(),
+        (syntax::Rule::local_function, Some(name)) => return format!("local {} = lambda", name.text()),
+        (syntax::Rule::from_call, _) => return "inherited()".to_owned(),
+        _ => {}
+    }
+    let (mut text, mut copied) = (String::new(), 0);
+    for child in node.children() {
+        let start = (child.span().start - node.span().start) as usize;
+        text += &node.text()[copied..start];
+        text += &self_contained(child);
+        copied = start + child.text().len();
+    }
+    text + &node.text()[copied..]
 }
 
 fn indented(code: &str) -> String {

@@ -59,6 +59,22 @@ fn a_draft_passes_its_check_and_names_its_loop() {
 }
 
 #[test]
+fn the_example_is_the_loop_as_it_was_written() {
+    let sandbox = Sandbox::with(&[("a.hako", AWKWARD)]);
+    for (line, example) in [
+        (8, "loop(i < 9) { i = inherited() }"),
+        (9, "# it's \"odd\""),
+        (15, "loop(i < 9) { local f = lambda; i = f(1) }"),
+        (16, "Base(b) => b, _ => null } ?? -1 }"),
+        (17, "fini { print(1) }; try { throw s }"),
+        (18, "while s.length() > 0 {\n      loop {"),
+    ] {
+        let draft = sandbox.run(&format!("rules new mine a.hako:{line}")).success();
+        assert_has(draft.split("fires:").nth(1).unwrap(), &[example]);
+    }
+}
+
+#[test]
 fn drafts_go_straight_into_the_project_and_do_not_tie() {
     let sandbox = Sandbox::with(&[
         ("hako.toml", "rules.paths = ['own']"),
@@ -100,7 +116,7 @@ Rule(name: "show", priority: 1, pattern: "loop($i:var < $n) { print($i); $i = $i
     let found = loops(&sandbox, "a.hako --no-rules --rules own.ron");
     let nearest = json!([
         "sum: the pattern has `1` (in `$i = $i + 1`) where the loop has `2` (in `i = i + 2`)",
-        "show: the pattern has `$i < $n` (in `loop($i < $n)`) where the loop has `i != n` (in `loop(i != n)`)",
+        "show: the pattern has `$i < $n` where the loop has `i != n`",
         "show: the pattern has no statement where the loop has `t = 0`",
     ]);
     assert_eq!(found.iter().map(|it| it["missing_caps"][0].clone()).collect::<Value>(), nearest);

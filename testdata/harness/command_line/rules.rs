@@ -62,6 +62,16 @@ fn a_format_1_file_still_loads_and_passes() {
     assert_eq!(found[0]["rewritten_by"], json!(["trim-scan", "trim-promote"]));
 }
 
+/// The file is a frozen copy of one that was built into the first release.
+#[test]
+fn a_released_rule_file_still_rewrites() {
+    let sandbox = copied("testdata/rules/format-1/trim.ron");
+    assert_eq!(sandbox.run("rules list --no-rules --rules mine").success().lines().count(), 6);
+    let dump = sandbox.run("dump --after apply-loop-rules main.hako --no-rules --rules mine").success();
+    assert_has(&dump, &["@scan_while", "is_ch_match"]);
+    assert_eq!(sandbox.run("main.hako --no-rules --rules mine").success(), "2\n");
+}
+
 #[test]
 fn patterns_of_other_kinds_need_no_rust() {
     let report =
