@@ -110,6 +110,7 @@ impl Drafter<'_> {
         let doc = quoted(&format!("Loops like the one at {}.", place.unwrap_or_default()));
         let (text, example) = (quoted(&indented(&pattern.text())), quoted(example));
         let carrier = pattern.carrier.as_deref().unwrap_or("i");
+        let number = pattern.compared().unwrap_or(carrier);
         let invariant = pattern.invariant.as_deref().unwrap_or("n");
         format!(
             r#"Rule(name: {name}, priority: {priority}, route: {name},
@@ -119,7 +120,7 @@ impl Drafter<'_> {
   // What the compiler must prove of the loop:
   // when: [Invariant("${invariant}")],
   // What is tested at run time, before the loop. If a test fails, the loop runs as it was written:
-  // assume: [Int("${carrier}"), Holds("0 <= ${carrier}")],
+  // assume: [Int("${number}"), Holds("0 <= ${number}")],
   // The statements that replace the loop. `hakorune rules check` tests them against it:
   // rewrite: "${carrier} = …",
   // Or, for a lint, what `hakorune check` says at the loop:
@@ -137,7 +138,9 @@ impl Drafter<'_> {
 fn self_contained(node: syntax::Node) -> String {
     match (node.rule, node.children().peek()) {
         (syntax::Rule::lambda, _) => return "lambda".to_owned(),
-        (syntax::Rule::local_function, Some(name)) => return format!("local {} = lambda", name.text()),
+        (syntax::Rule::local_function, Some(name)) => {
+            return format!("local {0} = null; {0} = lambda", name.text());
+        }
         (syntax::Rule::from_call, _) => return "inherited()".to_owned(),
         _ => {}
     }

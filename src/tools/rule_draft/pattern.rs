@@ -21,6 +21,7 @@ use crate::{
             Block, Expr, ExprKind, Function, Node, NodeMut, Step, StepKind, VarId, Variable, print::Printer,
         },
     },
+    middle::loops::Loop,
 };
 
 pub struct Pattern {
@@ -55,6 +56,13 @@ impl Pattern {
             body: vec![step],
         };
         Pattern { function, carrier, invariant }
+    }
+
+    /// The hole of a variable that the loop's condition compares, which is likely to be an Integer.
+    pub fn compared(&self) -> Option<&str> {
+        let (_, left, right) = Loop::of(&self.function.body[0])?.condition.as_binary()?;
+        let name = self.function.variables[left.as_var().or(right.as_var())?].name.as_str();
+        name.strip_prefix('$')?.strip_suffix(":var")
     }
 
     pub fn text(&self) -> String {

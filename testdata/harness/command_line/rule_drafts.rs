@@ -28,6 +28,7 @@ box Reader from Base {
   }
 }
 function twice(x) { return x * 2 }
+loop(true) { function g() { return 1 }; if g()==1 { break } }
 "####;
 
 fn loops(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
@@ -65,6 +66,7 @@ fn the_example_is_the_loop_as_it_was_written() {
         (8, "loop(i < 9) { i = inherited() }"),
         (9, "# it's \"odd\""),
         (15, "loop(i < 9) { local f = lambda; i = f(1) }"),
+        (25, "g = lambda; if g()==1 { break }"),
         (16, "Base(b) => b, _ => null } ?? -1 }"),
         (17, "fini { print(1) }; try { throw s }"),
         (18, "while s.length() > 0 {\n      loop {"),

@@ -79,6 +79,12 @@ fn patterns_of_other_kinds_need_no_rust() {
     assert_has(&report, &["checked: 3, failed: 0"]);
 }
 
+/// Whether `text` is `expected`, with any text for each `…`.
+fn fits(text: &str, expected: &str) -> bool {
+    let Some((head, tail)) = expected.split_once('…') else { return text == expected };
+    text.strip_prefix(head).is_some_and(|rest| rest.char_indices().any(|(at, _)| fits(&rest[at..], tail)))
+}
+
 #[test]
 fn the_tutorial_works_as_written() {
     let (sandbox, mut commands) = (Sandbox::with(&[]), 0);
@@ -91,7 +97,8 @@ fn the_tutorial_works_as_written() {
         for example in text.split("$ hakorune ").skip(1) {
             let (arguments, expected) = example.split_once('\n').unwrap();
             let Finished { stdout, stderr, .. } = sandbox.run(arguments);
-            assert_eq!(stdout + &stderr, expected, "hakorune {arguments}");
+            let output = stdout + &stderr;
+            assert!(fits(&output, expected), "hakorune {arguments} printed:\n{output}");
             commands += 1;
         }
     }
