@@ -22,7 +22,7 @@ use crate::{
     tools::{inventory, rule_check::Checker},
 };
 
-fn passes() -> CanonicalPasses {
+pub(super) fn passes() -> CanonicalPasses {
     Pipeline::standard(Omissions::default()).unwrap().canonical_passes()
 }
 
@@ -42,7 +42,7 @@ fn program(body: &str, sources: &mut SourceMap) -> Program {
     load::load_text("test.hako", &text, sources).unwrap()
 }
 
-fn rule(name: &str, priority: i32, fields: &str) -> String {
+pub(super) fn rule(name: &str, priority: i32, fields: &str) -> String {
     format!(
         r#"Rule(name: "{name}", priority: {priority}, route: "{name}", fires: ["loop(true) {{}}"], {fields})"#
     )
@@ -58,14 +58,14 @@ fn verdict(fields: &str, body: &str) -> &'static str {
 }
 
 #[track_caller]
-fn check(fields: &str, cases: &[(&str, &str)]) {
+pub(super) fn check(fields: &str, cases: &[(&str, &str)]) {
     for &(expected, body) in cases {
         assert_eq!(verdict(fields, body), expected, "{body}");
     }
 }
 
 /// The function after the rules, on one line, and its loops' reports.
-fn rewritten(rules: &[String], body: &str) -> (String, Vec<LoopReport>) {
+pub(super) fn rewritten(rules: &[String], body: &str) -> (String, Vec<LoopReport>) {
     let mut sources = SourceMap::default();
     let set = RuleSet::from_text(&format!("[{}]", rules.join(",")), passes(), &mut sources).unwrap();
     let mut program = canonical_program(body);

@@ -15,6 +15,7 @@ mod project_rules;
 mod readme;
 mod rule_check;
 mod rule_drafts;
+mod rule_reach;
 mod rules;
 #[cfg(target_os = "linux")]
 mod small_address_space;

@@ -94,6 +94,18 @@ const PROBE: &str = "box Probe {
     charAt(i) { print(\"charAt \" + i)  return me.text.charAt(i) }
 }\n";
 
+/// An index in a field, and helpers that test a character. `isLoud` is not pure.
+const LEXING: &str = "box Cursor {
+    at
+    birth(at) { me.at = at }
+}
+static box Chars {
+    isBlank(c) { return c == \" \" || c == \",\" }
+    isDigit(c) { if c >= \"0\" && c <= \"9\" { return 1 }  return 0 }
+    isWord(c) { if c == \"\" { return false }  return c == \"a\" || me.isDigit(c) == 1 }
+    isLoud(c) { return State.tick(c == \"a\") }
+}\n";
+
 const STATE: &str = "static box State {
     n = 0
     s = \"\"
@@ -257,7 +269,8 @@ impl Generator {
             errors: self.one_in(4),
         };
         self.scope.repeats = 1;
-        let mut text = part("", STATE) + &part("", if self.features.scans { PROBE } else { "" });
+        let for_scans = |text| part("", if self.features.scans { text } else { "" });
+        let mut text = part("", STATE) + &for_scans(PROBE) + &for_scans(LEXING);
         if self.features.lambdas {
             text += &part("", "function same(x) { return x }\n");
         }

@@ -10,6 +10,14 @@ use crate::{
 
 const MAX_TRIPS: u32 = 24;
 
+const HELPER_TESTS: [&str; 5] = [
+    "Chars.isBlank($ch)",
+    "Chars.isDigit($ch) == 1",
+    "Chars.isDigit($ch) < 1",
+    "Chars.isWord($ch)",
+    "Chars.isLoud($ch)",
+];
+
 struct Shape {
     directions: Vec<&'static str>,
     text: &'static str,
@@ -80,6 +88,14 @@ impl Generator {
             ("EXTRA ", &extra),
         ];
         let text = parts.iter().fold(shape.text.to_owned(), |text, (word, part)| text.replace(word, part));
+        // The index may live in a field. `BODY` is made later, and steps the variable.
+        let text = match is_forward && !text.contains("BODY") && self.one_in(4) {
+            true => {
+                let owner = if self.one_in(8) { "%{\"at\" => $i}" } else { "new Cursor($i)" };
+                format!("local $cursor = {owner}\n{}\n$i = $cursor.at", text.replace("$i", "$cursor.at"))
+            }
+            false => text,
+        };
         Scan { text, is_forward, step }
     }
 
@@ -87,7 +103,7 @@ impl Generator {
     fn finish_scan(&mut self, inputs: &str, scan: &Scan) -> String {
         let id = self.fresh("");
         let name = |text: &str| {
-            ["s", "i", "n", "ch", "out", "k", "flag"]
+            ["s", "i", "n", "ch", "out", "k", "flag", "cursor"]
                 .iter()
                 .fold(text.to_owned(), |text, stem| text.replace(&format!("${stem}"), &format!("{stem}{id}")))
         };
@@ -203,7 +219,8 @@ impl Generator {
                 .collect::<Vec<_>>()
                 .join(joiner)
         };
-        match self.below(12) {
+        match self.below(14) {
+            12.. => self.pick(&HELPER_TESTS).into(),
             0..5 => chain("==", " || "),
             5 | 6 => chain("!=", " && "),
             7 => "$ch >= \"0\" && $ch <= \"9\"".into(),
