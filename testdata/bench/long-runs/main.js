@@ -69,7 +69,17 @@ const findBack = (s) => s.lastIndexOf('"');
 const copyBetween = (s) => s.replace(/[<"]/g, (c) => (c === "<" ? "&lt;" : "&quot;")).length;
 const findText = (s) => s.indexOf("<end>");
 
-const kernels = [skipRun, skipBack, copyRun, findBack, brackets, escapeFlag, copyBetween, findText];
+const helperTest = (s, from) => from + copyRun(s, from);
+
+function fieldCursor(s) {
+  const from = skipRun(s);
+  const digits = copyRun(s, from);
+  return s.indexOf('"', from + digits) + digits;
+}
+
+const kernels = [
+  skipRun, skipBack, copyRun, findBack, brackets, escapeFlag, copyBetween, findText, fieldCursor, helperTest,
+];
 const records = Array.from({ length: 100 }, make);
 const digitsAt = records.map(skipRun);
 
@@ -110,10 +120,10 @@ const bulk = [
 const tables = Array.from({ length: 100 }, makeTable);
 
 let sum = 0;
-for (let turn = 0; turn < SIZE * 20; turn++) {
-  const kernel = turn % 20;
+for (let turn = 0; turn < SIZE * 22; turn++) {
+  const kernel = turn % 22;
   for (let i = 0; i < records.length; i++) {
-    const result = kernel < 8 ? kernels[kernel](records[i], digitsAt[i]) : bulk[kernel - 8](tables[i]);
+    const result = kernel < 10 ? kernels[kernel](records[i], digitsAt[i]) : bulk[kernel - 10](tables[i]);
     sum = (sum * 31 + result) % 1000003;
   }
 }

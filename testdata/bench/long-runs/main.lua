@@ -84,7 +84,19 @@ local function findText(s)
   return find(s, "<end>", 1, true) - 1
 end
 
-local kernels = { skipRun, skipBack, copyRun, findBack, brackets, escapeFlag, copyBetween, findText }
+local function fieldCursor(s)
+  local from = skipRun(s)
+  local digits = copyRun(s, from)
+  return find(s, '"', from + digits + 1, true) - 1 + digits
+end
+
+local function helperTest(s, from)
+  return find(s, "%D", from + 1) - 1
+end
+
+local kernels = {
+  skipRun, skipBack, copyRun, findBack, brackets, escapeFlag, copyBetween, findText, fieldCursor, helperTest,
+}
 local records, digitsAt = {}, {}
 for i = 1, 100 do
   records[i] = make()
@@ -152,10 +164,10 @@ local tables = {}
 for i = 1, 100 do tables[i] = makeTable() end
 
 local sum = 0
-for turn = 0, SIZE * 20 - 1 do
-  local kernel = turn % 20
+for turn = 0, SIZE * 22 - 1 do
+  local kernel = turn % 22
   for i = 1, #records do
-    local result = kernel < 8 and kernels[kernel + 1](records[i], digitsAt[i]) or bulk[kernel - 7](tables[i])
+    local result = kernel < 10 and kernels[kernel + 1](records[i], digitsAt[i]) or bulk[kernel - 9](tables[i])
     sum = (sum * 31 + result) % 1000003
   end
 end
