@@ -98,6 +98,13 @@ fn an_assumed_field_must_keep_its_kind_through_aliases_and_calls() {
 }
 
 #[test]
+fn a_note_can_name_a_field() {
+    let fields = r#"pattern: "loop($o.$more) {}", notes: ["${o}.${more}"]"#;
+    let (_, reports) = rewritten(&[rule("r", 1, fields)], "loop(r.open) {}");
+    assert_eq!(reports[0].decision.notes, ["r.open"]);
+}
+
+#[test]
 fn a_rewrite_evaluates_the_receiver_of_an_update_once() {
     let fields = r#"pattern: "loop($c) { print($o) }", rewrite: "$o.count += 1""#;
     let (code, _) = rewritten(&[rule("r", 1, fields)], "loop(k) { print(r.next()) }");

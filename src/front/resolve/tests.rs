@@ -55,6 +55,7 @@ fn syntax_errors_say_what_was_expected() {
         ("function f(a b) { }", "1:14: expected a parameter name, `,` or `)`"),
         ("print(1))", "1:9: expected a statement, found `)`"),
         ("print($x)", "1:7: `$` marks a hole"),
+        ("print(env.$x)", "1:11: `$` marks a hole"),
         ("x = @scan_while(1, 2, 3, 4)", "1:5: `@` marks an intrinsic"),
         ("x = 0x8000000000000000", "1:5: this integer is too large"),
     ]);

@@ -106,9 +106,11 @@ impl Rewriter<'_> {
     fn offer_each(&mut self, block: &mut Block, offer: Offer, is_wanted: impl Fn(&Step) -> bool) {
         let (mut index, mut spare) = (0, Vec::new());
         while index < block.len() {
+            // No pattern may take in a step that is about to be removed.
+            let start = spare.last().map_or(0, |last| last + 1);
             if Node::Step(&block[index]).is_loop()
                 && is_wanted(&block[index])
-                && let Some((rule, rewrite)) = self.choose(block, index, offer)
+                && let Some((rule, rewrite)) = self.choose(&block[start..], index - start, offer)
             {
                 let (before, after) = rule.extent();
                 let region = &mut block[index - before..=index + after];

@@ -253,7 +253,7 @@ pub fn quote(fragment: Fragment, printer: &Printer) -> String {
     }
 }
 
-/// A rule's `notes` or `trace`, with each `${hole}` filled in. A variable reads as it does in the source.
+/// A rule's `notes` or `trace`, with each `${hole}` filled in. A variable or a field reads as it does in the source.
 pub fn fill(
     lines: &[Text],
     rule: &Rule,
@@ -261,13 +261,16 @@ pub fn fill(
     variables: &IndexVec<VarId, Variable>,
     declarations: &Declarations,
 ) -> Vec<String> {
-    let value_of =
-        |name: &str| match hole_called(&rule.compiled().holes, name).and_then(|hole| bindings[hole]) {
-            Some(bound) => match bound.as_var() {
-                Some(variable) => variables[variable].name.to_string(),
-                None => quote(bound, &Printer::new(variables, declarations)),
-            },
-            None => String::new(),
+    let holes = &rule.compiled().holes;
+    let value_of = |name: &str| {
+        let Some((hole, Some(bound))) = hole_called(holes, name).map(|hole| (hole, bindings[hole])) else {
+            return String::new();
         };
+        match (bound.as_var(), bound.as_expr().and_then(Expr::as_str)) {
+            (Some(variable), _) => variables[variable].name.to_string(),
+            (_, Some(field)) if holes[hole].kind == HoleKind::Field => field.to_owned(),
+            _ => quote(bound, &Printer::new(variables, declarations)),
+        }
+    };
     lines.iter().map(|line| interpolate(&line.value, value_of)).collect()
 }

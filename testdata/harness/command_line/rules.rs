@@ -224,6 +224,10 @@ fn a_broken_rule_file_gives_its_place_and_cause() {
         ("assume:", "when: [Invarient(\"$n\")], assume:", "3:10: unknown guard `Invarient`"),
         ("\"$i = $n\"", "\"$$n\"", "4:13: the hole `n` is used as two kinds"),
         ("Int(\"$n\")", "Int(\"$n:int\")", "3:28: the hole `$n` is used as two kinds"),
+        ("$i + 1", "$i.$m()", "2:45: the name of a method cannot be a hole"),
+        ("$i + 1", "$i.$n", "2:45: the hole `$n` is used as two kinds"),
+        ("\"$i = $n\"", "\"$i = $n.$f\"", "4:21: unbound hole `$f`"),
+        ("\"loop($i", "\"$$x; loop($i", "2:13: a `$$` hole cannot stand beside the pattern's loop"),
         ("\"loop(i < n) { i += 1 }\"", "", "1:14: rule `count` has no `fires` example"),
     ];
     for (good, bad, message) in faults {

@@ -89,7 +89,8 @@ impl Generator {
         ];
         let text = parts.iter().fold(shape.text.to_owned(), |text, (word, part)| text.replace(word, part));
         // The index may live in a field. `BODY` is made later, and steps the variable.
-        let text = match is_forward && shape.text.contains("READ") && !text.contains("BODY") && self.one_in(4) {
+        let text = match is_forward && shape.text.contains("READ") && !text.contains("BODY") && self.one_in(4)
+        {
             true => {
                 let owner = if self.one_in(8) { "%{\"at\" => $i}" } else { "new Cursor($i)" };
                 format!("local $cursor = {owner}\n{}\n$i = $cursor.at", text.replace("$i", "$cursor.at"))
