@@ -1,19 +1,25 @@
 //! Finds one guard or assumption that would have kept a rule from its counterexample.
 
 use super::{
-    candidate::{Takes, Template},
+    candidate::{Candidate, Takes, Template},
     example::Example,
     search::{self, Counterexample},
+    slots::Usage,
     tokens::tokens,
     trial::Trial,
 };
-use crate::{middle::rules::Rule, pipeline::CanonicalPasses};
+use crate::{base::symbol::Symbol, middle::rules::Rule, pipeline::CanonicalPasses};
 
-/// How many conditions get a search of their own, and with what effort.
+/// How many conditions get a search of their own, and with what share of the first search's effort.
 const SECOND_SEARCHES: usize = 8;
-const SECOND_EFFORT: usize = 300;
+const EFFORT_DIVISOR: usize = 10;
 
-pub fn advise(found: &Counterexample, rule: &Rule, passes: &CanonicalPasses) -> Option<String> {
+pub fn advise(
+    found: &Counterexample,
+    rule: &Rule,
+    passes: &CanonicalPasses,
+    effort: usize,
+) -> Option<String> {
     let examples = rule.fires().iter().filter_map(|text| Example::load(rule, text, passes).ok());
     let examples: Vec<Example> = examples.filter(|example| example.matches(rule).is_ok()).collect();
     let excludes = |amended: &Rule| match Trial::new(&found.candidate, amended, passes) {
@@ -27,10 +33,12 @@ pub fn advise(found: &Counterexample, rule: &Rule, passes: &CanonicalPasses) -> 
         let keeps_examples = examples.iter().all(|example| example.matches(&amended).is_ok());
         (keeps_examples && excludes(&amended)).then_some((field, condition, amended))
     };
-    let excluding: Vec<_> = conditions(rule).into_iter().filter_map(amend).take(SECOND_SEARCHES).collect();
+    let excluding: Vec<_> =
+        conditions(rule, passes).into_iter().filter_map(amend).take(SECOND_SEARCHES).collect();
     // An assumption that leaves the rewrite only the loops that run no round would mend any rule.
-    let mends =
-        |amended: &Rule| search::run(amended, passes, SECOND_EFFORT).is_ok_and(|it| it.has_long_run());
+    let mends = |amended: &Rule| {
+        search::run(amended, passes, effort / EFFORT_DIVISOR).is_ok_and(|it| it.has_long_run())
+    };
     let best = excluding.iter().find(|(.., amended)| mends(amended));
     let (field, condition, _) =
         best.or(excluding.iter().find(|(_, condition, _)| !condition.starts_with("Holds")))?;
@@ -38,7 +46,7 @@ pub fn advise(found: &Counterexample, rule: &Rule, passes: &CanonicalPasses) -> 
 }
 
 /// Those that the pattern's holes allow, the likeliest first, each with the field that it belongs in.
-fn conditions(rule: &Rule) -> Vec<(&'static str, String)> {
+fn conditions(rule: &Rule, passes: &CanonicalPasses) -> Vec<(&'static str, String)> {
     let template = Template::new(&rule.pattern().value);
     let holes = |wanted: &[Takes]| -> Vec<&str> {
         let named = template.holes.iter().filter(|hole| !hole.is_anonymous() && wanted.contains(&hole.takes));
@@ -65,7 +73,7 @@ fn conditions(rule: &Rule) -> Vec<(&'static str, String)> {
         variables.iter().map(|variable| format!("Steps(\"{variable}\", 1, 1)")).collect(),
     ];
     let assumptions = [
-        ["Int", "Str", "Array", "Map"].iter().flat_map(|kind| each(kind, &values)).collect(),
+        kinds(rule, passes).unwrap_or_default(),
         values.iter().map(|value| format!("Holds(\"0 <= {value}\")")).collect(),
         pairs(&values, &values, &|low, high| format!("Holds(\"{low} <= {high}\")")),
         pairs(&values, &values, &|low, sized| format!("Holds(\"{low} <= {sized}.length()\")")),
@@ -78,4 +86,21 @@ fn conditions(rule: &Rule) -> Vec<(&'static str, String)> {
     dropped.retain(|hole| rewrite.iter().all(|token| token.text != *hole));
     let guards = guards.into_iter().flatten().chain(each("DeadAfter", &dropped)).map(|guard| ("when", guard));
     guards.chain(assumptions.into_iter().flatten().map(|assumption| ("assume", assumption))).collect()
+}
+
+/// For each hole that takes a variable in the first example, the assumption that its use there suggests.
+fn kinds(rule: &Rule, passes: &CanonicalPasses) -> Option<Vec<String>> {
+    let text = rule.fires().first()?;
+    let verdict = Example::load(rule, text, passes).ok()?.matches(rule).ok()?.swap_remove(0);
+    let needs = Trial::new(&Candidate::of_example(&text.value), rule, passes)?.needs;
+    let kinds_of = |code: &str| match needs.find(Symbol::new(code)).map(|slot| needs.slots[slot].usage) {
+        Some(Usage::Number) => &["Int"][..],
+        Some(Usage::Text | Usage::Sized) => &["Str", "Array"],
+        Some(Usage::Array | Usage::Map) => &["Array", "Map"],
+        _ => &[],
+    };
+    let of_hole = |(hole, code): &(&str, String)| {
+        Vec::from_iter(kinds_of(code).iter().map(|kind| format!("{kind}(\"{hole}\")")))
+    };
+    Some(verdict.bindings.iter().flat_map(of_hole).collect())
 }

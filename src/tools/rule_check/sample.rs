@@ -14,6 +14,9 @@ const EXTREMES: [i64; 12] = [
 ];
 const FLOATS: [f64; 10] = [f64::NAN, f64::NAN, 0.0, -0.0, 0.1, 0.5, 1.0, 2.0, 2.5, 1e17];
 const OTHER_CHARACTERS: [&str; 10] = ["a", "a", "b", "x", "0", " ", "é", "語", "😀", "\n"];
+/// Those that built-in methods may treat specially.
+const RARE_CHARACTERS: [&str; 12] =
+    ["\t", "\r", "\0", "\u{7f}", "\u{a0}", "\u{3000}", "A", "ß", "9", "-", "+", "."];
 const KEYS: [&str; 6] = ["a", "b", "0", "1", "2", "10"];
 
 /// Inputs by the names of their slots, so that they can be carried over to a similar loop.
@@ -36,15 +39,20 @@ impl Sampler<'_> {
         inputs
     }
 
-    /// Keeps the values of `earlier`, but for up to two.
-    pub fn like(&mut self, earlier: &Named) -> Vec<Input> {
+    /// Keeps the values of `earlier`, and makes up those that it lacks.
+    pub fn carried_over(&mut self, earlier: &Named) -> Vec<Input> {
         let slots = &self.needs.slots;
         let value = |slot: usize| match earlier.iter().find(|(name, _)| *name == slots[slot].name) {
             // Only a loop that calls a function has the means to make one.
             Some((_, input)) if !matches!(input, Input::Function(..)) => input.clone(),
             _ => self.value(slot, false),
         };
-        let mut inputs: Vec<_> = (0..slots.len()).map(value).collect();
+        (0..slots.len()).map(value).collect()
+    }
+
+    /// The same, and then changes up to two.
+    pub fn like(&mut self, earlier: &Named) -> Vec<Input> {
+        let (mut inputs, slots) = (self.carried_over(earlier), &self.needs.slots);
         for _ in 0..self.dice.below(3).min(slots.len()) {
             let (slot, is_extreme) = (self.dice.below(slots.len()), self.dice.chance(15));
             inputs[slot] =
@@ -159,7 +167,13 @@ impl Sampler<'_> {
 
     fn piece(&mut self) -> String {
         let text = self.dice.pick_any(&self.needs.texts).filter(|_| self.dice.chance(70));
-        let Some(text) = text else { return self.dice.pick(&OTHER_CHARACTERS).to_owned() };
+        let Some(text) = text else {
+            let index = self.dice.below(4 * RARE_CHARACTERS.len());
+            return RARE_CHARACTERS
+                .get(index)
+                .unwrap_or(&OTHER_CHARACTERS[index % OTHER_CHARACTERS.len()])
+                .to_string();
+        };
         match self.dice.pick_any(&Vec::from_iter(text.chars())) {
             _ if text.len() < 8 && self.dice.chance(25) => text.to_owned(),
             // A neighbour lies just inside or outside a range.

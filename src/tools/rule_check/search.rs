@@ -16,6 +16,7 @@ use super::{
     sample::{Named, Sampler},
     slots::Slot,
     small_cases::{Extent, SmallCases},
+    tokens::top_level_locals,
     trial::{Run, Trial},
     variants,
 };
@@ -33,6 +34,7 @@ const KEPT_INPUTS: usize = 64;
 /// The inputs for each variant that is always tried, and for each random one.
 const USUAL_INPUTS: usize = 60;
 const RANDOM_INPUTS: usize = 30;
+const LONG_INPUTS: usize = 3;
 const MAX_STRETCHES: usize = 12;
 
 pub struct Counterexample {
@@ -70,6 +72,10 @@ struct Search<'a> {
     coverage: Coverage,
     /// The first error that only moved. The search goes on, since a wrong result says more about the fault.
     moved_error: Option<Box<Counterexample>>,
+    /// The shortest inputs, with their fuel, that enter a rewrite which is only for long runs.
+    long_entries: Vec<(Named, u64)>,
+    /// The fuel that variants may still spend on those.
+    long_fuel: u64,
 }
 
 type Searched<T = ()> = Result<T, Box<Counterexample>>;
@@ -77,7 +83,17 @@ type Searched<T = ()> = Result<T, Box<Counterexample>>;
 /// All budgets are in proportion to `effort`, which is the number of random inputs for the seeds.
 pub fn run(rule: &Rule, passes: &CanonicalPasses, effort: usize) -> Searched<Coverage> {
     let (dice, offered, coverage) = Default::default();
-    let mut search = Search { rule, passes, effort, dice, offered, coverage, moved_error: None };
+    let mut search = Search {
+        rule,
+        passes,
+        effort,
+        dice,
+        offered,
+        coverage,
+        moved_error: None,
+        long_entries: Vec::new(),
+        long_fuel: 600 * effort as u64,
+    };
     let (mut seeds, mut refused) = (Vec::new(), Vec::new());
     for candidate in self::seeds(rule, passes) {
         match search.offer(&candidate) {
@@ -92,13 +108,12 @@ pub fn run(rule: &Rule, passes: &CanonicalPasses, effort: usize) -> Searched<Cov
     for (seed, trial) in &mut seeds {
         search.small_cases(seed, trial, 5 * effort / count.min(3))?;
     }
-    let (parents, mut trials): (Vec<_>, Vec<_>) = seeds.into_iter().unzip();
-    let parents = search.variants(parents, refused)?;
-    for (index, (seed, trial)) in parents.iter().zip(&mut trials).enumerate() {
-        // The longest runs are slow, so only the first seed gets them, unless it cannot run that long.
-        let is_first = index == 0 || search.coverage.longest_run < effort;
-        search.long_runs(seed, trial, if is_first { 34 * effort } else { effort / 2 })?;
+    for (seed, trial) in &mut seeds {
+        // The longest runs are slow, so only one seed gets them.
+        let limit = if search.coverage.longest_run < effort { 34 * effort } else { effort / 2 };
+        search.long_runs(seed, trial, limit)?;
     }
+    search.variants(seeds.into_iter().map(|(seed, _)| seed).collect(), refused)?;
     search.moved_error.map_or(Ok(search.coverage), Err)
 }
 
@@ -112,6 +127,8 @@ fn seeds(rule: &Rule, passes: &CanonicalPasses) -> Vec<Candidate> {
         }
         examples.push(Candidate::of_example(&text.value));
     }
+    let declares = |seed: &&Candidate| !top_level_locals(&seed.filled()).is_empty();
+    seeds.extend(seeds.first().filter(declares).map(|seed| seed.in_setting(Setting::LocalsRead)));
     seeds.extend(examples);
     seeds.push(Candidate::of_pattern(&template, &[]));
     seeds
@@ -184,8 +201,8 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Tries the usual variants of each seed, and then random changes to any loop so far. Returns the seeds.
-    fn variants(&mut self, mut parents: Vec<Parent>, refused: Vec<Parent>) -> Searched<Vec<Parent>> {
+    /// Tries the usual variants of each seed, and then random changes to any loop so far.
+    fn variants(&mut self, mut parents: Vec<Parent>, refused: Vec<Parent>) -> Searched {
         let seeds = parents.len();
         // A seed that the guards refuse may be one change from a loop that they take.
         parents.extend(refused);
@@ -219,8 +236,7 @@ impl Search<'_> {
                 self.variant(&mut parents, parent, variant, RANDOM_INPUTS)?;
             }
         }
-        parents.truncate(seeds);
-        Ok(parents)
+        Ok(())
     }
 
     fn variant(
@@ -235,6 +251,15 @@ impl Search<'_> {
         fresh.retain(|place| !known.contains(place));
         let mut own = Parent { candidate, inputs: Vec::new(), fresh };
         self.sample(&mut own, &mut trial, &parents[parent].inputs, inputs)?;
+        for _ in 0..LONG_INPUTS {
+            let Some((earlier, fuel)) = self.dice.pick_any(&self.long_entries).filter(|_| self.long_fuel > 0)
+            else {
+                break;
+            };
+            let inputs = Sampler { needs: &trial.needs, dice: &mut self.dice }.carried_over(&earlier);
+            let run = self.attempt(&own.candidate, &mut trial, &inputs, fuel)?;
+            self.long_fuel = self.long_fuel.saturating_sub(run.source.fuel_used);
+        }
         if !own.inputs.is_empty() {
             parents.push(own);
         }
@@ -260,11 +285,15 @@ impl Search<'_> {
         for size in long_runs::sizes(&trial.needs, limit) {
             let wanted = (4 * self.effort / size).clamp(1, MAX_STRETCHES);
             let mut entered = 0;
-            for (_, stretch) in stretches.iter().take(wanted + 2) {
+            for (is_outside, stretch) in stretches.iter().take(wanted + 2) {
                 let run = self.attempt(&seed.candidate, trial, &stretch.to(size), fuel(size))?;
                 if run.is_entered && run.is_clean() && run.source.fuel_used >= size as u64 * 3 / 4 {
                     self.coverage.longest_run = self.coverage.longest_run.max(size);
                     entered += 1;
+                    if *is_outside && self.long_entries.first().is_none_or(|&(_, first)| first == fuel(size))
+                    {
+                        self.long_entries.push((named(trial, &stretch.to(size)), fuel(size)));
+                    }
                 }
                 if entered == wanted {
                     break;

@@ -41,7 +41,7 @@ pub fn check(rule: &Rule, passes: &CanonicalPasses, effort: usize) -> Result<Str
         format!("without the rule: {without}"),
         format!("with the rule:    {with}"),
     ];
-    help.extend(advice::advise(&found, rule, passes));
+    help.extend(advice::advise(&found, rule, passes, effort));
     let only_moves = trial.run(&search::unnamed(&found.inputs), found.fuel).fails_alike();
     let effect = if only_moves { "reports an error at another place" } else { "changes what a program does" };
     Err(Fault { message: format!("rule `{name}` is unsound: its rewrite {effect}"), help })

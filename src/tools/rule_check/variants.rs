@@ -31,6 +31,9 @@ const USUAL_STATEMENTS: &[&str] = &[
     "if spy.next() { V += 1 }", "if spy.next() { V -= 1 }", "if spy.next() { break }", "if spy.next() { continue }",
     "if spy.next() { return 7 }", "if spy.next() { throw 7 }", "if V == 2 { break }", "if V == 2 { continue }",
     "if V == 2 { return V }", "if V == 2 { throw V }", "other = 6 / (other - 1)", "local kept = other",
+    // These act in the second round, with no call or arithmetic that a guard might refuse.
+    "if other == 1 { break }; other = 1", "if other == 1 { return 7 }; other = 1", "if other == 1 { throw 7 }; other = 1",
+    "if other == 1 { other = 2; continue }; if other == 0 { other = 1 }", "if other == 0 { other = 1; V = 1 }",
 ];
 #[rustfmt::skip]
 const RARE_STATEMENTS: &[&str] = &[
@@ -104,7 +107,8 @@ fn settings(seed: &Candidate, places: &[String]) -> Vec<Candidate> {
 /// Statements that change a field without naming it as the loop does.
 fn field_writes(places: &[String]) -> impl Iterator<Item = String> {
     places.iter().filter_map(|place| place.split_once('.')).flat_map(|(object, field)| {
-        [format!("{object}.disturb()"), format!("other.{field} += 1"), format!("{object}.fini()")]
+        let through_alias = [" += 1", " = 3", " = \"a\""].map(|write| format!("other.{field}{write}"));
+        through_alias.into_iter().chain([format!("{object}.disturb()"), format!("{object}.fini()")])
     })
 }
 

@@ -31,19 +31,25 @@ pub fn write(found: &Counterexample, trial: &mut Trial, rule: &Rule, passes: &Ca
     let run = trial.run(&unnamed(&found.inputs), found.fuel);
     let changes = changed_values(&run);
     let is_changed = |name: &&&str| changes.iter().any(|[line, _]| line.starts_with(&format!("{name} = ")));
-    let shown = trial.scaffold.parameters.iter().filter(is_changed);
-    let prints = Vec::from_iter(shown.map(|name| format!("print(\"{name} = \" + {name})"))).join("; ");
+    let shown = Vec::from_iter(trial.scaffold.parameters.iter().filter(is_changed));
+    let prints = |print: fn(&str) -> String| Vec::from_iter(shown.iter().map(|name| print(name))).join("; ");
+    let values = prints(|name| format!("print(\"{name} = \" + {name})"));
+    let kinds = prints(|name| format!("print(\"{name} is a String: \" + isType({name}, \"String\"))"));
     let code = found.candidate.code();
     // Only a `cleanup` sees the variables after a `return` or a `throw`.
-    let bodies = [format!("{code}\n{prints}"), format!("{{\n{code}\n}} cleanup {{ {prints} }}")];
+    let bodies = [
+        format!("{code}\n{values}"),
+        format!("{{\n{code}\n}} cleanup {{ {values} }}"),
+        format!("{code}\n{kinds}"),
+    ];
     let programs = bodies.map(|body| program(body.trim_end(), found, trial, &changes));
     for program in &programs {
         if let Some([without, with]) = results(program, rule, passes, found.fuel).filter(|[a, b]| a != b) {
             return Witness { program: program.clone(), results: excerpts(&without, &with) };
         }
     }
-    // Printing does not tell `1` from `"1"`, or an array from its copy.
-    let [program, _] = programs;
+    // Printing does not tell `[1]` from `["1"]`, or an array from its copy.
+    let [program, ..] = programs;
     let [without, with] =
         [0, 1].map(|side| changes.iter().map(|lines| format!("leaves {}", lines[side])).collect::<Vec<_>>());
     Witness { program, results: excerpts(&without, &with) }

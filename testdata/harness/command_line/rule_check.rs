@@ -85,6 +85,13 @@ fn a_fault_that_needs_a_long_run_is_found() {
 }
 
 #[test]
+fn holes_are_varied_even_if_the_rewrite_is_only_for_long_runs() {
+    let rule = include_str!("../../rules/unsound/alias-holes.ron")
+        .replace(r#"("$i < $n")"#, r#"("$i == 0 && $n > 100")"#);
+    check_fails(&rule, 600, "changes what a program does");
+}
+
+#[test]
 fn only_commands_that_run_or_build_refuse_a_failing_rule() {
     let sandbox = with_rule(COUNT);
     for command in ["main.hako", "build main.hako -o out"] {
