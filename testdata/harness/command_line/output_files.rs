@@ -25,7 +25,7 @@ fn no_input_is_written_over_by_any_name() {
     sandbox.run("dot main.hako -o soft").fails_with(1, &["it is the input file `lib.txt`"]);
     sandbox.shell("\"$HAKORUNE\" dot main.hako -o /dev/stdout >> lib.txt").fails_with(1, &["input file"]);
     sandbox.run("build main.hako -o other.hako").fails_with(1, &["a source or project file"]);
-    sandbox.run("build other.hako -o hako.toml").fails_with(1, &["a source or project file"]);
+    sandbox.run("build other.hako --no-rules -o hako.toml").fails_with(1, &["a source or project file"]);
     PROJECT.iter().for_each(|&(name, text)| assert_eq!(sandbox.read(name), text));
 }
 
