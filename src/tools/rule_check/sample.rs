@@ -2,7 +2,7 @@
 
 use super::{
     dice::Dice,
-    input::Input,
+    input::{Input, settle},
     slots::{Needs, Usage},
 };
 use crate::{base::symbol::Symbol, ir::op::Literal};
@@ -57,6 +57,19 @@ impl Sampler<'_> {
             let (slot, is_extreme) = (self.dice.below(slots.len()), self.dice.chance(15));
             inputs[slot] =
                 if self.dice.chance(15) { self.misfit(slot) } else { self.value(slot, is_extreme) };
+        }
+        inputs
+    }
+
+    /// The same, with one Integer as the equal Float, which passes every `Holds` that the Integer did.
+    pub fn with_float(&mut self, earlier: &Named) -> Vec<Input> {
+        let mut inputs = settle(&self.carried_over(earlier), self.needs);
+        let integers = inputs.iter().enumerate().filter_map(|(slot, input)| match input {
+            Input::Plain(Literal::Int(value)) => Some((slot, *value)),
+            _ => None,
+        });
+        if let Some((slot, value)) = self.dice.pick_any(&Vec::from_iter(integers)) {
+            inputs[slot] = Input::Plain(Literal::float(value as f64));
         }
         inputs
     }

@@ -175,6 +175,9 @@ impl Search<'_> {
             let earlier = (!is_fresh).then(|| &pool[self.dice.below(pool.len())]);
             let mut sampler = Sampler { needs: &trial.needs, dice: &mut self.dice };
             let inputs = match earlier {
+                Some(earlier) if !inherited.is_empty() && sampler.dice.chance(15) => {
+                    sampler.with_float(earlier)
+                }
                 Some(earlier) => sampler.like(earlier),
                 None => sampler.fresh(),
             };

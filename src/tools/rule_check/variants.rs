@@ -14,11 +14,12 @@ use super::{
 const USUAL_EXPRESSIONS: &[&str] = &[
     "spy.next()", "other", "V", "OLD + V", "V.length()", "(V = V + 1)", "0", "2", "-1", "0.5", "\"a\"", "\"é\"", "\"\"",
     "null", "true", "[]", "other.length()", "other.pop()", "other.get(0)", "other.size", "OLD - 1", "6 / other",
-    "OLD && spy.next()", "OLD || V == 2", "digit_helper(V)",
+    "OLD && spy.next()", "OLD || V == 2", "digit_helper(V)", "OLD - V", "20 - V.length()",
+    "\"\" + V",
 ];
 #[rustfmt::skip]
 const RARE_EXPRESSIONS: &[&str] = &[
-    "V + 1", "V - 1", "OLD - V", "V * 2", "V % 3", "6 / V", "-V", "V + W", "V - W", "V.get(W)", "V.get(0)", "V.pop()",
+    "V + 1", "V - 1", "V * 2", "V % 3", "6 / V", "-V", "V + W", "V - W", "V.get(W)", "V.get(0)", "V.pop()",
     "V.length() - 1", "V.substring(W, W + 1)", "V.substring(1)", "V < W", "V == W", "V != 3", "V % 2 == 0", "!OLD",
     "OLD && V != 2", "spy.next() && OLD", "OLD || spy.next()", "spy.see(V)", "spy.see(OLD)", "OLD + 1", "OLD + \"é\"",
     "(other = OLD)", "(other = other + 1)", "V == 2 ? other : OLD", "[V]", "%{}", "1", "3", "false", "\"ab\"", "1.0",
@@ -48,6 +49,8 @@ const RARE_STATEMENTS: &[&str] = &[
     "{ if V == 2 { continue } } cleanup { print(V) }",
     "{ if V == 1 { throw V } } catch (thrown) { W += 1 }",
 ];
+/// Each stands for `V` throughout a loop, and changes when `W` does.
+const MOVING_VALUES: [&str; 2] = ["V.substring(W)", "(V + W)"];
 const INTEGERS: [i64; 9] = [0, 1, 2, 3, -1, -2, 10, 1000, i64::MAX];
 const CHARACTERS: [&str; 7] = [r#""a""#, r#"" ""#, r#""\\""#, r#""'""#, r#""0""#, r#""\n""#, r#""~""#];
 const OTHER_TEXTS: [&str; 4] = [r#""é""#, r#""""#, r#""ab""#, r#""😀""#];
@@ -60,10 +63,14 @@ const ALIKE: [&[&str]; 5] = [
     &["break", "continue", "return 7"],
 ];
 
-/// The variants of a seed that are always tried. Each changes one hole, or the setting.
+/// The variants of a seed that are always tried. Each changes one hole, one variable or the setting.
 pub fn usual(seed: &Candidate, constants: &[i64]) -> Vec<Candidate> {
     let places = seed.places();
     let mut variants = settings(seed, &places);
+    for (place, other) in places.iter().flat_map(|place| places.iter().map(move |other| (place, other))) {
+        let forms = MOVING_VALUES.iter().filter(|_| place != other);
+        variants.extend(forms.map(|form| substituted(seed, place, &instantiate(form, "", place, other))));
+    }
     for (index, hole) in seed.template.holes.iter().enumerate() {
         let old = &seed.fills[index];
         let over_places = |pool: &[&str]| -> Vec<String> {
@@ -96,6 +103,15 @@ pub fn usual(seed: &Candidate, constants: &[i64]) -> Vec<Candidate> {
         variants.extend(places.iter().map(|place| disturbed.in_setting(Setting::Captured(place.clone()))));
     }
     variants
+}
+
+/// The seed with `code` wherever it had `place`. This reaches the holes that only a guard binds.
+fn substituted(seed: &Candidate, place: &str, code: &str) -> Candidate {
+    let in_fill = |fill: &String| {
+        let uses = tokens::places(fill).into_iter().rev().filter(|range| fill[range.clone()] == *place);
+        uses.fold(fill.clone(), |fill, range| tokens::replaced(&fill, range, code))
+    };
+    Candidate { fills: seed.fills.iter().map(in_fill).collect(), ..seed.clone() }
 }
 
 fn settings(seed: &Candidate, places: &[String]) -> Vec<Candidate> {
