@@ -17,6 +17,10 @@ const OTHER_CHARACTERS: [&str; 10] = ["a", "a", "b", "x", "0", " ", "é", "語",
 /// Those that built-in methods may treat specially.
 const RARE_CHARACTERS: [&str; 12] =
     ["\t", "\r", "\0", "\u{7f}", "\u{a0}", "\u{3000}", "A", "ß", "9", "-", "+", "."];
+/// Texts on which a built-in method is not the sum of its results on each character: case mappings that change
+/// the length or depend on the neighbours, white space beyond ASCII, and numbers that only just parse or do not.
+const AWKWARD_TEXTS: [&str; 8] =
+    ["ßa", "ΑΣ", "İß", "aΣ ﬁ", "\u{a0}a \u{3000}", "-07", "+1.5", "9223372036854775808"];
 const KEYS: [&str; 6] = ["a", "b", "0", "1", "2", "10"];
 
 /// Inputs by the names of their slots, so that they can be carried over to a similar loop.
@@ -91,6 +95,13 @@ impl Sampler<'_> {
             return Input::Same(other);
         }
         match usage {
+            Usage::Number
+                if is_extreme
+                    && self.dice.chance(25)
+                    && let Some(power) = self.power() =>
+            {
+                power
+            }
             Usage::Number if is_extreme => self.extreme(slot),
             Usage::Number => self.integer(slot),
             Usage::Float => Input::Plain(Literal::float(self.dice.pick(&FLOATS))),
@@ -165,6 +176,14 @@ impl Sampler<'_> {
         }
     }
 
+    /// At or beside one of the largest powers of a constant, where a loop that divides by it gains a round.
+    fn power(&mut self) -> Option<Input> {
+        let bases = Vec::from_iter(self.needs.numbers.iter().copied().filter(|&number| number > 1));
+        let base = self.dice.pick_any(&bases)?;
+        let exponent = i64::MAX.ilog(base).saturating_sub(self.dice.below(4) as u32);
+        Some(Input::int(base.pow(exponent).wrapping_add(self.dice.pick(&[-1, -1, 0, 1]))))
+    }
+
     /// At or beside a constant of the loop or of the rule.
     fn constant(&mut self) -> i64 {
         self.dice.pick_any(&self.needs.numbers).unwrap_or(1).wrapping_add(self.dice.pick(&[-1, 0, 0, 1]))
@@ -200,6 +219,9 @@ impl Sampler<'_> {
     fn text(&mut self) -> Input {
         if let Some(whole) = self.dice.pick_any(&self.needs.texts).filter(|_| self.dice.chance(10)) {
             return Input::text(whole);
+        }
+        if self.dice.chance(10) {
+            return Input::text(self.dice.pick(&AWKWARD_TEXTS));
         }
         let count = self.dice.pick(&[0, 1, 1, 1, 2, 2, 3, 4, 5, 6, 8, 12]) + self.past_threshold();
         let (mut text, mut piece) = (String::new(), self.piece());

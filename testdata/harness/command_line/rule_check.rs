@@ -44,6 +44,11 @@ fn a_missing_guard_is_named() {
 }
 
 #[test]
+fn inputs_include_special_case_mappings_and_large_powers() {
+    ["upper-whole", "lower-slice", "digit-count"].into_iter().for_each(|name| is_refused(name, &[]));
+}
+
+#[test]
 fn inputs_are_shared_long_and_taken_from_the_rule() {
     is_refused("alias-rebind", &["print(b)"]);
     is_refused("large-bound", &["example(65, \"\")"]);
