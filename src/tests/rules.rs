@@ -491,6 +491,7 @@ fn each_scan_agrees_with_its_reference_loop() {
         );
         let text = format!(
             r#"Rule(name: "scan", priority: 1, pattern: "{}", fires: ["{}"],
+                when: [Invariant("$n"), Invariant("$s"), Invariant("$set")],
                 assume: [Str("$s"), Str("$set"), Int("$i"), Int("$n")], rewrite: "$i = @scan_{scan}($s, $i, $n, $set)")"#,
             reference.replace('@', "$"),
             reference.replace('@', ""),
