@@ -13,7 +13,7 @@ use crate::{
 
 /// Writes out all buffered output, and gives the exit code or the error to report.
 pub fn finish(engine: &mut impl Engine, outcome: Outcome<Value>) -> Result<u8, Diagnostic> {
-    engine.runtime().heap.release_reserve();
+    super::out_of_memory::release_reserve();
     let result = match outcome {
         Ok(result) if result.as_int().is_some() || result.as_bool().is_some() => Ok(result.bits() as u8),
         Ok(_) => Ok(0),

@@ -1,11 +1,51 @@
-//! The last resort when memory runs out where no error can be returned: a message and exit code 1.
+//! Running out of memory.
+//!
+//! A reserve is given back to the system at its first refusal, so that the operation in progress can finish and
+//! the error be reported with its place. If that is not enough, the process ends with a message and exit code 1.
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     io::Write,
+    ptr::null_mut,
+    sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst},
 };
 
 use super::{StandardStream, streams};
+
+/// Never touched, so it costs only address space.
+static RESERVE: AtomicPtr<u8> = AtomicPtr::new(null_mut());
+const RESERVE_LAYOUT: Layout = Layout::new::<[u8; 16 << 20]>();
+static REFUSALS: AtomicUsize = AtomicUsize::new(0);
+
+pub(super) fn set_reserve_aside() {
+    // SAFETY: the layout is not empty.
+    replace_reserve(unsafe { System.alloc(RESERVE_LAYOUT) });
+}
+
+pub(super) fn release_reserve() {
+    replace_reserve(null_mut());
+}
+
+fn replace_reserve(new: *mut u8) {
+    let old = RESERVE.swap(new, SeqCst);
+    if !old.is_null() {
+        // SAFETY: it was allocated with this layout, and the swap made this its only owner.
+        unsafe { System.dealloc(old, RESERVE_LAYOUT) };
+    }
+}
+
+/// Records that the system refused memory, and makes room for another try.
+#[cold]
+pub(super) fn note_refusal() {
+    REFUSALS.fetch_add(1, SeqCst);
+    release_reserve();
+}
+
+/// A heap is exhausted once this has changed during its life.
+#[inline]
+pub(super) fn refusals() -> usize {
+    REFUSALS.load(SeqCst)
+}
 
 /// The system's allocator, except that a failure is not an abort.
 struct ExitOnFailure;
@@ -14,7 +54,15 @@ struct ExitOnFailure;
 static ALLOCATOR: ExitOnFailure = ExitOnFailure;
 
 #[inline]
-fn checked(allocation: *mut u8) -> *mut u8 {
+fn checked(allocate: impl Fn() -> *mut u8) -> *mut u8 {
+    let allocation = allocate();
+    if allocation.is_null() { retry(&allocate) } else { allocation }
+}
+
+#[cold]
+fn retry(allocate: &dyn Fn() -> *mut u8) -> *mut u8 {
+    note_refusal();
+    let allocation = allocate();
     if allocation.is_null() { exit() } else { allocation }
 }
 
@@ -23,19 +71,19 @@ unsafe impl GlobalAlloc for ExitOnFailure {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        checked(unsafe { System.alloc(layout) })
+        checked(|| unsafe { System.alloc(layout) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        checked(unsafe { System.alloc_zeroed(layout) })
+        checked(|| unsafe { System.alloc_zeroed(layout) })
     }
 
     #[inline]
     unsafe fn realloc(&self, old: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        checked(unsafe { System.realloc(old, layout, size) })
+        checked(|| unsafe { System.realloc(old, layout, size) })
     }
 
     #[inline]

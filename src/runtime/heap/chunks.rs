@@ -11,8 +11,6 @@ use super::{
 use crate::runtime::out_of_memory;
 
 const SMALL_CHUNK: usize = 1 << 20;
-/// Never touched. Giving it back lets the operation in progress finish, and the error be reported.
-const RESERVE: Layout = layout(HUGE_PAGES_FROM);
 
 const fn layout(size: usize) -> Layout {
     match Layout::from_size_align(size, BLOCK_SIZE) {
@@ -21,13 +19,18 @@ const fn layout(size: usize) -> Layout {
     }
 }
 
-#[derive(Default)]
 pub struct Chunks {
     allocations: Vec<(*mut u8, Layout)>,
     /// Address / `BLOCK_SIZE` of every block, which tells a string in a block from any other.
     block_numbers: FxHashSet<usize>,
-    reserve: Option<*mut u8>,
-    is_exhausted: bool,
+    earlier_refusals: usize,
+}
+
+impl Default for Chunks {
+    fn default() -> Self {
+        let earlier_refusals = out_of_memory::refusals();
+        Chunks { allocations: Vec::new(), block_numbers: FxHashSet::default(), earlier_refusals }
+    }
 }
 
 fn allocate(layout: Layout) -> Option<*mut u8> {
@@ -43,21 +46,20 @@ impl Chunks {
 
     #[inline]
     pub fn is_exhausted(&self) -> bool {
-        self.is_exhausted
+        out_of_memory::refusals() != self.earlier_refusals
     }
 
     /// The addresses of some new blocks. Ends the process if even the reserve is used up.
     pub fn add(&mut self) -> impl DoubleEndedIterator<Item = usize> + use<> {
         // A program that stays within one chunk is spared the system call.
-        if self.allocations.len() == 1 && !self.is_exhausted {
-            self.reserve = allocate(RESERVE);
+        if self.allocations.len() == 1 && !self.is_exhausted() {
+            out_of_memory::set_reserve_aside();
         }
         let is_heap_large = self.block_numbers.len() * BLOCK_SIZE >= 4 * HUGE_PAGES_FROM;
         let large = is_heap_large.then(|| self.take(HUGE_PAGES_FROM)).flatten();
         large.inspect(|&(start, size)| prefer_huge_pages(start, size));
         let chunk = large.or_else(|| self.take(SMALL_CHUNK)).or_else(|| {
-            self.is_exhausted = true;
-            self.release_reserve();
+            out_of_memory::note_refusal();
             self.take(SMALL_CHUNK)
         });
         let (start, size) = chunk.unwrap_or_else(|| out_of_memory::exit());
@@ -71,18 +73,10 @@ impl Chunks {
         self.allocations.push((start, layout(size)));
         Some((start, size))
     }
-
-    pub fn release_reserve(&mut self) {
-        if let Some(reserve) = self.reserve.take() {
-            // SAFETY: `add` allocated it with this layout.
-            unsafe { System.dealloc(reserve, RESERVE) };
-        }
-    }
 }
 
 impl Drop for Chunks {
     fn drop(&mut self) {
-        self.release_reserve();
         for &(start, layout) in &self.allocations {
             // SAFETY: `take` allocated it with this layout.
             unsafe { System.dealloc(start, layout) };

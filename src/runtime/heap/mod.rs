@@ -196,11 +196,6 @@ impl Heap {
         block
     }
 
-    /// Leaves memory for reporting an error.
-    pub fn release_reserve(&mut self) {
-        self.chunks.release_reserve();
-    }
-
     /// Whether the system has refused memory, so that the heap is living on its reserve.
     #[inline]
     pub fn is_exhausted(&self) -> bool {
