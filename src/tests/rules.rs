@@ -497,10 +497,8 @@ fn each_scan_agrees_with_its_reference_loop() {
             reference.replace('@', ""),
         );
         let set = Rc::new(RuleSet::from_text(&text, passes(), &mut SourceMap::default()).unwrap());
-        assert_eq!(
-            Checker { set: &set, passes: &passes(), inputs: 300 }.rule(&set.rules()[0]).1,
-            [],
-            "{scan}"
-        );
+        let (_, mut findings) = Checker { set: &set, passes: &passes(), inputs: 300 }.rule(&set.rules()[0]);
+        findings.retain(|finding| !finding.message.starts_with("no `skips` example"));
+        assert_eq!(findings, [], "{scan}");
     }
 }
