@@ -5,6 +5,7 @@
 pub mod eval;
 mod machine;
 mod native;
+pub mod profile;
 pub mod standalone;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ pub mod vm;
 use std::sync::Arc;
 
 pub use machine::{Tiering, run};
+pub use native::start_perf_map;
 
 use crate::{
     base::diagnostic::Diagnostic,

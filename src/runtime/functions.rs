@@ -3,7 +3,7 @@
 use super::{
     Engine, Outcome, Unwind, Value,
     bulk::{self, Operands},
-    errors, methods,
+    counters, errors, methods,
     object::HostKind,
     text::{self, text_of},
 };
@@ -48,6 +48,7 @@ pub(super) fn call(engine: &mut impl Engine, builtin: Builtin, operands: &[Value
             Err(Unwind::error(format!("no arm of this `match` fits {subject}"))
                 .with_help("an arm `_ => …` takes every other value"))
         }
+        Builtin::Count => Ok(counters::count(operands[0])),
         Builtin::PushCopies => fitting(runtime).map(|it| bulk::push_copies(runtime, it)),
         Builtin::PushCounting => fitting(runtime).map(|it| bulk::push_counting(runtime, it)),
         Builtin::PushRange => fitting(runtime).map(|it| bulk::push_range(runtime, it)),

@@ -16,6 +16,7 @@ pub mod arithmetic;
 pub mod array;
 mod bulk;
 mod calls;
+pub mod counters;
 mod errors;
 mod fields;
 mod finish;

@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod inventory;
+mod profile;
 pub mod rule_check;
 mod rule_draft;
 pub mod views;

@@ -13,6 +13,7 @@ pub use self::{
 use super::{
     Ending,
     native::Jit,
+    profile::sampler,
     vm::{Codes, Interpreter},
     with_runtime,
 };
@@ -141,7 +142,11 @@ impl<'a> Machine<'a> {
                 let arguments = std::slice::from_raw_parts(top, self.function(function).parameters.len());
                 return self.call_in_next_segment(function, arguments);
             };
-            let result = self.interpret(frame);
+            let result = if sampler().is_some() {
+                self.interpret_sampled(frame)
+            } else {
+                self.interpret::<false>(frame)
+            };
             (self.top, self.depth_left) = (top, depth_left);
             result
         }

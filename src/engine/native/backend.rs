@@ -1,7 +1,7 @@
 //! Cranelift, set up for this machine.
 
 use cranelift_codegen::{
-    Context,
+    CompiledCode, Context,
     ir::{self, AbiParam, InstBuilder, MemFlagsData, Signature, types::I64},
     isa::CallConv,
     settings::{self, Configurable},
@@ -10,6 +10,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 
+use super::sampled;
 use crate::engine::machine::Machine;
 
 /// The words that a helper takes after the machine's address, at most.
@@ -79,6 +80,11 @@ impl Backend {
         })
     }
 
+    /// What the latest [`Self::define`] made.
+    pub fn latest_code(&self) -> Option<&CompiledCode> {
+        self.context.compiled_code()
+    }
+
     /// Compiles what `build` writes, unless it gives false. It is told how the function can call itself.
     pub fn define(
         &mut self,
@@ -96,6 +102,7 @@ impl Backend {
         }
         builder.seal_all_blocks();
         builder.finalize(self.module.target_config());
+        sampled::optimize_keeping_locations(&mut self.context, self.module.isa());
         let defined = self.module.define_function(id, &mut self.context);
         // Out of memory or of Cranelift's limits, the function stays in bytecode; anything else is our fault.
         debug_assert!(defined.is_ok(), "{defined:?}\n{}", self.context.func);

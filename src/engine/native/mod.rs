@@ -8,15 +8,18 @@ mod backend;
 mod convention;
 mod helpers;
 mod lower;
+mod perf_map;
+mod sampled;
 
 use std::any::Any;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
+pub use self::perf_map::start_perf_map;
 use self::{backend::Backend, convention::Parameters, lower::Start};
 use crate::{
-    engine::machine::Machine,
+    engine::{machine::Machine, profile},
     ir::{cfg::BlockId, declarations::FunctionId, mir::Function, op::ValueId},
     runtime::{Outcome, Unwind, Value},
 };
@@ -135,8 +138,17 @@ fn compile(machine: &mut Machine, id: FunctionId, start: Start) -> Option<usize>
     if machine.jit.refusals.get(&id) == Some(&MOST_REFUSALS) {
         return None;
     }
+    let _compiling = profile::compiling();
     let mut backend = machine.jit.backend.take().or_else(|| Backend::new(machine));
     let address = backend.as_mut().and_then(|backend| lower::function(machine, backend, id, start));
+    if let Some((address, code)) = address.zip(backend.as_ref().and_then(|backend| backend.latest_code())) {
+        sampled::describe(machine.function(id), address, code);
+        perf_map::add(
+            machine.module.declarations.functions[id].name.as_str(),
+            address,
+            code.code_buffer().len(),
+        );
+    }
     machine.jit.backend = backend;
     machine.jit.attempts.insert(key, address);
     *machine.jit.refusals.entry(id).or_default() += u8::from(address.is_none());

@@ -8,7 +8,7 @@ use super::{
     plain_calls::PlainReceivers,
 };
 use crate::{
-    engine::machine::Machine,
+    engine::{machine::Machine, profile::Position},
     ir::{
         declarations::FunctionId,
         library::Method,
@@ -28,7 +28,7 @@ impl<'a> Machine<'a> {
     /// operands are as [`Frame`] needs them, and an instruction that tests no kind was chosen for a proved one.
     #[inline(always)]
     #[expect(unsafe_op_in_unsafe_fn, reason = "nearly every line is unchecked, for the reasons above")]
-    pub unsafe fn interpret(&mut self, start: Frame<'a>) -> Outcome<Value> {
+    pub unsafe fn interpret<const IS_SAMPLED: bool>(&mut self, start: Frame<'a>) -> Outcome<Value> {
         // A local, since an argument that is passed by address cannot move into registers.
         let mut frame = start;
         let floor = self.vm.waiting.len();
@@ -103,6 +103,9 @@ impl<'a> Machine<'a> {
                 };
             }
 
+            if IS_SAMPLED {
+                Position::Bytecode((&raw const *frame.instr()).addr()).publish();
+            }
             match *frame.instr() {
                 Instr::General {} => {}
                 Instr::Move { dst, a } => give!(dst, frame.reg(a)),

@@ -10,6 +10,7 @@ mod instr;
 mod interpret;
 mod plain_calls;
 mod roots;
+mod sampled;
 mod state;
 
 pub use disassemble::disassemble;

@@ -9,9 +9,13 @@ use super::{
     compile::compile,
     frame::{Frame, Waiting},
     roots::LiveRegisters,
+    sampled,
 };
 use crate::{
-    engine::machine::{Machine, Tiering},
+    engine::{
+        machine::{Machine, Tiering},
+        profile,
+    },
     ir::declarations::FunctionId,
     runtime::Value,
 };
@@ -38,8 +42,10 @@ impl<'a> Interpreter<'a> {
 impl<'a> Machine<'a> {
     pub fn code(&self, id: FunctionId) -> &'a Code {
         self.vm.codes[id].get_or_init(|| {
+            let _compiling = profile::compiling();
             let code = compile(self.function(id), self.tiering != Tiering::Vm);
             code.patience.set(self.tiering.patience(code.instrs.len()));
+            sampled::describe(self.function(id), &code);
             Box::new(code)
         })
     }

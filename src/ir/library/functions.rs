@@ -47,6 +47,8 @@ table! {
     Arguments: () -> ArrayOf(STR), [ReadsWorld];
     /// The error of a `match` in which no arm fits `subject`.
     NoMatch: (subject: Any) -> NEVER, [ChangesWorld];
+    /// Adds one to a profile's counter with that index.
+    Count: (counter: Any) -> NULL, [ChangesWorld];
 
     // Only a rule can write a name that starts with `@`. Each of these does the rounds `i` to `n` of a loop, as far as
     // none of them could fail, and gives the index that it reached. The loop itself can then take the rest.

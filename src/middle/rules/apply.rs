@@ -5,7 +5,7 @@
 use super::{
     Rule, RuleEngine,
     engine::write_trace,
-    explain,
+    explain, fallbacks,
     helpers::HelperScope,
     matcher::{self, Match, Scratch, Subject},
     prefilter::Features,
@@ -35,6 +35,7 @@ impl RuleEngine {
         {
             let rules: Vec<&Rule> = set.rules().iter().filter(|rule| rule.rewrites()).collect();
             self.rewrite_with(&rules, function, declarations, facts, &mut |_| {});
+            self.fallbacks.iter_mut().for_each(|counted| fallbacks::count_marked(function, counted));
         }
     }
 
@@ -169,6 +170,9 @@ impl Rewriter<'_> {
                 }
                 let is_fallback = offer.is_fallback || rule.is_shipped();
                 self.offer_each(&mut original, Offer { rules, is_fallback, ..offer }, |_| true);
+                if self.engine.fallbacks.is_some() {
+                    fallbacks::mark(&mut original, span, rule.name());
+                }
                 StepKind::If { condition, then: steps, otherwise: original }
             }
         };

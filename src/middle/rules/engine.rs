@@ -4,7 +4,7 @@ use std::{cell::RefCell, io::Write, rc::Rc};
 
 use rustc_hash::FxHashMap;
 
-use super::{Helpers, Rule, RuleSet};
+use super::{Fallbacks, Helpers, Rule, RuleSet};
 use crate::{base::source::Span, ir::declarations::FunctionId, middle::loops::LoopReport};
 
 /// The rules of one compilation, and what has been decided with them.
@@ -22,6 +22,8 @@ pub struct RuleEngine {
     pub rewrite_limit: Option<usize>,
     /// The helpers of the program at hand. Without them, guards see through no call.
     pub helpers: Rc<Helpers>,
+    /// Set it to have the code count how often assumptions fail.
+    pub fallbacks: Option<Fallbacks>,
     rewrites: usize,
     reports: Vec<LoopReport>,
     report_index: FxHashMap<Span, usize>,
@@ -67,6 +69,7 @@ impl RuleEngine {
             trace,
             rewrite_limit,
             user_rewriters,
+            fallbacks: self.fallbacks.as_ref().map(|_| Fallbacks::default()),
             ..RuleEngine::default()
         }
     }

@@ -18,6 +18,7 @@ mod compile;
 mod engine;
 mod explain;
 mod factor;
+mod fallbacks;
 mod format;
 mod guards;
 mod helpers;
@@ -37,6 +38,7 @@ mod types;
 
 pub use engine::RuleEngine;
 pub use explain::Explanation;
+pub use fallbacks::Fallbacks;
 pub use format::{Guard, Text};
 pub use helpers::Helpers;
 #[cfg(test)]

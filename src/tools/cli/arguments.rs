@@ -14,11 +14,13 @@ use crate::base::{diagnostic::closest, files, source::SourceMap, terminal::Visib
 
 /// Puts a `--` before the program's arguments, if the user did not.
 ///
-/// They start at the first plain word after the file, or right after a file that begins with `#!`.
+/// They start at the first plain word after the file, or right after a file that begins with `#!`. After
+/// `profile`, such a file is like any other, since that command's own options may follow it.
 pub fn separate(command: &Command, mut words: Vec<OsString>) -> Vec<OsString> {
+    let is_profile = next_plain_word(command, &words, 1).is_some_and(|first| words[first] == "profile");
     let start = file_to_run(command, &words).and_then(|file| {
         let next = words.get(file + 1).filter(|&next| next != "--")?;
-        let is_all_the_programs = !is_option(next) || is_script(Path::new(&words[file]));
+        let is_all_the_programs = !is_option(next) || !is_profile && is_script(Path::new(&words[file]));
         if is_all_the_programs { Some(file + 1) } else { next_plain_word(command, &words, file + 1) }
     });
     if let Some(start) = start {
@@ -56,7 +58,7 @@ pub fn explain(mut error: clap::Error, command: &Command, words: &[OsString]) ->
 fn file_to_run(command: &Command, words: &[OsString]) -> Option<usize> {
     let first = next_plain_word(command, words, 1)?;
     match &words[first] {
-        word if word == "run" => next_plain_word(command, words, first + 1),
+        word if word == "run" || word == "profile" => next_plain_word(command, words, first + 1),
         word if word == "help" || command.find_subcommand(word).is_some() => None,
         word => meant_command(command, word).is_none().then_some(first),
     }
@@ -89,7 +91,8 @@ fn is_option(word: &OsStr) -> bool {
 
 /// Whether the next word is this option's value, as after `--backend` or `-O` but not `--backend=vm` or `-O0`.
 fn awaits_value(command: &Command, option: &OsStr) -> bool {
-    command.get_arguments().filter(|known| known.get_action().takes_values()).any(|known| {
+    let of_profile = command.find_subcommand("profile").into_iter().flat_map(Command::get_arguments);
+    command.get_arguments().chain(of_profile).filter(|known| known.get_action().takes_values()).any(|known| {
         known.get_long().is_some_and(|long| *option == *format!("--{long}"))
             || known.get_short().is_some_and(|short| *option == *format!("-{short}"))
     })

@@ -13,6 +13,7 @@ mod opt;
 mod options;
 mod output;
 mod passes;
+mod profile;
 mod projects;
 mod report;
 mod rule_options;
@@ -70,6 +71,11 @@ enum Command {
     /// Write an executable that runs the program without its source or this compiler
     #[command(after_help = "Example:\n  hakorune build count.hako -o count && ./count notes.txt")]
     Build(build::Build),
+    /// Run a program, then report the time of each function and loop
+    #[command(
+        after_help = "Examples:\n  hakorune profile count.hako -- notes.txt\n  hakorune profile count.hako --json -o count.json -- notes.txt"
+    )]
+    Profile(profile::Profile),
     /// Print an IR, or what each pass changed in it
     #[command(
         after_help = "Examples:\n  hakorune dump --stage joinir --function trim text.hako\n  hakorune dump --after place-phis --diff text.hako"
@@ -129,6 +135,7 @@ fn run_command() -> ExitCode {
         Command::Run(run) => run.run(session),
         Command::Check(check) => check.run(session),
         Command::Build(build) => build.run(session),
+        Command::Profile(profile) => profile.run(session),
         Command::Dump(dump) => dump.run(session),
         Command::Dot(dot) => dot.run(session),
         Command::Report(report) => report.run(session),

@@ -21,6 +21,9 @@ pub struct Options {
     /// Move to native code after a few calls or rounds, to test the move
     #[arg(long, global = true, help_heading = "Running")]
     pub tier_stress: bool,
+    /// Name the native functions for Linux's `perf`, in /tmp/perf-PID.map
+    #[arg(long, global = true, help_heading = "Running")]
+    pub perf_map: bool,
 
     /// Optimise the MIR (1) or not (0); loop rules apply either way
     #[arg(short = 'O', global = true, value_name = "LEVEL", default_value_t = 1, help_heading = "Passes")]

@@ -27,10 +27,7 @@ pub enum Output {
 
 /// No file that `sources` has read is ever written over.
 pub fn write(path: &Path, contents: &[u8], output: Output, sources: &SourceMap) -> Outcome<()> {
-    let cannot_write = |error: io::Error| {
-        let message = format!("cannot write `{}`: {error}", Visible(path.display()));
-        Failure::from(Diagnostic::error(Span::NONE, message))
-    };
+    let cannot_write = |error| cannot_write(path, error);
     let old = fs::metadata(path).ok();
     if let Some(old) = &old {
         spare_inputs(old, output, sources).map_err(cannot_write)?;
@@ -47,6 +44,23 @@ pub fn write(path: &Path, contents: &[u8], output: Output, sources: &SourceMap) 
         None => create(&target, contents, output),
     });
     written.map_err(cannot_write)
+}
+
+/// Gives the refusals that [`write`] can be seen to have in store for a document, before a long job makes it.
+pub fn refuse_early(path: &Path, sources: &SourceMap) -> Outcome<()> {
+    let checked = follow_links(path).and_then(|target| match fs::metadata(path) {
+        Ok(old) if old.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(old) if old.is_file() && !names_a_descriptor(&target) => {
+            spare_inputs(&old, Output::Document, sources).and_then(|()| spare_protected(&target, &old))
+        }
+        Ok(_) => Ok(()),
+        Err(_) => temporary_beside(&target, Output::Document).map(drop),
+    });
+    checked.map_err(|error| cannot_write(path, error))
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> Failure {
+    Diagnostic::error(Span::NONE, format!("cannot write `{}`: {error}", Visible(path.display()))).into()
 }
 
 fn spare_inputs(old: &Metadata, output: Output, sources: &SourceMap) -> io::Result<()> {
@@ -87,7 +101,7 @@ fn create(path: &Path, contents: &[u8], output: Output) -> io::Result<()> {
     complete(temporary_beside(path, output)?, path, contents)
 }
 
-fn overwrite(path: &Path, contents: &[u8], output: Output, old: &Metadata) -> io::Result<()> {
+fn spare_protected(path: &Path, old: &Metadata) -> io::Result<()> {
     // The command may not have needed the project file, or this source file, but others do.
     if path.extension().is_some_and(|it| it == "hako")
         || path.ends_with("hako.toml")
@@ -100,6 +114,11 @@ fn overwrite(path: &Path, contents: &[u8], output: Output, old: &Metadata) -> io
     if old.permissions().readonly() || File::options().append(true).open(path).is_err_and(is_denied) {
         return Err(io::Error::other("it is read-only"));
     }
+    Ok(())
+}
+
+fn overwrite(path: &Path, contents: &[u8], output: Output, old: &Metadata) -> io::Result<()> {
+    spare_protected(path, old)?;
     let permissions = platform::permissions_after(old, output);
     match temporary_beside(path, output) {
         Ok(new) if platform::take_place_of(new.as_file(), old) => {

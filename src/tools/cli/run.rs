@@ -7,7 +7,7 @@ use clap::Args;
 use super::{Failure, Outcome, Session, options::Backend, print};
 use crate::{
     base::{diagnostic::Diagnostic, listing::LineNumbers, source::Span},
-    engine::{self, eval},
+    engine::{self, Ending, eval},
     ir::mir,
     pipeline::driver::Roots,
     runtime,
@@ -38,10 +38,18 @@ impl Run {
             session.require_sound_rules()?;
             session.show_warnings();
             let options = runtime_options(&self.args, session.options.gc_stress)?;
-            engine::run(&module, options, session.options.tiering())
+            execute(&module, options, session)?
         };
         Ok(ExitCode::from(ending.exit_code?))
     }
+}
+
+/// Runs the module on the back end that the command line chose.
+pub fn execute(module: &mir::Module, options: runtime::Options, session: &Session) -> Outcome<Ending> {
+    if session.options.perf_map {
+        engine::start_perf_map().map_err(|error| Diagnostic::error(Span::NONE, error.to_string()))?;
+    }
+    Ok(engine::run(module, options, session.options.tiering()))
 }
 
 /// For a program with which the process ends.

@@ -116,7 +116,7 @@ pub fn print_bytes(bytes: &[u8]) -> Outcome<()> {
 }
 
 /// There is nowhere to report that stderr failed.
-fn print_error(text: &str) {
+pub fn print_error(text: &str) {
     _ = StandardStream::Stderr.write_all(text.as_bytes());
 }
 

@@ -11,6 +11,8 @@ mod modules;
 #[cfg(target_os = "linux")]
 mod output_files;
 mod pipelines;
+#[cfg(target_os = "linux")]
+mod profile;
 mod project_rules;
 mod readme;
 mod rule_check;

@@ -20,6 +20,7 @@ use crate::{
             backend::{HELPER_WORDS, signature},
             convention::Parameters,
             helpers::helper,
+            sampled,
         },
     },
     ir::{
@@ -42,6 +43,7 @@ impl Lowering<'_, '_, '_> {
         let convention = if preserves_all { CallConv::PreserveAll } else { self.addresses.convention };
         let known = self.signatures.entry((preserves_all, words.len()));
         let signature = *known.or_insert_with(|| self.b.import_signature(signature(convention, words.len())));
+        sampled::publish_position(self.b);
         self.b.ins().call_indirect(signature, address, words)
     }
 

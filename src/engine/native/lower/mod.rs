@@ -22,6 +22,7 @@ use super::{
     FAILED,
     backend::{Addresses, Backend, signature},
     convention::Parameters,
+    sampled,
 };
 use crate::{
     engine::machine::Machine,
@@ -260,6 +261,7 @@ impl Lowering<'_, '_, '_> {
         }
         for inst in &block.insts {
             self.position += 1;
+            sampled::locate(self.b, self.function, inst.site);
             self.instruction(inst);
             self.note_reference(inst.dest);
             self.is_affordable().then_some(())?;
