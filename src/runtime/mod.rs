@@ -28,6 +28,7 @@ pub mod map;
 mod methods;
 pub mod object;
 mod out_of_memory;
+pub mod processes;
 pub mod stack;
 mod streams;
 pub mod string;

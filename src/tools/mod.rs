@@ -5,4 +5,5 @@ pub mod inventory;
 mod profile;
 pub mod rule_check;
 mod rule_draft;
+mod testing;
 pub mod views;

@@ -11,6 +11,7 @@ use std::{
 };
 
 use super::sampler;
+use crate::runtime::processes::die_with;
 
 /// The watcher hands these on to the program.
 const FORWARDED_SIGNALS: [c_int; 4] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT];
@@ -64,18 +65,15 @@ fn checked(result: c_int) -> io::Result<c_int> {
 /// Gives `None` in the child, at once, and the child's status in the parent.
 pub fn fork_and_wait() -> io::Result<Option<ExitStatus>> {
     let awaited = signal_set(FORWARDED_SIGNALS.into_iter().chain([libc::SIGCHLD]));
-    let mask = change_mask(libc::SIG_BLOCK, awaited);
+    let (mask, parent) = (change_mask(libc::SIG_BLOCK, awaited), rustix::process::getpid());
     // SAFETY: no code is installed, and the two processes share only atomic counters. SIGCHLD may have been
     // inherited as ignored, which would lose the child's status.
-    let (parent, child) = unsafe {
+    let child = unsafe {
         libc::signal(libc::SIGCHLD, libc::SIG_DFL);
-        (libc::getpid(), checked(libc::fork()))
+        checked(libc::fork())
     };
     let status = match child {
-        Ok(0) => {
-            die_with(parent);
-            Ok(None)
-        }
+        Ok(0) => die_with(parent).map(|()| None),
         _ => child.and_then(|child| wait_for(child, awaited)).map(Some),
     };
     if matches!(status, Ok(Some(status)) if status.signal().is_some()) {
@@ -86,16 +84,6 @@ pub fn fork_and_wait() -> io::Result<Option<ExitStatus>> {
         change_mask(libc::SIG_SETMASK, mask);
     }
     status
-}
-
-fn die_with(parent: libc::pid_t) {
-    // SAFETY: these calls take no pointers.
-    unsafe {
-        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
-        if libc::getppid() != parent {
-            libc::raise(libc::SIGKILL);
-        }
-    }
 }
 
 fn wait_for(child: libc::pid_t, awaited: libc::sigset_t) -> io::Result<ExitStatus> {

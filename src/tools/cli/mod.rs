@@ -21,6 +21,7 @@ mod rules;
 mod run;
 mod session;
 mod subject;
+mod test;
 
 use std::process::ExitCode;
 
@@ -46,6 +47,7 @@ use crate::{
     version,
     arg_required_else_help = true,
     subcommand_negates_reqs = true,
+    args_override_self = true,
     override_usage = "hakorune [OPTIONS] <FILE> [--] [ARGS]...\n       hakorune [OPTIONS] <COMMAND>",
     after_help = "Examples:\n  hakorune hello.hako\n  hakorune count.hako notes.txt\n  hakorune --dump-mir trim.hako"
 )]
@@ -71,6 +73,11 @@ enum Command {
     /// Write an executable that runs the program without its source or this compiler
     #[command(after_help = "Example:\n  hakorune build count.hako -o count && ./count notes.txt")]
     Build(build::Build),
+    /// Check programs against their expected output and their snapshots
+    #[command(
+        after_help = "A case is NAME.hako with NAME.stdout (and NAME.exit, .stderr, .args, .stdin), or with NAME.snap,\nwhich holds the output of the command in its folder's `command` file.\n\nExamples:\n  hakorune test\n  hakorune test tests --filter lexer --all-engines\n  hakorune test tests --update"
+    )]
+    Test(test::Test),
     /// Run a program, then report the time of each function and loop
     #[command(
         after_help = "Examples:\n  hakorune profile count.hako -- notes.txt\n  hakorune profile count.hako --json -o count.json -- notes.txt"
@@ -135,6 +142,7 @@ fn run_command() -> ExitCode {
         Command::Run(run) => run.run(session),
         Command::Check(check) => check.run(session),
         Command::Build(build) => build.run(session),
+        Command::Test(test) => test.run(session),
         Command::Profile(profile) => profile.run(session),
         Command::Dump(dump) => dump.run(session),
         Command::Dot(dot) => dot.run(session),

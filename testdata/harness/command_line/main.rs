@@ -24,6 +24,7 @@ mod small_address_space;
 mod standalone;
 #[cfg(unix)]
 mod terminal;
+mod test_command;
 mod views;
 mod warnings;
 

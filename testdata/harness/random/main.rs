@@ -2,8 +2,8 @@
 //!
 //! `PROGRAMS` sets how many, and `SEED` which.
 
-#[path = "../configurations.rs"]
-mod configurations;
+#[path = "../binary.rs"]
+mod binary;
 mod expressions;
 mod generator;
 mod loops;
@@ -18,7 +18,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use configurations::{Behaviour, CONFIGURATIONS, REFERENCE, disagreement, hakorune, observe, observe_within};
+use binary::{
+    TIME_LIMIT,
+    configurations::{REFERENCE, STRESS},
+    difference::diff,
+    hakorune,
+    process::{Behaviour, observe},
+};
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 use shrink::{Programs, Source};
 
@@ -44,11 +50,7 @@ fn runner(cases: u32, seed: u32) -> TestRunner {
 fn run(folder: &Path, configuration: &str, limit: Option<Duration>) -> Behaviour {
     let mut command = hakorune(configuration);
     command.current_dir(folder).arg("random.hako");
-    let behaviour = match limit {
-        Some(limit) => observe_within(limit, &mut command),
-        None => observe(&mut command),
-    };
-    behaviour.expect("the binary runs")
+    observe(&mut command, limit.unwrap_or(TIME_LIMIT)).expect("the binary runs")
 }
 
 #[test]
@@ -65,7 +67,7 @@ fn every_configuration_agrees_with_the_evaluator() {
         let reference = run(folder.path(), REFERENCE, None);
         // Shrinking a program that was miscompiled into an endless one waits for many such runs.
         let limit = culprit.get().map(|_| Duration::from_secs(1) + start.elapsed() * 20);
-        let (always, others) = CONFIGURATIONS.split_at(ALWAYS_RUN);
+        let (always, others) = STRESS.split_at(ALWAYS_RUN);
         let mut configurations = [always, &[others[count.get() % others.len()]]].concat();
         if let Some(culprit) = culprit.get() {
             configurations = vec![culprit];
@@ -78,9 +80,9 @@ fn every_configuration_agrees_with_the_evaluator() {
             completed.set(completed.get() + usize::from(reference.stdout.ends_with("\nend\n")));
         }
         for configuration in configurations {
-            if let Some(difference) =
-                disagreement(&reference, configuration, &run(folder.path(), configuration, limit))
-            {
+            let actual = run(folder.path(), configuration, limit);
+            if actual != reference {
+                let difference = diff(REFERENCE, &reference.to_string(), configuration, &actual.to_string());
                 if culprit.replace(Some(configuration)).is_none() {
                     println!("program {} disagrees with `{configuration}`; shrinking it", count.get());
                 }
@@ -108,7 +110,8 @@ fn a_few_hundred_programs_reach_every_rule() {
         Ok(())
     };
     runner(300, 0).run(&Programs, save).unwrap();
-    let output = |arguments| observe(hakorune(arguments).current_dir(folder.path())).unwrap().stdout;
+    let output =
+        |arguments| observe(hakorune(arguments).current_dir(folder.path()), TIME_LIMIT).unwrap().stdout;
     let loops: Vec<serde_json::Value> = serde_json::from_str(&output("loops --json .")).unwrap();
     let rules = output("rules list");
     let is_reached = |listed: &&str| {

@@ -1,0 +1,239 @@
+//! `hakorune test [PATH…]`
+
+use std::{
+    ffi::OsString,
+    io,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
+
+use clap::{Args, CommandFactory, Parser, ValueHint, parser::ValueSource};
+
+use super::{
+    Cli, Command, Failure, Outcome, Session,
+    output::{self, Output},
+    print,
+};
+use crate::{
+    base::{
+        diagnostic::{Diagnostic, Format, render},
+        source::Span,
+        terminal::Visible,
+    },
+    front::modules::project_rules::{project_file_of, rule_folders},
+    ir::declarations::OrderedMap,
+    tools::testing::{Case, Coverage, Progress, Runner, Tally, Verdict, discover::Found, in_parallel},
+};
+
+#[derive(Args)]
+pub struct Test {
+    /// Cases, and folders to search for them
+    #[arg(value_name = "PATH", default_value = "testdata")]
+    paths: Vec<PathBuf>,
+    /// Take only the cases whose path contains this text
+    #[arg(short, long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Write the snapshots that are missing or differ; expected output is never written
+    #[arg(long)]
+    update: bool,
+    /// Run each program on every back end, with and without rules
+    #[arg(long)]
+    all_engines: bool,
+    /// As --all-engines, but also with the verifiers, -O0, --tier-stress and --gc-stress
+    #[arg(long)]
+    stress: bool,
+    /// How long each run of a case may take
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    timeout: Duration,
+    /// How many cases run at once [default: the number of processors]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let limit = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    limit.filter(|limit| !limit.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+impl Test {
+    pub fn run(self, session: &mut Session) -> Outcome {
+        let runner = self
+            .runner()
+            .map_err(|error| Diagnostic::error(Span::NONE, format!("cannot start the tests: {error}")))?;
+        let mut found = self.find()?;
+        let rule_folders = users_rules(&mut found, session);
+        let (mut tally, progress) = (Tally::default(), Progress::new());
+        (tally.others, tally.rule_folders) = (found.others.len(), rule_folders.len());
+        for (path, fault) in found.faults {
+            print(&tally.failure(&path, &[fault]))?;
+        }
+
+        // The rules go first, so that the cases find their verdicts remembered.
+        let threads = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        progress.show("checking the rules");
+        let check_rules = |it: &RuleFolder| runner.check_rules(&it.real_path, &it.used_in);
+        in_parallel(&rule_folders, threads, check_rules, |_, results| {
+            let mut failures = results.into_iter().filter_map(|(rules, result)| Some((rules, result.err()?)));
+            failures.try_for_each(|(rules, fault)| {
+                progress.clear();
+                print(&tally.failure(&rules.path, &[fault]))
+            })
+        })?;
+
+        let total = found.cases.len();
+        progress.show(&format!("0/{total} cases"));
+        in_parallel(
+            &found.cases,
+            threads,
+            |case| case.check(&runner),
+            |finished, verdicts| {
+                progress.clear();
+                verdicts
+                    .into_iter()
+                    .try_for_each(|(case, verdict)| conclude(case, verdict, &mut tally, session))?;
+                progress.show(&format!("{finished}/{total} cases, {} failed", tally.failed));
+                Outcome::Ok(())
+            },
+        )?;
+        progress.clear();
+        print(&tally.summary())?;
+        Ok(if tally.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+
+    fn find(&self) -> Result<Found, Diagnostic> {
+        let mut found = Found::default();
+        self.paths.iter().for_each(|path| found.add(path));
+        let Some(filter) = &self.filter else { return Ok(found) };
+        let is_wanted = |path: &Path| path.to_string_lossy().contains(filter);
+        found.cases.retain(|case| is_wanted(&case.file));
+        found.others.retain(|file| is_wanted(file));
+        // What could not be searched may hold a case that is wanted.
+        found.faults.retain(|(path, _)| is_wanted(path) || !path.is_file());
+        if found.cases.is_empty() && found.faults.is_empty() {
+            return Err(Diagnostic::error(
+                Span::NONE,
+                format!("no case matches the filter `{}`", Visible(filter)),
+            ));
+        }
+        Ok(found)
+    }
+
+    fn runner(&self) -> io::Result<Runner> {
+        let coverage = match self {
+            Test { stress: true, .. } => Coverage::Stress,
+            Test { all_engines: true, .. } => Coverage::AllEngines,
+            _ => Coverage::OneRun,
+        };
+        Ok(Runner {
+            binary: std::env::current_exe()?,
+            options: [given_options("Running")?, given_options("Passes")?].concat(),
+            rule_options: given_options("Loop rules")?,
+            coverage,
+            updates_snapshots: self.update,
+            time_limit: self.timeout,
+            check_command,
+        })
+    }
+}
+
+/// This process's options under a heading of the help, for a process in another folder.
+fn given_options(heading: &str) -> io::Result<Vec<OsString>> {
+    let (command, mut words) = (Cli::command(), Vec::new());
+    let matches = command.clone().get_matches();
+    for option in command.get_arguments().filter(|option| option.get_help_heading() == Some(heading)) {
+        let id = option.get_id().as_str();
+        let name = option
+            .get_long()
+            .map(|long| format!("--{long}"))
+            .or(option.get_short().map(|it| format!("-{it}")));
+        let Some(name) = name.filter(|_| matches.value_source(id) == Some(ValueSource::CommandLine)) else {
+            continue;
+        };
+        for value in matches.get_raw(id).into_iter().flatten() {
+            words.push(name.clone().into());
+            match option.get_value_hint() {
+                _ if !option.get_action().takes_values() => {}
+                ValueHint::AnyPath => words.push(std::path::absolute(value)?.into()),
+                _ => words.push(value.to_owned()),
+            }
+        }
+    }
+    Ok(words)
+}
+
+fn check_command(words: &[OsString]) -> Result<bool, String> {
+    let first_line = |error: clap::Error| match error.use_stderr() {
+        true => error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned(),
+        false => "it only asks for help or the version".to_owned(),
+    };
+    let program = OsString::from("hakorune");
+    let Cli { command, .. } = Cli::try_parse_from([&program].into_iter().chain(words)).map_err(|error| {
+        let first = words[0].to_string_lossy();
+        let is_known = first.starts_with('-') || Cli::command().find_subcommand(&*first).is_some();
+        if is_known { first_line(error) } else { format!("`{first}` is not a command of hakorune") }
+    })?;
+    match command {
+        Some(Command::Test(_)) => Err("`test` would run itself without end".to_owned()),
+        command => Ok(matches!(command, None | Some(Command::Run(_) | Command::Profile(_)))),
+    }
+}
+
+struct RuleFolder {
+    path: PathBuf,
+    real_path: PathBuf,
+    /// A folder of the project whose rules they are, or stand beside.
+    used_in: PathBuf,
+}
+
+/// The folders that `--rules` and the cases' projects name. A broken project file is added to the faults.
+fn users_rules(found: &mut Found, session: &mut Session) -> Vec<RuleFolder> {
+    let (compiler, options) = (&mut session.compiler, &session.options.rules);
+    let mut folders =
+        Vec::from_iter(options.selection().directories.into_iter().map(|it| (it, PathBuf::from("."))));
+    let cases = found.cases.iter().filter(|_| !options.no_rules);
+    let projects: OrderedMap<_, _> =
+        cases.filter_map(|case| Some((project_file_of(Some(&case.file), &compiler.sources)?, ()))).collect();
+    for project in projects.into_keys() {
+        let root = Path::new(".").join(project.with_file_name(""));
+        match rule_folders(&project, &mut compiler.sources, &mut compiler.warnings) {
+            Ok(listed) => folders.extend(listed.into_iter().map(|(folder, _)| (folder, root.clone()))),
+            Err(error) => found.faults.push((project, render(&[error], &compiler.sources, Format::Human))),
+        }
+    }
+    let located = |(path, used_in): (PathBuf, PathBuf)| {
+        let real_path = path.canonicalize().or(std::path::absolute(&path)).unwrap_or(path.clone());
+        RuleFolder { path, real_path, used_in }
+    };
+    folders.into_iter().map(located).collect()
+}
+
+/// Writes the case's new snapshot, if it has one, and counts and reports the case.
+fn conclude(case: &Case, mut verdict: Verdict, tally: &mut Tally, session: &Session) -> Outcome<()> {
+    let path = case.snapshot_file();
+    match verdict.new_snapshot {
+        None => {}
+        // It could lead to expected output, or out of the folder.
+        Some(_) if path.is_symlink() => {
+            verdict.faults.push("the snapshot is a link, so it is not written".into())
+        }
+        Some(text) => {
+            match output::write(&path, text.as_bytes(), Output::Document, &session.compiler.sources) {
+                Ok(()) => {
+                    tally.updated += 1;
+                    print(&format!("updated {}\n", Visible(path.display())))?;
+                }
+                Err(Failure::Errors(errors)) => {
+                    verdict.faults.extend(errors.into_iter().map(|error| error.message))
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+    }
+    if verdict.faults.is_empty() {
+        tally.passed += 1;
+        return Ok(());
+    }
+    print(&tally.failure(&case.file, &verdict.faults))
+}
