@@ -17,7 +17,7 @@ use std::{
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-pub use self::lost::LostImport;
+pub use self::{lost::LostImport, project::PROJECT_FILE};
 use self::{
     paths::{identity, real_directory_of},
     project::Project,

@@ -72,7 +72,7 @@ impl Session {
         Ok(selection)
     }
 
-    fn load_rules(&mut self, selection: &Selection) -> Outcome<Rc<RuleSet>> {
+    pub fn load_rules(&mut self, selection: &Selection) -> Outcome<Rc<RuleSet>> {
         let passes = self.compiler.pipeline.canonical_passes();
         Ok(Rc::new(RuleSet::load(selection, passes, &mut self.compiler.sources)?))
     }

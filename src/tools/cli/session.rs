@@ -78,6 +78,20 @@ impl Session {
 }
 
 impl Failure {
+    /// For a report that goes on after it. It has no colour.
+    pub fn text(&self, sources: &SourceMap) -> String {
+        let errors = match self {
+            Failure::Errors(errors) => errors,
+            Failure::Usage(error) => std::slice::from_ref(error),
+            Failure::StdoutClosed => &[],
+        };
+        let line = |error: &Diagnostic| match sources.locate(error.span) {
+            Some(at) => format!("{at}: {}\n", error.message),
+            None => format!("{}\n", error.message),
+        };
+        errors.iter().map(line).collect()
+    }
+
     pub fn report(self, sources: &SourceMap, format: Format) -> ExitCode {
         let (errors, code) = match self {
             Failure::Errors(errors) => (errors, 1),

@@ -10,19 +10,16 @@ use std::{
 };
 
 use clap::{Args, CommandFactory, Parser, ValueHint, parser::ValueSource};
+use rustc_hash::FxHashSet;
 
 use super::{
-    Cli, Command, Failure, Outcome, Session,
+    Cli, Command, Outcome, Session,
     output::{self, Output},
     print,
 };
 use crate::{
-    base::{
-        diagnostic::{Diagnostic, Format, render},
-        source::Span,
-        terminal::Visible,
-    },
-    front::modules::project_rules::{project_file_of, rule_folders},
+    base::{diagnostic::Diagnostic, source::Span, terminal::Visible},
+    front::modules::project_rules::project_file_of,
     ir::declarations::OrderedMap,
     tools::testing::{Case, Coverage, Progress, Runner, Tally, Verdict, discover::Found, in_parallel},
 };
@@ -73,7 +70,7 @@ impl Test {
         // The rules go first, so that the cases find their verdicts remembered.
         let threads = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         progress.show("checking the rules");
-        let check_rules = |it: &RuleFolder| runner.check_rules(&it.real_path, &it.used_in);
+        let check_rules = |it: &RuleFolder| runner.check_rules(&it.path, &it.case);
         in_parallel(&rule_folders, threads, check_rules, |_, results| {
             let mut failures = results.into_iter().filter_map(|(rules, result)| Some((rules, result.err()?)));
             failures.try_for_each(|(rules, fault)| {
@@ -182,31 +179,34 @@ fn check_command(words: &[OsString]) -> Result<bool, String> {
 
 struct RuleFolder {
     path: PathBuf,
-    real_path: PathBuf,
-    /// A folder of the project whose rules they are, or stand beside.
-    used_in: PathBuf,
+    /// A case for which these rules are in force.
+    case: PathBuf,
 }
 
-/// The folders that `--rules` and the cases' projects name. A broken project file is added to the faults.
+/// The folders from which the cases get rules, by their projects or `--rules`. Rules that do not load are a fault.
 fn users_rules(found: &mut Found, session: &mut Session) -> Vec<RuleFolder> {
-    let (compiler, options) = (&mut session.compiler, &session.options.rules);
-    let mut folders =
-        Vec::from_iter(options.selection().directories.into_iter().map(|it| (it, PathBuf::from("."))));
-    let cases = found.cases.iter().filter(|_| !options.no_rules);
-    let projects: OrderedMap<_, _> =
-        cases.filter_map(|case| Some((project_file_of(Some(&case.file), &compiler.sources)?, ()))).collect();
-    for project in projects.into_keys() {
-        let root = Path::new(".").join(project.with_file_name(""));
-        match rule_folders(&project, &mut compiler.sources, &mut compiler.warnings) {
-            Ok(listed) => folders.extend(listed.into_iter().map(|(folder, _)| (folder, root.clone()))),
-            Err(error) => found.faults.push((project, render(&[error], &compiler.sources, Format::Human))),
+    let (mut projects, mut folders) = (FxHashSet::default(), OrderedMap::default());
+    for Case { file, .. } in &found.cases {
+        let project = project_file_of(Some(file), &session.compiler.sources);
+        if !projects.insert(project.clone()) {
+            continue;
+        }
+        let loaded = session.selection(Some(file)).and_then(|it| Ok((session.load_rules(&it)?, it)));
+        let (set, selection) = match loaded {
+            Ok(loaded) => loaded,
+            Err(failure) => {
+                let path = project.unwrap_or("--rules".into());
+                found.faults.push((path, failure.text(&session.compiler.sources)));
+                continue;
+            }
+        };
+        for path in selection.project.into_iter().map(|(path, _)| path).chain(selection.directories) {
+            if set.rules().iter().any(|rule| rule.is_from(&path)) {
+                folders.entry(path.clone()).or_insert(RuleFolder { path, case: file.clone() });
+            }
         }
     }
-    let located = |(path, used_in): (PathBuf, PathBuf)| {
-        let real_path = path.canonicalize().or(std::path::absolute(&path)).unwrap_or(path.clone());
-        RuleFolder { path, real_path, used_in }
-    };
-    folders.into_iter().map(located).collect()
+    folders.into_values().collect()
 }
 
 /// Writes the case's new snapshot, if it has one, and counts and reports the case.
@@ -224,10 +224,7 @@ fn conclude(case: &Case, mut verdict: Verdict, tally: &mut Tally, session: &Sess
                     tally.updated += 1;
                     print(&format!("updated {}\n", Visible(path.display())))?;
                 }
-                Err(Failure::Errors(errors)) => {
-                    verdict.faults.extend(errors.into_iter().map(|error| error.message))
-                }
-                Err(failure) => return Err(failure),
+                Err(failure) => verdict.faults.push(failure.text(&session.compiler.sources)),
             }
         }
     }

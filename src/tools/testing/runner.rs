@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    Case, Fault,
+    Case, Fault, cannot_read,
     difference::excerpt,
     expectations::{self, stderr_of},
     folder_of,
@@ -66,9 +66,10 @@ impl Runner {
         finish(command.env("SCRATCH", scratch.path()), self.time_limit)
     }
 
-    /// `rules` is absolute. The rules of the project round `folder` are in force beside them.
-    pub fn check_rules(&self, rules: &Path, folder: &Path) -> Result<(), Fault> {
-        let mut command = self.command_in(folder, true);
+    /// Checks a folder of rules, beside the others that are in force for the case in `file`.
+    pub fn check_rules(&self, rules: &Path, file: &Path) -> Result<(), Fault> {
+        let rules = rules.canonicalize().map_err(|error| cannot_read(rules, error))?;
+        let mut command = self.command_in(folder_of(file), true);
         command.args(["rules", "check", "--"]).arg(rules);
         let checked = finish(&mut command, self.time_limit.saturating_mul(RUNS_PER_RULE_CHECK))?;
         if checked.ending == Ending::Exited(0) {

@@ -12,6 +12,7 @@ use super::{
     runner::Invocation,
     shown,
 };
+use crate::front::modules::PROJECT_FILE;
 
 /// A snapshot shows the whole of each function that changed.
 const DIFF: &str = "--diff --context 1000";
@@ -48,7 +49,7 @@ impl Subject {
 
 /// If snapshots are being updated and this one is missing or stale, gives its new text.
 pub fn check(case: &Case, subject: &Subject, runner: &Runner) -> Result<Option<String>, Fault> {
-    let (actual, path) = (take(case, subject, runner)?, case.snapshot_file());
+    let (actual, path) = (portable(take(case, subject, runner)?, case), case.snapshot_file());
     let fault = match case.companion("snap") {
         None => format!("the snapshot `{}` is missing; `hakorune test --update` writes it", shown(&path)),
         Some(_) => match expectations::difference_from(&path, &actual)? {
@@ -59,6 +60,17 @@ pub fn check(case: &Case, subject: &Subject, runner: &Runner) -> Result<Option<S
         },
     };
     if runner.updates_snapshots { Ok(Some(actual)) } else { Err(fault) }
+}
+
+/// A message names a project's rule file by its absolute path, which would tie the snapshot to one checkout.
+fn portable(text: String, case: &Case) -> String {
+    let folder = folder_of(&case.file).canonicalize().unwrap_or_default();
+    match folder.ancestors().enumerate().find(|(_, root)| root.join(PROJECT_FILE).is_file()) {
+        Some((depth, root)) if root.parent().is_some() => {
+            text.replace(&format!("{}/", root.display()), &"../".repeat(depth))
+        }
+        _ => text,
+    }
 }
 
 fn take(case: &Case, subject: &Subject, runner: &Runner) -> Result<String, Fault> {

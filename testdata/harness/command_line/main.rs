@@ -25,6 +25,8 @@ mod standalone;
 #[cfg(unix)]
 mod terminal;
 mod test_command;
+#[cfg(target_os = "linux")]
+mod tutorial;
 mod views;
 mod warnings;
 

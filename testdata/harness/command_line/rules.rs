@@ -1,4 +1,4 @@
-//! The `loops` and `rules` commands, the rule options, rule files, and the tutorial.
+//! The `loops` and `rules` commands, the rule options and rule files.
 
 use std::{fs, path::Path};
 
@@ -77,32 +77,6 @@ fn patterns_of_other_kinds_need_no_rust() {
     let report =
         copied("testdata/rules/unrelated/patterns.ron").run("rules check mine --inputs 100").success();
     assert_has(&report, &["checked: 3, failed: 0"]);
-}
-
-/// Whether `text` is `expected`, with any text for each `…`.
-fn fits(text: &str, expected: &str) -> bool {
-    let Some((head, tail)) = expected.split_once('…') else { return text == expected };
-    text.strip_prefix(head).is_some_and(|rest| rest.char_indices().any(|(at, _)| fits(&rest[at..], tail)))
-}
-
-#[test]
-fn the_tutorial_works_as_written() {
-    let (sandbox, mut commands) = (Sandbox::with(&[]), 0);
-    for block in include_str!("../../../docs/add-a-loop-pattern.md").split("```").skip(1).step_by(2) {
-        let (kind, text) = block.split_once('\n').unwrap();
-        if let Some((_, name)) = kind.split_once(" file=") {
-            write(&sandbox, name, text);
-            continue;
-        }
-        for example in text.split("$ hakorune ").skip(1) {
-            let (arguments, expected) = example.split_once('\n').unwrap();
-            let Finished { stdout, stderr, .. } = sandbox.run(arguments);
-            let output = stdout + &stderr;
-            assert!(fits(&output, expected), "hakorune {arguments} printed:\n{output}");
-            commands += 1;
-        }
-    }
-    assert!(commands >= 5);
 }
 
 #[test]

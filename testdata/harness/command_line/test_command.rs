@@ -191,6 +191,23 @@ fn the_projects_rules_apply_and_are_checked_even_if_no_case_uses_them() {
 }
 
 #[test]
+fn a_snapshot_holds_warnings_and_no_path_of_its_checkout() {
+    let lint = r#"Rule(name: "slow", priority: 0, warn: "counts", pattern: "loop($i < $_) { $i = $i + 1 }",
+  fires: ["loop(i < n) { i += 1 }"])"#;
+    let sandbox =
+        Sandbox::with(&[PROJECT, ("mine/a.ron", lint), ("t/command", "check"), ("t/a.hako", COUNTING)]);
+    sandbox.run("test t --update").success();
+    assert_has(&sandbox.read("t/a.snap"), &["warning: counts [slow]", "is at ../mine/a.ron:1"]);
+    assert_eq!(sandbox.run("test t --update --disable-rule slow").code, 0);
+
+    fs::write(sandbox.0.path().join("mine/a.ron"), "Rule(").unwrap();
+    assert_has(
+        sandbox.run("test t").has_failures(&["hako.toml", "t/a.hako"], "0 passed"),
+        &["mine/a.ron:1:"],
+    );
+}
+
+#[test]
 fn engines_that_disagree_fail_the_case() {
     // Each run has another scratch folder.
     let sandbox = Sandbox::with(&[("a.hako", "console.error(env.get('SCRATCH'))"), ("a.stdout", "")]);
