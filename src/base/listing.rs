@@ -27,8 +27,8 @@ pub struct Line {
     /// Each token's class and the offset in `text` at which it ends.
     tokens: Vec<(Class, usize)>,
     pub span: Span,
-    /// Shown after the source line's number.
-    pub origin: String,
+    /// The number of the inlined call that brought the line into its function.
+    pub inlined: Option<u32>,
 }
 
 impl Line {
@@ -110,7 +110,8 @@ pub fn render(lines: &[Line], numbers: LineNumbers) -> String {
         out.push_str(&line.text);
         if let Some(number) = numbers.of(line.span) {
             let gap = NOTE_COLUMN.saturating_sub(indent + line.text.chars().count()).max(2);
-            out.push_str(&format!("{:gap$}; line {number}{}", "", line.origin));
+            out.push_str(&format!("{:gap$}; line {number}", ""));
+            out.extend(line.inlined.map(|call| format!(" in i{call}")));
         }
         out.push('\n');
     }

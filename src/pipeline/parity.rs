@@ -226,7 +226,7 @@ impl Graph<'_> {
         let mut names: FxHashMap<Symbol, usize> = FxHashMap::default();
         contract.carriers.iter().for_each(|carrier| *names.entry(carrier.name).or_default() += 1);
         for phi in &self.function.blocks[header].phis {
-            let Some(name) = self.function.values[phi.dest].name else { continue };
+            let Some(name) = self.function.values[phi.dest].name.map(|name| name.spelling) else { continue };
             if !names.contains_key(&name) {
                 return Err(format!("the header has a PHI for `{name}`, which is no carrier"));
             }

@@ -176,7 +176,7 @@ fn a_loop_has_a_contract_roles_and_a_boundary() {
             }
         }
         ("describe-boundaries", Ir::JoinIr(function)) => {
-            let name = |value: ValueId| function.names[value].unwrap();
+            let name = |value: ValueId| function.names[value].unwrap().spelling;
             let joinir::Loop { step, exit, boundary, .. } = &function.loops[0];
             let parameters = [*step, exit.unwrap()].map(|id| &function.joins[id].parameters);
             seen.extend(

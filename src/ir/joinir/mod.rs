@@ -12,10 +12,10 @@ pub use verify::verify;
 use index_vec::{IndexVec, index_vec};
 
 use crate::{
-    base::{index::index_type, source::Span, symbol::Symbol},
+    base::{index::index_type, source::Span},
     ir::{
         declarations::FunctionId,
-        op::{Inst, Operand, Operands, ValueId},
+        op::{Inst, Operand, Operands, ValueId, VariableName},
     },
 };
 
@@ -35,7 +35,7 @@ pub struct Function {
     /// Outer loops come first. A loop's join functions are consecutive, starting with its `loop_step`.
     pub loops: Vec<Loop>,
     /// By [`ValueId`]: the source variable that first held it.
-    pub names: IndexVec<ValueId, Option<Symbol>>,
+    pub names: IndexVec<ValueId, Option<VariableName>>,
 }
 
 #[derive(Clone, Debug)]

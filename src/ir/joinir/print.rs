@@ -24,7 +24,7 @@ pub fn lines(function: &Function, names: &Names) -> Vec<Line> {
 /// For each join function its head, and then its body.
 pub fn joins(function: &Function, names: &Names) -> Vec<Vec<Line>> {
     let use_counts = function.use_counts();
-    let describe = |value: ValueId| (function.names[value], Type::ANY);
+    let describe = |value: ValueId| (function.names[value].map(|name| name.spelling), Type::ANY);
     let printer =
         Printer { function, values: InstPrinter { names, describe: &describe, use_counts: &use_counts } };
     let mut loops = function.loops.iter().peekable();

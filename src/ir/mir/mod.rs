@@ -25,12 +25,12 @@ pub use verify::{Violation, verify};
 pub use verify_types::verify_calls;
 
 use crate::{
-    base::{source::Span, symbol::Symbol},
+    base::source::Span,
     ir::{
         cfg::{BlockId, Cfg},
         declarations::{Declarations, FunctionId},
         effects::Effects,
-        op::{InlinedId, Inst, Operand, Site, ValueId},
+        op::{InlinedId, Inst, Operand, Site, ValueId, VariableName},
         types::Type,
     },
 };
@@ -60,7 +60,7 @@ pub struct Function {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ValueInfo {
     /// The source variable that first held it.
-    pub name: Option<Symbol>,
+    pub name: Option<VariableName>,
     /// Covers all that the value can be. Back ends trust it, so every pass must keep it true.
     pub ty: Type,
 }
@@ -117,7 +117,7 @@ impl Function {
         }
     }
 
-    pub fn add_value(&mut self, name: Option<Symbol>, ty: Type) -> ValueId {
+    pub fn add_value(&mut self, name: Option<VariableName>, ty: Type) -> ValueId {
         self.values.push(ValueInfo { name, ty });
         ValueId::new(self.values.len() - 1)
     }

@@ -195,7 +195,7 @@ impl Printer<'_> {
 }
 
 fn describer(function: &Function) -> impl Fn(ValueId) -> (Option<Symbol>, Type) {
-    |value| (function.values[value].name, function.values[value].ty)
+    |value| (function.values[value].name.map(|name| name.spelling), function.values[value].ty)
 }
 
 fn closing_brace() -> Line {
@@ -206,9 +206,7 @@ fn closing_brace() -> Line {
 
 fn at_site(mut line: Line, site: Site) -> Line {
     line.span = site.span;
-    if let Some(call) = site.inlined {
-        line.origin = format!(" in i{}", call.0);
-    }
+    line.inlined = site.inlined.map(|call| call.0);
     line
 }
 

@@ -1,10 +1,15 @@
 //! An operation applied to values: the instruction of JoinIR and MIR.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Literal, Op};
-use crate::base::{index::index_type, source::Span};
+use crate::{
+    base::{index::index_type, source::Span, symbol::Symbol},
+    ir::{declarations::FunctionId, steptree::VarId},
+};
 
 index_type!(
     /// A value of one function, defined once.
@@ -14,6 +19,20 @@ index_type!(
     /// An index into a MIR function's `inlined` calls.
     InlinedId
 );
+
+/// The variable after which a value is named. Other scopes and inlined functions may spell theirs alike.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct VariableName {
+    pub spelling: Symbol,
+    pub function: FunctionId,
+    pub variable: VarId,
+}
+
+impl fmt::Display for VariableName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.spelling.fmt(f)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operand {

@@ -10,7 +10,7 @@ pub mod print;
 pub mod spelling;
 
 pub use infix::Infix;
-pub use instruction::{InlinedId, Inst, Operand, Operands, Site, ValueId};
+pub use instruction::{InlinedId, Inst, Operand, Operands, Site, ValueId, VariableName};
 pub use literal::Literal;
 use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumString, IntoStaticStr, VariantNames};

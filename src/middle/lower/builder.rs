@@ -11,7 +11,7 @@ use crate::{
     base::{index::index_type, source::Span},
     ir::{
         joinir::{Function, Join, JoinId, JoinKind, ParamRole, Parameter, Tail, TailCall},
-        op::{Inst, Op, Operand, Operands, ValueId},
+        op::{Inst, Op, Operand, Operands, ValueId, VariableName},
         steptree::{self, VarId, Variable, layout::EnvLayout},
     },
 };
@@ -85,9 +85,10 @@ impl<'a> Builder<'a> {
     }
 
     pub fn assign(&mut self, variable: VarId, value: Operand) {
-        let name = self.variables[variable].name;
+        let name =
+            VariableName { spelling: self.variables[variable].name, function: self.function.id, variable };
         if let Operand::Value(value) = value
-            && !name.as_str().is_empty()
+            && !name.spelling.as_str().is_empty()
         {
             self.function.names[value].get_or_insert(name);
         }

@@ -45,7 +45,7 @@ pub fn run(name: &str, place: &str, session: &mut Session) -> Outcome {
 }
 
 /// The first loop that starts on the line, or else the innermost one round it.
-fn loop_at<'t>(
+pub fn loop_at<'t>(
     file: &str,
     line: Option<u32>,
     tree: &'t Tree,

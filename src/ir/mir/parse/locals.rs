@@ -11,7 +11,8 @@ use crate::{
         cfg::BlockId,
         declarations::OrderedMap,
         mir::{Block, Function, ValueInfo, Violation},
-        op::{Operand, ValueId},
+        op::{Operand, ValueId, VariableName},
+        steptree::VarId,
         types::Type,
     },
 };
@@ -136,7 +137,9 @@ impl Locals {
         let mut places = Places::default();
         function.values = index_vec![ValueInfo { name: None, ty: Type::ANY }; value_count];
         for (&id, (name, (mention, ty))) in value_ids.iter().zip(&self.values) {
-            function.values[id] = ValueInfo { name: name.variable(), ty: *ty };
+            // The text does not say which values share a variable.
+            let own = |spelling| VariableName { spelling, function: function.id, variable: VarId(id.0) };
+            function.values[id] = ValueInfo { name: name.variable().map(own), ty: *ty };
             places.values.insert(id, (mention.span, *name));
         }
         function.parameters.iter_mut().for_each(|parameter| *parameter = value_ids[*parameter]);
