@@ -28,7 +28,6 @@ pub struct Tree {
 impl Tree {
     /// The text and span of every comment, in source order. A comment includes its delimiters, but not the
     /// line break that ends a line comment.
-    #[cfg_attr(not(test), expect(dead_code, reason = "for tools that print source; compiling needs none"))]
     pub fn comments(&self) -> impl Iterator<Item = (&str, Span)> {
         let ranges = self.comments.iter().map(|comment| comment.start as usize..comment.end as usize);
         ranges.map(|range| (&self.text[range.clone()], self.span.part(range)))

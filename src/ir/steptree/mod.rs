@@ -51,7 +51,6 @@ pub struct Variable {
     /// Empty for a temporary that the compiler made.
     pub name: Symbol,
     /// The name in the declaration. [`Span::NONE`] if the source has none, as for `me` or a temporary.
-    #[cfg_attr(not(test), expect(dead_code, reason = "for tools that go to a declaration"))]
     pub span: Span,
     /// Shared with a lambda, so that any call may read or assign it.
     pub is_captured: bool,

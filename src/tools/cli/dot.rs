@@ -1,7 +1,6 @@
-//! `hakorune dot FILE`
+//! `hakorune dot FILE[:LINE]`
 
 use std::{
-    collections::BTreeMap,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -10,31 +9,37 @@ use clap::Args;
 
 use super::{
     Failure, Outcome, Session,
+    new_rule::loop_at,
     output::{self, Output},
     print,
+    rules::file_and_line,
     subject::{Subject, runs_in},
 };
 use crate::{
-    base::{diagnostic::Diagnostic, listing::LineNumbers, source::Span},
+    base::{diagnostic::Diagnostic, source::Span},
+    front::{load::Loaded, modules::FileId},
     middle::context::Context,
     pipeline::{Ir, Stage},
     tools::views::{
         self,
-        graph::{Graph, View},
-        graphviz,
+        drawing::{Drawing, View},
+        graphviz, narrowing,
+        outline::Quotes,
         selection::Points,
-        text::IrPrinter,
     },
 };
 
 #[derive(Args)]
+#[command(mut_arg("file", |file| {
+    file.value_name("FILE[:LINE]").help("The program's entry file; with a line, only the loop there is drawn")
+}))]
 pub struct Dot {
     #[command(flatten)]
     subject: Subject,
     /// What to draw
     #[arg(long, value_enum, default_value_t = View::Cfg)]
     view: View,
-    /// Draw the IR after this pass, not after the last; `PASS:2` is its second run
+    /// Draw the IR after this pass; `PASS:2` is its second run
     #[arg(long, value_name = "PASS")]
     after: Option<String>,
     /// Write a .dot file, or have Graphviz draw an .svg, .png or .pdf file
@@ -43,12 +48,13 @@ pub struct Dot {
 }
 
 impl Dot {
-    pub fn run(self, session: &mut Session) -> Outcome {
-        let Some(path) = &self.output else {
-            return print(&self.text(session)?).map(|()| ExitCode::SUCCESS);
-        };
-        let format = picture_format(path)?;
-        let text = self.text(session)?;
+    pub fn run(mut self, session: &mut Session) -> Outcome {
+        let format = self.output.as_deref().map_or(Ok(None), picture_format)?;
+        let line = self.take_line();
+        let text = self.text(line, session)?;
+        // Graphviz may take long over a picture that the warning advises against.
+        session.show_warnings();
+        let Some(path) = &self.output else { return print(&text).map(|()| ExitCode::SUCCESS) };
         let contents = match format {
             Some(format) => graphviz::render(&text, &format)?,
             None => text.into_bytes(),
@@ -57,25 +63,63 @@ impl Dot {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn text(&self, session: &mut Session) -> Outcome<String> {
-        let points = Points::of(&session.compiler.pipeline);
-        let stage = if self.view == View::Joinir { Stage::JoinIr } else { Stage::Mir };
-        let chosen = match &self.after {
-            Some(pass) => runs_in(&points, pass, Some(stage))?[0],
-            None => points.end_of(stage),
-        };
-        let (mut graphs, mut printer) = (BTreeMap::new(), IrPrinter::default());
+    /// Takes `:LINE` off the end of the file's name.
+    fn take_line(&mut self) -> Option<u32> {
+        let (file, line) = file_and_line(self.subject.file.to_str()?);
+        self.subject.file = file.into();
+        line
+    }
+
+    fn text(&self, line: Option<u32>, session: &mut Session) -> Outcome<String> {
+        let (points, stage) = (Points::of(&session.compiler.pipeline), self.view.stage());
+        let after = self.after.as_ref().map(|pass| runs_in(&points, pass, Some(stage))).transpose()?;
+        let Loaded { program, modules } = self.subject.load(session)?;
+        let (tree, file) = (&modules[FileId::ENTRY].tree, self.subject.file.display().to_string());
+        let chosen = line.map(|_| loop_at(&file, line, tree, &session.compiler.sources)).transpose()?;
+        let only = chosen.map(|node| node.first_token());
+
+        let quotes = Quotes::of(&modules);
+        let mut drawing = Drawing::new(&points, &quotes, self.view, after.map(|runs| runs[0]), only);
         let mut observe = |point, ir: Ir, cx: &Context| {
-            if point == chosen && self.subject.shows(&cx.declarations.functions[ir.id()]) {
-                graphs.extend(Graph::of(ir, self.view, &mut printer, cx).map(|graph| (ir.id(), graph)));
+            let signature = &cx.declarations.functions[ir.id()];
+            // Glue has no source to outline.
+            if self.subject.shows(signature) && !(signature.is_glue && self.view == View::Outline) {
+                drawing.observe(point, ir, cx);
             }
         };
         session.compiler.rules.describe = true;
-        self.subject.compile(session, Some(&mut observe))?;
-        self.subject.require_found(!graphs.is_empty())?;
-        let graphs: Vec<Graph> = graphs.into_values().collect();
-        Ok(views::dot::Dot { graphs: &graphs, numbers: LineNumbers::From(&session.compiler.sources) }
-            .to_string())
+        if stage != Stage::Mir {
+            session.compiler.pipeline.mir.clear();
+        }
+        self.subject.compile_loaded(program, session, Some(&mut observe))?;
+        let mut picture = drawing.finish();
+        if let Some(span) = only.filter(|_| picture.graphs.is_empty()) {
+            return Err(self.missing_loop(span).into());
+        }
+        self.subject.require_found(!picture.graphs.is_empty())?;
+
+        let sources = &session.compiler.sources;
+        let entry = tree.items().last().and_then(|item| sources.locate(item.span()));
+        if let Some(advice) =
+            narrowing::advice(&picture, only, entry.map_or(Span::NONE, |at| at.file.span), sources)
+        {
+            picture.legend.extend(advice.help.iter().map(|help| format!("Too large? {help}.")));
+            session.compiler.warnings.push(advice);
+        }
+        Ok(views::dot::Dot { legend: &picture.legend, graphs: &picture.graphs, sources }.to_string())
+    }
+
+    fn missing_loop(&self, span: Span) -> Diagnostic {
+        let causes = [
+            (self.after.is_some(), "a rule or a pass may have replaced it; leave out `--after`"),
+            (!self.subject.functions().is_all(), "it may be in another function; leave out `--function`"),
+            (self.subject.as_run, "no run may reach its function; leave out `--as-run`"),
+        ];
+        let error = Diagnostic::error(span, "this loop is not in the code that was chosen");
+        causes
+            .into_iter()
+            .filter(|&(applies, _)| applies)
+            .fold(error, |error, (_, help)| error.with_help(help))
     }
 }
 

@@ -89,7 +89,9 @@ enum Command {
     )]
     Dump(dump::Dump),
     /// Draw the control flow, in Graphviz's DOT language
-    #[command(after_help = "Example:\n  hakorune dot -O0 --function trim text.hako -o trim.svg")]
+    #[command(
+        after_help = "Examples:\n  hakorune dot -O0 --function trim text.hako -o trim.svg\n  hakorune dot text.hako:14 -o loop.svg   # the loop at line 14\n  hakorune dot --view outline --function parse parser.hako -o parse.svg"
+    )]
     Dot(dot::Dot),
     /// Write one HTML page with the source, the loop decisions, the CFG and every pass's changes
     #[command(after_help = "Example:\n  hakorune report text.hako -o text.html")]

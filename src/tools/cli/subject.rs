@@ -7,7 +7,8 @@ use clap::Args;
 use super::{Failure, Outcome, Session};
 use crate::{
     base::{diagnostic::Diagnostic, source::Span},
-    ir::{declarations::Signature, mir},
+    front::load::{Loaded, load_program},
+    ir::{declarations::Signature, mir, steptree::Program},
     pipeline::{Observer, Point, Stage, driver::Roots},
     tools::views::selection::{Functions, Points},
 };
@@ -21,7 +22,7 @@ pub struct Subject {
     function: Vec<String>,
     /// Compile just as a run does: only what it can reach, for the arguments that it passes
     #[arg(long)]
-    as_run: bool,
+    pub as_run: bool,
 }
 
 impl Subject {
@@ -36,8 +37,21 @@ impl Subject {
     }
 
     pub fn compile(&self, session: &mut Session, observer: Option<Observer>) -> Outcome<mir::Module> {
+        let program = self.load(session)?.program;
+        self.compile_loaded(program, session, observer)
+    }
+
+    pub fn load(&self, session: &mut Session) -> Outcome<Loaded> {
         session.use_rules_for(Some(&self.file))?;
-        let program = session.compiler.load(&self.file)?;
+        Ok(session.compiler.timed("load", |sources| load_program(&self.file, sources))?)
+    }
+
+    pub fn compile_loaded(
+        &self,
+        program: Program,
+        session: &mut Session,
+        observer: Option<Observer>,
+    ) -> Outcome<mir::Module> {
         let roots = if self.as_run { Roots::Entry } else { Roots::All };
         let module = session.compiler.compile(program, roots, observer)?;
         self.functions().check(&module.declarations).map_err(Failure::Usage)?;

@@ -22,7 +22,7 @@ pub fn render(graph: &str, format: &str) -> Result<Vec<u8>, Diagnostic> {
     })?;
     if !output.status.success() {
         return Err(failure(format!("Graphviz's `dot` failed ({})", output.status))
-            .with_help("`--function NAME` makes the picture smaller"));
+            .with_help("`--function NAME`, `FILE:LINE` and `--view outline` make the picture smaller"));
     }
     Ok(output.stdout)
 }

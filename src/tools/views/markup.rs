@@ -1,4 +1,4 @@
-//! Program text made safe for HTML, SVG and Graphviz's HTML-like labels.
+//! Program text made safe for HTML and for Graphviz's HTML-like labels.
 
 use std::fmt::{self, Write};
 
@@ -13,15 +13,14 @@ impl fmt::Display for Escaped<'_> {
             '>' => f.write_str("&gt;"),
             '"' => f.write_str("&quot;"),
             '\t' | '\n' => f.write_char(character),
-            // XML has no way to write these.
-            '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}' => f.write_char(char::REPLACEMENT_CHARACTER),
+            // XML has no way to write some of these, and DOT goes to terminals.
+            '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => {
+                f.write_char(char::REPLACEMENT_CHARACTER)
+            }
             _ => f.write_char(character),
         })
     }
 }
-
-/// How many characters of a line a picture shows.
-pub const PICTURE_WIDTH: usize = 100;
 
 /// The start of `text`, and `…` if there was more.
 pub fn clip(text: &str, width: usize) -> String {

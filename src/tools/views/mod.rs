@@ -2,10 +2,14 @@
 
 pub mod diff;
 pub mod dot;
+pub mod drawing;
 pub mod dump;
 pub mod graph;
 pub mod graphviz;
 mod markup;
+pub mod narrowing;
+pub mod outline;
+mod places;
 mod relabel;
 pub mod report;
 pub mod selection;

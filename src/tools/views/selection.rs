@@ -3,40 +3,52 @@
 use crate::{
     base::{diagnostic::Diagnostic, source::Span, symbol::Symbol},
     ir::declarations::Declarations,
+    middle::pass::Necessity,
     pipeline::{Pipeline, Point, Stage},
 };
 
 /// The points of a pipeline. The second run of a pass is called `NAME:2`.
-pub struct Points(Vec<Point>);
+pub struct Points {
+    all: Vec<Point>,
+    as_built: Point,
+}
 
 impl Points {
     pub fn of(pipeline: &Pipeline) -> Points {
-        Points(pipeline.points())
+        let all = pipeline.points();
+        let optimizing =
+            pipeline.mir.iter().skip_while(|pass| pass.necessity != Necessity::Optimization).count();
+        Points { as_built: all[all.len() - 1 - optimizing], all }
+    }
+
+    /// The last point before MIR is optimised.
+    pub fn as_built(&self) -> Point {
+        self.as_built
     }
 
     pub fn all(&self) -> &[Point] {
-        &self.0
+        &self.all
     }
 
     pub fn title(&self, point: Point) -> String {
-        match self.0[..point.index].iter().filter(|earlier| earlier.name == point.name).count() {
+        match self.all[..point.index].iter().filter(|earlier| earlier.name == point.name).count() {
             0 => point.name.into(),
             earlier => format!("{}:{}", point.name, earlier + 1),
         }
     }
 
     pub fn end_of(&self, stage: Stage) -> Point {
-        self.0[self.0.partition_point(|point| point.stage <= stage) - 1]
+        self.all[self.all.partition_point(|point| point.stage <= stage) - 1]
     }
 
     /// For `NAME`, every run of that pass. For `NAME:N`, only its Nth run. The result is never empty.
     pub fn runs_of(&self, title: &str) -> Result<Vec<Point>, Diagnostic> {
         let (name, number) =
             title.split_once(':').map_or((title, None), |(name, number)| (name, Some(number)));
-        let runs: Vec<Point> = self.0.iter().copied().filter(|point| point.name == name).collect();
+        let runs: Vec<Point> = self.all.iter().copied().filter(|point| point.name == name).collect();
         if runs.is_empty() {
             return Err(Diagnostic::error(Span::NONE, format!("this pipeline has no pass `{name}`"))
-                .with_suggestions(name, self.0.iter().map(|point| point.name))
+                .with_suggestions(name, self.all.iter().map(|point| point.name))
                 .with_help(
                     "`hakorune passes` lists them; `resolve`, `lower` and `merge` make the three IRs",
                 ));

@@ -4,6 +4,7 @@ mod arguments;
 mod awkward_files;
 mod commands;
 mod diagnostics;
+mod dot;
 mod habits;
 mod large_programs;
 mod mir_text;

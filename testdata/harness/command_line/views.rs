@@ -17,7 +17,7 @@ fn only_pictures_need_graphviz() {
     without_graphviz("dot sum.hako -o sum.dot").success();
     assert_eq!(read(&sandbox, "sum.dot"), without_graphviz("dot sum.hako").success());
     without_graphviz("report sum.hako -o sum.html").success();
-    assert_has(&read(&sandbox, "sum.html"), &["<svg", "simple_while"]);
+    assert_has(&read(&sandbox, "sum.html"), &[r#""arrows":[{"#, "simple_while"]);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn the_report_has_imported_functions_on_request() {
     let library = ("lib.hako", "static box Lib { hidden() { return 1 } }");
     let sandbox = Sandbox::with(&[library, ("main.hako", "using \"lib.hako\"\nprint(2)")]);
     let page = sandbox.run("report main.hako").success();
-    assert!(page.contains("--imports") && !page.contains("Lib.hidden"));
+    assert!(page.contains("<code>--imports</code>") && !page.contains("Lib.hidden"));
     for option in ["--imports", "--function hidden"] {
         assert_has(
             &sandbox.run(&format!("report main.hako {option}")).success(),
@@ -71,5 +71,5 @@ fn a_graph_too_large_to_draw_leaves_the_rest_of_the_report() {
     let branches: String = (1..300).map(|n| format!(" else if x == {n} {{ print({n}) }}")).collect();
     let program = format!("function pick(x) {{ if x == 0 {{ print(0) }}{branches}\nprint(x) }}");
     let page = Sandbox::with(&[("wide.hako", &program)]).run("report -O0 wide.hako").success();
-    assert_has(&page, &["too large to draw", ">299<"]);
+    assert_has(&page, &[r#""diagram":null"#, "print 299"]);
 }

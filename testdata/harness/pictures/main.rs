@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
     process::{Command, Output},
 };
@@ -25,92 +24,81 @@ fn programs_in(folder: &Path) -> Vec<PathBuf> {
     entries.flat_map(expand).filter(|path| path.extension().is_some_and(|it| it == "hako")).collect()
 }
 
-fn graphviz_draws_every_program(view: &str) {
-    let mut drawn = 0;
+/// Loading the rules takes most of the time, so only two of the views are drawn with them.
+fn graphviz_draws_every_program(options: &[&str]) {
+    let command = [&["dot"], options].concat();
+    let folder = tempfile::tempdir().unwrap();
+    let mut files = Vec::new();
     for program in programs_in(Path::new("testdata")) {
-        if !hakorune(&["check", "-O0"], &program).status.success() {
+        let [first, second] = [(); 2].map(|()| hakorune(&command, &program));
+        if !first.status.success() && !hakorune(&["check", "-O0"], &program).status.success() {
             continue;
         }
-        let what = format!("--view {view} {}", program.display());
-        let [first, second] = [(); 2].map(|()| hakorune(&["dot", "--view", view], &program));
-        assert!(first.status.success() && first == second, "{what} fails or varies");
-        let mut file = tempfile::NamedTempFile::new().unwrap();
-        file.write_all(&first.stdout).unwrap();
-        let picture =
-            Command::new("dot").arg("-Tsvg").arg(file.path()).output().expect("Graphviz is installed");
-        assert!(quiet_stdout(picture, &what).contains("<svg"));
-        drawn += 1;
+        assert!(first.status.success() && first == second, "{command:?} {program:?} fails or varies");
+        let file = folder.path().join(program.to_string_lossy().replace(std::path::is_separator, "-"));
+        fs::write(&file, first.stdout).unwrap();
+        files.push(file);
     }
-    assert!(drawn > 0);
+    let pictures = Command::new("dot").arg("-Tsvg").args(&files).output().expect("Graphviz is installed");
+    assert_eq!(quiet_stdout(pictures, "Graphviz").matches("<svg").count(), files.len());
+    assert!(!files.is_empty());
+}
+
+#[test]
+#[ignore = "needs Graphviz"]
+fn graphviz_draws_every_outline() {
+    graphviz_draws_every_program(&["--view", "outline", "--no-rules"]);
 }
 
 #[test]
 #[ignore = "needs Graphviz"]
 fn graphviz_draws_every_cfg() {
-    graphviz_draws_every_program("cfg");
+    graphviz_draws_every_program(&["--view", "cfg"]);
 }
 
 #[test]
 #[ignore = "needs Graphviz"]
 fn graphviz_draws_every_dominator_tree() {
-    graphviz_draws_every_program("dom");
+    graphviz_draws_every_program(&["--view", "dom", "--no-rules"]);
 }
 
 #[test]
 #[ignore = "needs Graphviz"]
 fn graphviz_draws_every_joinir_graph() {
-    graphviz_draws_every_program("joinir");
+    graphviz_draws_every_program(&["--view", "joinir"]);
 }
 
 #[test]
 #[ignore = "needs Graphviz"]
 fn pictures_repeat_and_keep_strings_as_text() {
     let folder = tempfile::tempdir().unwrap();
-    let draw = |name: &str| {
+    let draw = |view: &str, name: &str| {
         let path = folder.path().join(name);
-        quiet_stdout(hakorune(&["dot", "-O0", "-o", path.to_str().unwrap()], Path::new(AWKWARD)), name);
+        quiet_stdout(
+            hakorune(&["dot", "-O0", "--view", view, "-o", path.to_str().unwrap()], Path::new(AWKWARD)),
+            name,
+        );
         fs::read(path).unwrap()
     };
-    assert!(draw("a.png").starts_with(b"\x89PNG") && draw("a.png") == draw("b.png"));
-    assert_eq!(draw("a.svg"), draw("b.svg"));
-    let picture = String::from_utf8(draw("a.svg")).unwrap();
-    for shown in
-        [r"\&quot;quoted\&quot; \\N \\l \\", "{a|b} &lt;/td&gt; &amp;amp;", "&lt;/script&gt;", "é 日本語"]
-    {
-        assert!(picture.contains(shown), "the picture lacks {shown}");
+    let png = draw("cfg", "a.png");
+    assert!(png.starts_with(b"\x89PNG") && png == draw("cfg", "b.png"));
+    let strings =
+        ["é 日本語", r"\&quot;quoted\&quot; \\N \\l \\", "{a|b} &lt;/td&gt; &amp;amp;", "&lt;/script&gt;"];
+    // An outline shows three statements of a straight run.
+    for (view, strings) in [("cfg", &strings[..]), ("outline", &strings[..3])] {
+        let picture = String::from_utf8(draw(view, "a.svg")).unwrap();
+        assert_eq!(picture.as_bytes(), draw(view, "b.svg"));
+        strings.iter().for_each(|shown| assert!(picture.contains(shown), "the {view} lacks {shown}"));
     }
 }
 
-/// Opens the program's report with `checks.js` added, and gives what the named function there returns.
-fn verdict_in_browser(program: &str, check: &str) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    let report = quiet_stdout(hakorune(&["report"], Path::new(program)), "report");
-    let page = folder.path().join("report.html");
-    fs::write(&page, format!("{report}<script>{}\nrun({check});</script>", include_str!("checks.js")))
-        .unwrap();
-    let mut browser = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
-    browser.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
-    browser.args(["--disable-background-networking", "--disable-component-update", "--window-size=1600,900"]);
-    // Chromium refuses to start as root with its sandbox on.
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::uid(&fs::metadata(&page).unwrap()) == 0 {
-        browser.arg("--no-sandbox");
-    }
-    browser.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
-    let output = browser.arg("--dump-dom").arg(&page).output().expect("Chromium is installed");
-    let document = String::from_utf8_lossy(&output.stdout);
-    let verdict = document.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>"));
-    verdict.unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr))).0.into()
-}
-
+/// The checks are in `report`, and share one Chromium.
 #[test]
-#[ignore = "needs Chromium"]
-fn the_report_highlights_across_its_columns() {
-    assert_eq!(verdict_in_browser("testdata/snapshots/views/dot-cfg/trim.hako", "highlighting"), "passed");
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn the_report_keeps_strings_as_text() {
-    assert_eq!(verdict_in_browser(AWKWARD, "strings"), "passed");
+#[ignore = "needs Chromium, Node and `npm ci --prefix .ci`"]
+fn the_report_works_in_a_browser() {
+    let mut node = Command::new("node");
+    node.args(["--test-reporter=spec", "testdata/harness/pictures/report/all.mjs"]);
+    let output = node.env("HAKORUNE", env!("CARGO_BIN_EXE_hakorune")).output().expect("Node is installed");
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success(), "{stdout}{stderr}");
 }

@@ -1,120 +1,88 @@
-//! Lines of source and of IR as HTML. Those with the same `data-line` light up together.
+//! The lines of IR that the page holds. Each is stored once, however many listings and graphs show it.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::Write;
 
-use rustc_hash::FxHashSet;
-use similar::{ChangeTag, capture_diff_slices};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use serde::Serialize;
 
 use crate::{
     base::{
         listing::{Class, Line},
-        source::{SourceFile, SourceMap, Span},
+        source::{SourceMap, Span},
+        symbol::Symbol,
     },
-    ir::op::print::is_word_character,
-    tools::views::{diff, markup::Escaped},
+    ir::op::InlinedId,
+    middle::context::Context,
+    pipeline::Ir,
 };
 
-/// The attribute that ties an element to a source line, if it has one.
-pub struct SourceKey(Option<(Span, u32)>);
+/// A file's index among those of the page, and a line of it.
+pub type Place = (usize, u32);
 
-impl SourceKey {
-    pub fn of(span: Span, sources: &SourceMap) -> SourceKey {
-        SourceKey(sources.locate(span).map(|location| (location.file.span, location.line)))
+/// The indentation, the text, its tokens, its place, and the function from which it was inlined.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub struct StoredLine(
+    usize,
+    String,
+    String,
+    Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")] Option<Symbol>,
+);
+
+#[derive(Default)]
+pub struct Lines {
+    stored: IndexSet<StoredLine, FxBuildHasher>,
+    /// The spans of the files that some place refers to.
+    files: IndexSet<Span, FxBuildHasher>,
+}
+
+impl Lines {
+    /// Gives the line's index. It is a line of `ir`.
+    pub fn add(&mut self, line: &Line, ir: Ir, cx: &Context) -> usize {
+        let callee = match (ir, line.inlined) {
+            (Ir::Mir(function), Some(call)) => Some(function.inlined[InlinedId(call)].callee),
+            _ => None,
+        };
+        let (place, callee) =
+            (self.place(line.span, cx.sources), callee.map(|id| cx.declarations.functions[id].name));
+        self.stored
+            .insert_full(StoredLine(line.indent(), line.text().into(), token_codes(line), place, callee))
+            .0
+    }
+
+    pub fn place(&mut self, span: Span, sources: &SourceMap) -> Option<Place> {
+        sources.locate(span).map(|at| (self.files.insert_full(at.file.span).0, at.line))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &StoredLine> {
+        self.stored.iter()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = Span> {
+        self.files.iter().copied()
     }
 }
 
-impl Display for SourceKey {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        self.0.map_or(Ok(()), |(file, line)| write!(f, r#" data-line="{}:{line}""#, file.start))
+/// `v2p3k3`: a letter for each token's class, and its length as JavaScript counts it.
+fn token_codes(line: &Line) -> String {
+    let tokens = Vec::from_iter(line.tokens());
+    let mut codes = String::new();
+    for run in tokens.chunk_by(|a, b| a.0 == Class::Plain && b.0 == Class::Plain) {
+        let letter = match run[0].0 {
+            Class::Plain => 'p',
+            Class::Keyword => 'k',
+            Class::Value => 'v',
+            Class::Label => 'b',
+            Class::Literal => 'l',
+            Class::Type => 't',
+            Class::Remark => 'r',
+        };
+        _ = write!(
+            codes,
+            "{letter}{}",
+            run.iter().map(|(_, text)| text.encode_utf16().count()).sum::<usize>()
+        );
     }
-}
-
-/// A function's IR after a pass, with the lines that the pass added and removed.
-pub struct Changes<'a> {
-    pub before: &'a [Line],
-    pub after: &'a [Line],
-    pub sources: &'a SourceMap,
-}
-
-impl Display for Changes<'_> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        // Moving into or out of a block is not a change to the line itself.
-        let [before, after] =
-            [self.before, self.after].map(|lines| lines.iter().map(Line::text).collect::<Vec<_>>());
-        for operation in capture_diff_slices(diff::ALGORITHM, &before, &after) {
-            for change in operation.iter_changes(&before, &after) {
-                let (style, line) = match (change.tag(), change.old_index(), change.new_index()) {
-                    (ChangeTag::Delete, Some(index), _) => (r#" class="removed""#, &self.before[index]),
-                    (ChangeTag::Insert, _, Some(index)) => (r#" class="added""#, &self.after[index]),
-                    (_, _, index) => ("", &self.after[index.unwrap_or_default()]),
-                };
-                self.line(f, style, line)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Changes<'_> {
-    fn line(&self, f: &mut Formatter, style: &str, line: &Line) -> fmt::Result {
-        let key = SourceKey::of(line.span, self.sources);
-        write!(f, "<p{style}{key}><i>")?;
-        key.0.iter().try_for_each(|(_, number)| write!(f, "{number}"))?;
-        write!(f, "</i>{}", "  ".repeat(line.indent()))?;
-        for (class, text) in line.tokens() {
-            match class {
-                Class::Plain => write!(f, "{}", Escaped(text))?,
-                _ => write!(f, r#"<b class="{}">{}</b>"#, <&str>::from(class), Escaped(text))?,
-            }
-        }
-        writeln!(f, "</p>")
-    }
-}
-
-/// A whole file, in which the words that name variables can be selected.
-pub struct Source<'a> {
-    pub file: &'a SourceFile,
-    pub variables: &'a FxHashSet<&'a str>,
-}
-
-impl Display for Source<'_> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        for (number, mut rest) in (1..).zip(self.file.text.lines()) {
-            write!(f, "<p{}><i>{number}</i>", SourceKey(Some((self.file.span, number))))?;
-            while !rest.is_empty() {
-                let (token, after) = rest.split_at(token_length(rest));
-                if self.variables.contains(token) {
-                    write!(f, r#"<b class="value">{}</b>"#, Escaped(token))?;
-                } else {
-                    write!(f, "{}", Escaped(token))?;
-                }
-                rest = after;
-            }
-            writeln!(f, "</p>")?;
-        }
-        Ok(())
-    }
-}
-
-/// The length of the first token. It knows just enough syntax not to mistake words in comments, strings and
-/// `.members` for variables.
-fn token_length(text: &str) -> usize {
-    let mut characters = text.char_indices();
-    let end = match characters.next().map(|(_, first)| first) {
-        _ if text.starts_with("//") || text.starts_with('#') => None,
-        Some(quote @ ('"' | '\'')) => {
-            let mut is_escaped = false;
-            characters.find(|&(_, next)| {
-                let closes = next == quote && !is_escaped;
-                is_escaped = next == '\\' && !is_escaped;
-                closes
-            });
-            characters.next()
-        }
-        Some(first) if first == '.' || is_word_character(first) => {
-            characters.find(|&(_, next)| !is_word_character(next))
-        }
-        _ => characters.next(),
-    };
-    end.map_or(text.len(), |(offset, _)| offset)
+    codes
 }

@@ -1,66 +1,98 @@
 //! One self-contained page: the source, the loop decisions, the CFG, and the IR after each pass.
+//!
+//! This side gathers the data, and `page/data.js` describes it. The scripts in `page` build what is shown.
 
-mod decisions;
+mod card;
+mod diagram;
+mod edits;
+mod html;
 mod lines;
 mod placement;
 mod section;
-mod svg;
+mod variables;
 
-use std::{
-    collections::BTreeMap,
-    fmt::{self, Display, Formatter},
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use self::{
+    lines::{Lines, StoredLine},
+    section::Section,
+    variables::Variables,
 };
-
-use lines::{Source, SourceKey};
-use rustc_hash::FxHashSet;
-use section::Section;
-
-use super::{markup::Escaped, selection::Points, text::IrPrinter};
+use super::{places::short_name, selection::Points, text::IrPrinter};
 use crate::{
-    base::source::{SourceMap, Span},
+    base::source::SourceMap,
     ir::declarations::FunctionId,
-    middle::{context::Context, loops::Loop},
+    middle::context::Context,
     pipeline::{Ir, Point},
 };
 
 pub struct Report<'a> {
-    points: &'a Points,
-    /// The last point before MIR is optimised.
-    as_built: Point,
-    printer: IrPrinter,
+    tables: Tables<'a>,
     sections: BTreeMap<FunctionId, Section>,
-    variables: FxHashSet<&'static str>,
-    pub omits_imports: bool,
+    /// The functions that hold a copy of each function in the end.
+    inlined_into: BTreeMap<FunctionId, Vec<String>>,
+}
+
+/// What all functions share.
+struct Tables<'a> {
+    points: &'a Points,
+    printer: IrPrinter,
+    lines: Lines,
+    variables: Variables,
+}
+
+#[derive(Serialize)]
+struct Data<'a> {
+    passes: Vec<Pass>,
+    files: Vec<File<'a>>,
+    lines: Vec<&'a StoredLine>,
+    functions: Vec<&'a Section>,
+}
+
+#[derive(Serialize)]
+struct Pass {
+    title: String,
+    stage: &'static str,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    name: &'a str,
+    short: &'a str,
+    text: &'a str,
+    mentions: Vec<[usize; 3]>,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(points: &'a Points, as_built: Point) -> Self {
-        let (printer, sections, variables) = Default::default();
-        Report { points, as_built, printer, sections, variables, omits_imports: false }
+    pub fn new(points: &'a Points) -> Self {
+        let (printer, lines, variables, sections, inlined_into) = Default::default();
+        Report { tables: Tables { points, printer, lines, variables }, sections, inlined_into }
     }
 
-    /// To be called only for the functions that the page shows.
-    pub fn observe(&mut self, point: Point, ir: Ir, cx: &Context) {
-        let section = self.sections.entry(ir.id()).or_insert_with(|| {
-            let name = &self.printer.names(&cx.declarations).function(ir.id())[1..];
-            Section::new(name, cx.declarations.functions[ir.id()].span)
-        });
-        section.add_listing(
-            point,
-            self.points.title(point),
-            self.printer.lines(ir, &cx.declarations),
-            cx.sources,
-        );
+    /// To be called for every function, since one that is not shown may be inlined into one that is.
+    pub fn observe(&mut self, point: Point, ir: Ir, cx: &Context, is_shown: bool) {
         match ir {
             Ir::StepTree(function) if point.index == 0 => {
-                section.loops = Loop::all_in(function).iter().map(|(found, _)| found.step.span).collect();
-                self.variables.extend(function.variables.iter().map(|variable| variable.name.as_str()));
+                self.tables.variables.add_mentions(function, cx.sources)
             }
-            Ir::Mir(_) if point == self.as_built => section.add_overview(ir, &mut self.printer, cx),
-            Ir::Mir(_) if self.points.all().last() == Some(&point) => {
-                section.add_last_picture(ir, &mut self.printer, cx)
+            Ir::StepTree(function) => self.tables.variables.declare(function),
+            Ir::Mir(function) if self.tables.points.all().last() == Some(&point) => {
+                let name = cx.declarations.functions[function.id].name.to_string();
+                for call in &function.inlined {
+                    let callers = self.inlined_into.entry(call.callee).or_default();
+                    if !callers.contains(&name) {
+                        callers.push(name.clone());
+                    }
+                }
             }
             _ => {}
+        }
+        if is_shown {
+            let section =
+                self.sections.entry(ir.id()).or_insert_with(|| Section::new(point, ir, &mut self.tables, cx));
+            section.observe(point, ir, &mut self.tables, cx);
         }
     }
 
@@ -68,49 +100,24 @@ impl<'a> Report<'a> {
         self.sections.is_empty()
     }
 
-    pub fn page(&self, title: &str, sources: &SourceMap) -> impl Display {
-        fmt::from_fn(move |f| {
-            writeln!(f, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">")?;
-            writeln!(f, "<title>{}</title>", Escaped(title))?;
-            writeln!(f, "<style>\n{}</style>\n</head>\n<body>", include_str!("report.css"))?;
-            self.header(f, title, sources)?;
-            writeln!(f, "<main>")?;
-            self.sources(f, sources)?;
-            for (index, section) in self.sections.values().enumerate() {
-                writeln!(f, "<section class=\"function\"{}>", if index == 0 { "" } else { " hidden" })?;
-                writeln!(f, "{section}</section>")?;
-            }
-            writeln!(f, "</main>\n<script>\n{}</script>\n</body>\n</html>", include_str!("report.js"))
-        })
-    }
-
-    fn header(&self, f: &mut Formatter, title: &str, sources: &SourceMap) -> fmt::Result {
-        writeln!(f, "<header><h1>{}</h1><label>Function <select>", Escaped(title))?;
-        for section in self.sections.values() {
-            writeln!(
-                f,
-                "<option{}>{}</option>",
-                SourceKey::of(section.span, sources),
-                Escaped(&section.name)
-            )?;
+    /// `omissions` say which functions the page leaves out, or why it has none.
+    pub fn page(mut self, title: &str, omissions: &[String], sources: &SourceMap) -> String {
+        for (id, section) in &mut self.sections {
+            section.inlined_into = self.inlined_into.remove(id).unwrap_or_default();
         }
-        writeln!(f, "</select></label><small>Select a line, a value or a block to follow it.")?;
-        writeln!(f, "Select a heading to fold its column.</small>")?;
-        if self.omits_imports {
-            writeln!(f, "<small>Imported functions are left out; <code>--imports</code> adds them.</small>")?;
-        }
-        writeln!(f, "</header>")
-    }
-
-    /// The files that hold a function of the page.
-    fn sources(&self, f: &mut Formatter, sources: &SourceMap) -> fmt::Result {
-        let locations = self.sections.values().filter_map(|section| sources.locate(section.span));
-        let shown: FxHashSet<Span> = locations.map(|location| location.file.span).collect();
-        writeln!(f, "<aside id=\"source\">")?;
-        for file in sources.files().iter().filter(|file| shown.contains(&file.span)) {
-            let source = Source { file, variables: &self.variables };
-            writeln!(f, "<h2>{}</h2><div class=\"listing\">\n{source}</div>", Escaped(&file.name))?;
-        }
-        writeln!(f, "</aside>")
+        let Tables { points, lines, variables, .. } = &self.tables;
+        let pass = |&point: &Point| Pass { title: points.title(point), stage: point.stage.into() };
+        let file = |span| {
+            let file = sources.locate(span)?.file;
+            let (short, mentions) = (short_name(file, sources), variables.mentions_in(file));
+            Some(File { name: &file.name, short, text: &file.text, mentions })
+        };
+        let data = Data {
+            passes: points.all().iter().map(pass).collect(),
+            files: lines.files().filter_map(file).collect(),
+            lines: lines.all().collect(),
+            functions: self.sections.values().collect(),
+        };
+        html::page(title, omissions, (!self.is_empty()).then_some(&data))
     }
 }

@@ -1,116 +1,154 @@
-//! One function's part of the report: a row of columns, and an index to them.
+//! One function's part of the report.
 
-use std::fmt::{self, Display, Formatter};
+use std::collections::BTreeMap;
 
-use super::{decisions::Decision, lines::Changes, svg::Svg};
+use serde::Serialize;
+
+use super::{Tables, card::Card, diagram::Diagram, edits::Changes, lines::Place};
 use crate::{
     base::{
-        listing::Line,
-        source::{SourceMap, Span},
+        listing::{Class, Line},
+        source::Span,
     },
-    middle::context::Context,
+    ir::{
+        op::{ValueId, VariableName},
+        steptree::{self, Node, print::Printer},
+    },
+    middle::{context::Context, loops::Loop},
     pipeline::{Ir, Point, Stage},
-    tools::views::{
-        diff,
-        graph::{Graph, View},
-        markup::Escaped,
-        relabel,
-        text::IrPrinter,
-    },
+    tools::views::{diff, graph::Graph},
 };
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Section {
-    pub name: String,
-    pub span: Span,
-    /// The positions of its source loops.
-    pub loops: Vec<Span>,
-    /// The loop decisions and the CFG as built, which come before the passes.
-    overview: Vec<Column>,
-    passes: Vec<Column>,
-    idle_passes: Vec<String>,
+    name: String,
+    place: Option<Place>,
+    /// The last line of the source that has code of it.
+    last_line: u32,
+    /// The passes that it went through. A pass may make it, or remove it.
+    first_pass: usize,
+    last_pass: usize,
+    pub inlined_into: Vec<String>,
+    cards: Vec<Card>,
+    diagrams: Vec<TimedDiagram>,
+    /// Only the passes that changed it.
+    steps: Vec<Step>,
+    /// The variable behind each name in StepTree, and behind each named value in JoinIR and MIR.
+    variables: BTreeMap<String, usize>,
+    values: BTreeMap<String, usize>,
+    #[serde(skip)]
+    loops: Vec<Span>,
+    /// The listing that `steps` make.
+    #[serde(skip)]
     latest: Option<(Stage, Vec<Line>)>,
 }
 
-struct Column {
-    title: String,
-    subtitle: &'static str,
-    /// Its CSS class.
-    kind: &'static str,
-    html: String,
+#[derive(Serialize)]
+struct Step {
+    pass: usize,
+    #[serde(flatten)]
+    changes: Changes,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TimedDiagram {
+    is_optimised: bool,
+    /// `None` if the graph is too large.
+    diagram: Option<Diagram>,
 }
 
 impl Section {
-    pub fn new(name: &str, span: Span) -> Section {
-        let (loops, overview, passes, idle_passes) = Default::default();
+    pub(super) fn new(point: Point, ir: Ir, tables: &mut Tables, cx: &Context) -> Section {
+        let span = cx.declarations.functions[ir.id()].span;
+        let (mut last, mut loops) = (span, Vec::new());
+        if let Ir::StepTree(function) = ir {
+            last = last_token(function).max(span);
+            loops.extend(Loop::all_in(function).iter().map(|(found, _)| found.step.span));
+        }
         Section {
-            name: name.trim_matches('"').into(),
-            span,
+            name: tables.printer.names(&cx.declarations).function(ir.id())[1..].replace('"', ""),
+            place: tables.lines.place(span, cx.sources),
+            last_line: cx.sources.locate(last).map_or(0, |at| at.line),
+            first_pass: point.index,
+            last_pass: point.index,
+            inlined_into: Vec::new(),
+            cards: Vec::new(),
+            diagrams: Vec::new(),
+            steps: Vec::new(),
+            variables: BTreeMap::new(),
+            values: BTreeMap::new(),
             loops,
-            overview,
-            passes,
-            idle_passes,
             latest: None,
         }
     }
 
-    /// A pass that changed nothing gets no column.
-    pub fn add_listing(&mut self, point: Point, title: String, lines: Vec<Line>, sources: &SourceMap) {
-        let before = self.latest.take().filter(|&(stage, _)| stage == point.stage).map(|(_, before)| before);
-        if before.as_ref().is_some_and(|before| diff::is_same(before, &lines)) {
-            self.idle_passes.push(title);
-        } else {
-            let before = before.map(|before| relabel::like(&before, &lines));
-            let changes = Changes { before: before.as_ref().unwrap_or(&lines), after: &lines, sources };
-            let html = format!("<div class=\"listing\">\n{changes}</div>");
-            let subtitle = match point.stage {
-                Stage::StepTree => "StepTree",
-                Stage::JoinIr => "JoinIR",
-                Stage::Mir => "MIR",
-            };
-            self.passes.push(Column { title, subtitle, kind: point.stage.into(), html });
+    pub(super) fn observe(&mut self, point: Point, ir: Ir, tables: &mut Tables, cx: &Context) {
+        self.last_pass = point.index;
+        self.add_listing(point, ir, tables, cx);
+        let Ir::Mir(function) = ir else { return };
+        let is_optimised = point != tables.points.as_built();
+        if !is_optimised {
+            let reports = self.loops.iter().filter_map(|&span| cx.rules.report_at(span));
+            self.cards.extend(reports.map(|report| Card::new(report, &mut tables.lines, cx)));
+        }
+        if !is_optimised || tables.points.all().last() == Some(&point) {
+            let graph = Graph::cfg(function, tables.printer.names(&cx.declarations), cx);
+            let diagram = Diagram::new(&graph, |line| tables.lines.add(line, ir, cx));
+            self.diagrams.push(TimedDiagram { is_optimised, diagram });
+        }
+    }
+
+    fn add_listing(&mut self, point: Point, ir: Ir, tables: &mut Tables, cx: &Context) {
+        let mut lines = tables.printer.lines(ir, &cx.declarations);
+        // The page names the inlined function beside its code, so it needs no table of the inlined calls.
+        lines.retain(|line| line.tokens().next() != Some((Class::Keyword, "inlined")));
+        let before = match &self.latest {
+            Some((stage, before)) if *stage == point.stage => before.as_slice(),
+            _ => &[],
+        };
+        if diff::is_same(before, &lines) {
+            return;
+        }
+        let changes = Changes::between(before, &lines, |line| tables.lines.add(line, ir, cx));
+        self.steps.push(Step { pass: point.index, changes });
+        match ir {
+            Ir::StepTree(function) => {
+                let printer = Printer::new(&function.variables, &cx.declarations);
+                let entry = |id| (printer.name(id).to_owned(), tables.variables.number(function.id, id));
+                self.variables.extend(function.variables.indices().map(entry));
+            }
+            Ir::JoinIr(function) => self.add_values(&lines, |value| function.names[value], tables),
+            Ir::Mir(function) => self.add_values(&lines, |value| function.values[value].name, tables),
         }
         self.latest = Some((point.stage, lines));
     }
 
-    pub fn add_overview(&mut self, ir: Ir, printer: &mut IrPrinter, cx: &Context) {
-        let reports = self.loops.iter().filter_map(|&span| cx.rules.report_at(span));
-        let cards: String =
-            reports.map(|report| Decision { report, sources: cx.sources }.to_string()).collect();
-        if !cards.is_empty() {
-            let html = format!("<div>{cards}</div>");
-            self.overview.push(Column { title: "loops".into(), subtitle: "decisions", kind: "loops", html });
+    fn add_values(
+        &mut self,
+        lines: &[Line],
+        name_of: impl Fn(ValueId) -> Option<VariableName>,
+        tables: &mut Tables,
+    ) {
+        for (_, text) in lines.iter().flat_map(Line::tokens).filter(|&(class, _)| class == Class::Value) {
+            // A named value is printed as `%name.number`.
+            let name = || name_of(ValueId(text.rsplit_once('.')?.1.parse().ok()?));
+            if !self.values.contains_key(text)
+                && let Some(VariableName { function, variable, .. }) = name()
+            {
+                self.values.insert(text.into(), tables.variables.number(function, variable));
+            }
         }
-        self.overview.push(picture("CFG", "before optimisation", ir, printer, cx));
-    }
-
-    pub fn add_last_picture(&mut self, ir: Ir, printer: &mut IrPrinter, cx: &Context) {
-        self.passes.push(picture("final CFG", "", ir, printer, cx));
     }
 }
 
-const TOO_LARGE: &str = "<p class=\"notice\">This graph is too large to draw here. <code>hakorune dot</code> gives it as DOT.</p>";
-
-fn picture(title: &str, subtitle: &'static str, ir: Ir, printer: &mut IrPrinter, cx: &Context) -> Column {
-    let graph = Graph::of(ir, View::Cfg, printer, cx);
-    let svg = graph.as_ref().and_then(|graph| Svg::new(graph, cx.sources));
-    let html = format!("<div>{}</div>", svg.map_or(TOO_LARGE.into(), |svg| svg.to_string()));
-    Column { title: title.into(), subtitle, kind: "picture", html }
-}
-
-impl Display for Section {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let columns = || self.overview.iter().chain(&self.passes);
-        writeln!(f, "<nav>")?;
-        for (index, Column { title, kind, .. }) in columns().enumerate() {
-            writeln!(f, "<button class=\"{kind}\" value=\"{index}\">{}</button>", Escaped(title))?;
-        }
-        writeln!(f, "<details><summary>{} passes changed nothing here</summary>", self.idle_passes.len())?;
-        self.idle_passes.iter().try_for_each(|title| writeln!(f, "<span>{}</span>", Escaped(title)))?;
-        writeln!(f, "</details></nav>\n<div class=\"columns\">")?;
-        for Column { title, subtitle, kind, html } in columns() {
-            writeln!(f, "<div class=\"column {kind}\"><h2>{}<small>{subtitle}</small></h2>", Escaped(title))?;
-            writeln!(f, "{html}</div>")?;
-        }
-        writeln!(f, "</div>")
-    }
+fn last_token(function: &steptree::Function) -> Span {
+    let mut last = Span::NONE;
+    function.root().walk(&mut |node| match node {
+        Node::Step(step) => last = last.max(step.span),
+        Node::Expr(expr) => last = last.max(expr.span),
+        Node::Block(_) => {}
+    });
+    last
 }
