@@ -159,14 +159,15 @@ impl<'a> Drawing<'a> {
         }
         match self.only {
             Some(span) => self.keep_one_copy(&mut sheet, span, &mut legend),
-            None => legend.extend(self.lost_loops(&sheet)),
+            None if sheet.point.index > 0 => legend.extend(self.lost_loops(&sheet)),
+            None => {}
         }
         legend.extend(match sheet.detail {
             Detail::Branches => None,
             Detail::Jumps => Some("To fit, some branches that hold no jump and no loop are folded.".into()),
-            Detail::Loops => Some("To fit, some branches that hold no loop are folded.".into()),
+            Detail::Above(_) => Some("To fit, some branches that hold no loop are folded.".into()),
         });
-        if sheet.detail > Detail::Branches {
+        if sheet.detail > Detail::Branches && sheet.graphs.values().any(|graph| !graph.loops.is_empty()) {
             legend.push("`FILE:LINE` unfolds the loop at that line.".into());
         }
         if sheet.graphs.is_empty() {

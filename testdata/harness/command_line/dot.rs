@@ -98,6 +98,16 @@ fn a_large_picture_says_how_to_narrow_it_and_its_outline_is_small() {
 }
 
 #[test]
+fn an_outline_folds_the_small_branches_and_keeps_the_large() {
+    let guards =
+        |name: &str| String::from_iter((0..15).map(|n| format!("if {name} == {n} {{ return {n} }}\n")));
+    let program = format!("function f(x, y) {{\nif x {{\n{}}} else {{\n{}}} }}", guards("x"), guards("y"));
+    let outline = Sandbox::with(&[("guards.hako", &program)]).run("dot --view outline guards.hako").success();
+    assert_eq!(nodes(&outline), 4, "the test, its two arms and the end");
+    assert_has(&outline, &[">if x<", "if x == 14 { return 14 }", "if y == 0 { return 0 }"]);
+}
+
+#[test]
 fn a_wide_phi_wraps_and_keeps_every_input() {
     let arms: String = (1..25).map(|n| format!(" else if x == {n} {{ y = \"case {n}\" }}")).collect();
     let program = format!("function f(x) {{ local y = 0\nif x == 0 {{ y = 1 }}{arms}\nreturn y }}");

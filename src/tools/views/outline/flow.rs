@@ -24,15 +24,21 @@ pub fn graph(title: Line, shapes: &[Shape], detail: Detail, [start, end]: [&str;
     flow.graph
 }
 
+/// Whether the shape stays within one node.
+fn is_folded(shape: &Shape, detail: Detail) -> bool {
+    let Shape::Choice(choice) = shape else { return !matches!(shape, Shape::Loop(_)) };
+    let is_minor = match detail {
+        Detail::Branches => false,
+        Detail::Jumps => !shape.has_any_jump(),
+        Detail::Above(size) => shape.size() <= size,
+    };
+    (is_minor || choice.arms.len() > MAX_FAN) && !shape.has_loop()
+}
+
 /// Whether the shape can be part of a straight run, which is not shown in full. A chain of conditions never is.
 fn is_straight(shape: &Shape, detail: Detail) -> bool {
-    match shape {
-        Shape::Plain(_) => true,
-        Shape::Choice(choice) => {
-            detail > Detail::Branches && choice.arms.len() <= 2 && !shape.has_any_jump() && !shape.has_loop()
-        }
-        Shape::Jump(..) | Shape::Loop(_) => false,
-    }
+    let is_chain = matches!(shape, Shape::Choice(choice) if choice.arms.len() > 2);
+    !is_chain && !shape.has_any_jump() && is_folded(shape, detail)
 }
 
 struct Flow {
@@ -65,18 +71,11 @@ impl Flow {
                     let edges = self.close();
                     self.jump(*jump, edges);
                 }
-                shape @ Shape::Choice(choice) if !is_straight(shape, detail) => {
-                    let is_minor =
-                        detail == Detail::Loops || (detail == Detail::Jumps && !shape.has_any_jump());
-                    if (is_minor || choice.arms.len() > MAX_FAN) && !shape.has_loop() {
-                        self.fold(shape, choice);
-                    } else {
-                        self.branch(choice);
-                    }
-                }
+                shape @ Shape::Choice(choice) if !is_folded(shape, detail) => self.branch(choice),
+                shape @ Shape::Choice(choice) if !is_straight(shape, detail) => self.fold(shape, choice),
                 Shape::Loop(repeated) => self.repeat(repeated),
                 Shape::Plain(_) | Shape::Choice(_) => {
-                    self.add(rows::straight_run(run, if detail == Detail::Loops { 2 } else { 4 }));
+                    self.add(rows::straight_run(run, if detail > Detail::Jumps { 2 } else { 4 }));
                 }
             }
         }
@@ -127,7 +126,8 @@ impl Flow {
         let index = self.graph.add_loop(head.span, String::new(), self.innermost_loop());
         self.loops.push((index, Vec::new()));
         let header = self.add(rows::condition(RowKind::Test, &head.text, head.span));
-        let is_one_node = self.detail == Detail::Loops && !body.iter().any(Shape::has_loop);
+        let is_one_node =
+            self.detail > Detail::Jumps && body.iter().all(|shape| is_folded(shape, self.detail));
         if !is_endless && !is_one_node {
             self.open = None;
             self.loose.push(Edge::new(header, header, Some(true)));

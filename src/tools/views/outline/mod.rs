@@ -10,7 +10,7 @@ mod shape;
 
 pub use quotes::Quotes;
 
-use self::shape::Reader;
+use self::shape::{Reader, Shape};
 use super::graph::Graph;
 use crate::{
     base::{listing::Line, source::Span},
@@ -26,8 +26,8 @@ pub enum Detail {
     Branches,
     /// The branches that hold a loop, `break`, `continue`, `return` or `throw`.
     Jumps,
-    /// The branches that hold a loop. An innermost loop is one node.
-    Loops,
+    /// The branches that hold a loop, or more statements than this. A loop without such branches is one node.
+    Above(usize),
 }
 
 /// The outline of the function, or of its loop at `only`. `None` if there is no such loop. The loops have no
@@ -59,6 +59,11 @@ pub fn outline(
         }
     };
     let draw = |detail| (flow::graph(title.clone(), &shapes, detail, ends), detail);
-    let mut finer = [Detail::Branches, Detail::Jumps].into_iter().map(draw);
-    Some(finer.find(|(graph, _)| graph.nodes.len() <= MAX_NODES).unwrap_or_else(|| draw(Detail::Loops)))
+    let fits = |(graph, _): &(Graph, Detail)| graph.nodes.len() <= MAX_NODES;
+    let finer = [Detail::Branches, Detail::Jumps].into_iter().map(draw).find(fits);
+    Some(finer.unwrap_or_else(|| {
+        // The smallest branches are folded first, and no more of them than must be.
+        let sizes = Vec::from_iter(0..shapes.iter().map(Shape::size).sum());
+        draw(Detail::Above(sizes.partition_point(|&size| !fits(&draw(Detail::Above(size))))))
+    }))
 }

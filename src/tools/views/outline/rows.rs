@@ -81,21 +81,14 @@ fn summary(arm: &Arm) -> String {
     let whole = statements.collect::<Option<Vec<_>>>().map(|all| all.join("; "));
     whole.filter(|whole| arm.text.text.chars().count() + whole.chars().count() <= WIDTH).unwrap_or_else(
         || {
-            let leave = if arm.body.iter().any(throws) { " throw" } else { " return" };
+            let throws = |shape: &Shape| matches!(shape, Shape::Jump(it, _) if it.text.starts_with("throw"));
+            let leave = if arm.body.iter().any(|shape| shape.any(&throws)) { " throw" } else { " return" };
             let jumps = [(Jump::Break, " break"), (Jump::Continue, " continue"), (Jump::Leave, leave)];
             let taken =
                 jumps.into_iter().filter(|&(jump, _)| arm.body.iter().any(|shape| shape.has_jump(jump)));
             format!("…{}", Vec::from_iter(taken.map(|(_, word)| word)).join(" or"))
         },
     )
-}
-
-fn throws(shape: &Shape) -> bool {
-    match shape {
-        Shape::Jump(text, _) => text.text.starts_with("throw"),
-        Shape::Choice(choice) => choice.arms.iter().flat_map(|arm| &arm.body).any(throws),
-        Shape::Plain(_) | Shape::Loop(_) => false,
-    }
 }
 
 /// The label of the edge to an arm, where `true` and `false` would not tell the arms apart.

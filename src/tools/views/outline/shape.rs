@@ -274,14 +274,23 @@ fn is_null(expr: &Expr) -> bool {
 }
 
 impl Shape {
+    fn children(&self) -> impl Iterator<Item = &Shape> {
+        let (arms, body): (&[Arm], &[Shape]) = match self {
+            Shape::Plain(_) | Shape::Jump(..) => (&[], &[]),
+            Shape::Choice(choice) => (&choice.arms, &[]),
+            Shape::Loop(repeated) => (&[], &repeated.body),
+        };
+        arms.iter().flat_map(|arm| &arm.body).chain(body)
+    }
+
     /// Whether this shape or one inside it passes the test.
-    fn any(&self, test: &impl Fn(&Shape) -> bool) -> bool {
-        test(self)
-            || match self {
-                Shape::Plain(_) | Shape::Jump(..) => false,
-                Shape::Choice(choice) => choice.arms.iter().flat_map(|arm| &arm.body).any(|it| it.any(test)),
-                Shape::Loop(repeated) => repeated.body.iter().any(|it| it.any(test)),
-            }
+    pub fn any(&self, test: &impl Fn(&Shape) -> bool) -> bool {
+        test(self) || self.children().any(|child| child.any(test))
+    }
+
+    /// How many statements it has, counting itself.
+    pub fn size(&self) -> usize {
+        1 + self.children().map(Shape::size).sum::<usize>()
     }
 
     pub fn has_loop(&self) -> bool {
