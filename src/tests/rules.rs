@@ -210,6 +210,32 @@ fn an_assumed_type_must_survive_the_loop() {
 }
 
 #[test]
+fn a_method_that_may_fail_still_gives_its_kind() {
+    check(
+        r#"pattern: "loop($_) { $s:var = $_ }", assume: [Str("$s")], rewrite: "$s = ''""#,
+        &[("matches", "loop(r) { s = s.replace(k, 'b') }"), ("Str", "loop(r) { s = s.split('a') }")],
+    );
+}
+
+#[test]
+fn an_effect_may_take_a_characters_index_from_a_local_or_a_literal() {
+    let fields = r#"pattern: "loop($_) { $$body }", assume: [Str("$s"), Int("$i")], rewrite: "print($set)",
+        when: [Uses("$$body", "$s.charAt($i)"), RunOf("$$body", "$s.charAt($i)", "k = '012'.indexOf($s.charAt($i))", "$set")]"#;
+    let fields = fields.replace("when: [", r#"when: [Contains("$$body", "k = $_"), "#);
+    let set_of = |steps: &str| {
+        let body = format!("loop(r) {{ local c = s.charAt(i); {steps} }}");
+        let (text, _) = rewritten(&[rule("set", 1, &fields)], &body);
+        text.split_once("print(\"").map(|(_, rest)| rest[..rest.find('"').unwrap()].to_owned())
+    };
+    assert_eq!(set_of("local d = '01'.indexOf(c); if d < 0 { break }; k = d").as_deref(), Some("01"));
+    assert_eq!(set_of("local d = '021'.indexOf(c); if d < 0 { break }; k = d"), None);
+    assert_eq!(
+        set_of("if c == '1' { k = 1 } else if c == '2' { k = 0 } else { break }").as_deref(),
+        Some("1")
+    );
+}
+
+#[test]
 fn the_length_of_an_array_is_invariant_only_without_calls() {
     check(
         r#"pattern: "loop($i:var < $a.length()) { $$_ }", when: [Invariant("$a.length()")], assume: [Int("$i"), Array("$a")]"#,
@@ -292,6 +318,17 @@ fn contracts_tell_the_kinds_of_update_apart() {
     let carriers: Vec<_> =
         rewritten(&[], body).1[0].contract.carriers.iter().map(ToString::to_string).collect();
     assert_eq!(carriers, ["i +1|+2", "k -2", "out append", "n accumulate", "s other"]);
+}
+
+#[test]
+fn a_released_rule_file_scans_and_promotes() {
+    let text = include_str!("../../testdata/rules/format-1/trim.ron");
+    let set = RuleSet::from_text(text, passes(), &mut SourceMap::default()).unwrap();
+    let mut program =
+        canonical_program("loop(i < n) { local c = s.substring(i, i + 1); if c != ' ' { break }; i += 1 }");
+    let mut engine = RuleEngine::new(Rc::new(set)).describing();
+    inventory::run_rules(&mut program, &mut engine, true);
+    assert_eq!(engine.reports()[0].decision.rewritten_by, ["trim-scan", "trim-promote"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{
     compile::Premise,
     explain::{Cause, Stage},
-    matcher::{Fragment, Matcher},
+    matcher::{Fragment, Matcher, Subject},
     places::Place,
     rewrite::Rewrite,
     stand_ins::Ground,
@@ -35,8 +35,11 @@ impl<'a> Matcher<'a> {
         }
         let size = self.loop_size();
         self.spend(size);
-        let types =
-            Rc::new(Types::infer(assumed, &self.summary(), self.subject.variables, self.subject.helpers));
+        let mut known = self.findings.types.borrow_mut();
+        let types = known.iter().find(|types| types.assumed == assumed).cloned().unwrap_or_else(|| {
+            let Subject { variables, helpers, .. } = self.subject;
+            known.push_mut(Rc::new(Types::infer(assumed, &self.summary(), variables, helpers))).clone()
+        });
         self.types.insert(types).clone()
     }
 

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     base::symbol::Symbol,
     ir::{
-        op::{BinaryOp, Kind, Literal},
+        op::{BinaryOp, Kind, Literal, Op},
         steptree::{Expr, ExprKind, Node, Step, StepKind, VarId},
     },
     middle::loops::{Loop, steps},
@@ -98,15 +98,12 @@ impl<'a> Matcher<'a> {
                 return self.one_among(hole, locals, "is not declared in the loop", next);
             }
             Guard::Contains(code, pattern) => {
-                let code = self.code(code)?;
+                let code = self.uncharged(code)?;
                 return found_in(self.contains(code, &pattern.0, next), "no statement in it matches");
             }
             Guard::Uses(code, pattern) => {
-                let (code, pattern) = (self.code(code)?, expression(pattern));
-                let found = code.any(&mut |node| {
-                    self.spend(1) && matches!(node, Node::Expr(expr) if self.expr(pattern, expr, next))
-                });
-                return found_in(found, "no expression in it matches");
+                let code = self.uncharged(code)?;
+                return found_in(self.uses(code, expression(pattern), next), "no expression in it matches");
             }
             Guard::OneOf(test, value, set) => return self.one_of(test, value, set, next),
             Guard::CharTest(test, value, set) => {
@@ -155,11 +152,16 @@ impl<'a> Matcher<'a> {
 
     /// What the snippet stands for, charged to the budget.
     fn code(&mut self, snippet: &'a Snippet) -> Proof<'a, Fragment<'a>> {
-        let code = self.fragment(snippet).ok_or(undecided(None, "a hole in it is not a variable"))?;
+        let code = self.uncharged(snippet)?;
         match code.any(&mut |_| !self.spend(1)) {
             true => Err(undecided(None, "the step budget ran out")),
             false => Ok(code),
         }
+    }
+
+    /// The same, for a guard that pays for the part that it reads.
+    fn uncharged(&mut self, snippet: &'a Snippet) -> Proof<'a, Fragment<'a>> {
+        self.fragment(snippet).ok_or(undecided(None, "a hole in it is not a variable"))
     }
 
     fn value(&mut self, snippet: &'a Snippet) -> Proof<'a, &'a Expr> {
@@ -167,10 +169,14 @@ impl<'a> Matcher<'a> {
     }
 
     fn statements(&mut self, snippet: &'a Snippet) -> Proof<'a, &'a [Step]> {
-        Ok(match self.code(snippet)? {
+        self.code(snippet).map(|code| self.as_statements(code))
+    }
+
+    fn as_statements(&self, code: Fragment<'a>) -> &'a [Step] {
+        match code {
             Fragment::Steps(steps) => steps,
             Fragment::Expr(expr) => self.keep_steps(vec![StepKind::Eval(expr.clone()).at(expr.span)]),
-        })
+        }
     }
 
     fn variable(&mut self, snippet: &'a Snippet) -> Proof<'a, VarId> {
@@ -369,11 +375,40 @@ impl<'a> Matcher<'a> {
     }
 
     fn contains(&mut self, code: Fragment<'a>, pattern: &'a [Step], next: Next<'_, 'a>) -> bool {
-        let mut in_block = |steps: &'a [Step]| {
-            (0..steps.len()).any(|start| self.spend(1) && self.steps(pattern, &steps[start..], next))
+        let mut in_block = |this: &mut Self, steps: &'a [Step]| {
+            (0..steps.len()).any(|start| this.spend(1) && this.steps(pattern, &steps[start..], next))
         };
-        matches!(code, Fragment::Steps(steps) if in_block(steps))
-            || code.any(&mut |node| matches!(node, Node::Block(block) if in_block(block)))
+        matches!(code, Fragment::Steps(steps) if in_block(self, steps))
+            || self.search_in(code, |this, node| matches!(node, Node::Block(block) if in_block(this, block)))
+    }
+
+    fn uses(&mut self, code: Fragment<'a>, pattern: &'a Expr, next: Next<'_, 'a>) -> bool {
+        let is_call = |expr: &Expr| matches!(expr.kind, ExprKind::Op(Op::CallMethod(..), _));
+        // In a guard, only a call matches a call.
+        let seeks_call = is_call(pattern);
+        // The later guards would fail in the same way on a repeat of the expression that matched last.
+        let mut last = None::<&Expr>;
+        self.search_in(code, |this, node| {
+            let Node::Expr(expr) = node else { return false };
+            (!seeks_call || is_call(expr))
+                && !last.is_some_and(|last| last.same_as(expr))
+                && this.expr(pattern, expr, &mut |this| {
+                    last = Some(expr);
+                    next(this)
+                })
+        })
+    }
+
+    /// Whether a node passes the test before the budget runs out.
+    fn search_in(&mut self, code: Fragment<'a>, mut test: impl FnMut(&mut Self, Node<'a>) -> bool) -> bool {
+        let mut found = false;
+        code.any(&mut |node| {
+            !self.spend(1) || {
+                found = test(self, node);
+                found
+            }
+        });
+        found
     }
 
     fn each(&mut self, code: &'a Snippet, pattern: &'a Snippet) -> Proof<'a> {
@@ -441,7 +476,8 @@ impl<'a> Matcher<'a> {
         value: &'a Snippet,
         effect: &'a Snippet,
     ) -> Proof<'a, Chars> {
-        let (steps, effect) = (self.statements(code)?, self.statements(effect)?);
+        let steps = self.uncharged(code).map(|code| self.as_statements(code))?;
+        let effect = self.statements(effect)?;
         self.read(value, Fragment::Steps(steps), |reader| reader.doing_only(steps, effect))
     }
 }

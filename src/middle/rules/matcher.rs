@@ -3,9 +3,13 @@
 //! Each function takes the rest of the match as a continuation, `next`. If that fails, even in a guard, the
 //! function tries its next alternative.
 
-use std::rc::Rc;
+use std::{
+    cell::{OnceCell, RefCell},
+    rc::Rc,
+};
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
 use super::{
@@ -14,7 +18,7 @@ use super::{
     explain::{Cause, Failure, Stage},
     helpers::HelperScope,
     rewrite::Rewrite,
-    stand_ins::StandIn,
+    stand_ins::{StandIn, Uses},
     types::Types,
 };
 use crate::{
@@ -45,11 +49,24 @@ pub struct Subject<'a> {
     pub is_in_place: bool,
 }
 
-/// Owns the code that matching creates, such as a negated condition.
+/// Serves all the attempts on one loop. It owns the code that matching creates, such as a negated condition.
 #[derive(Default)]
-pub struct Scratch {
+pub struct Scratch<'a> {
     exprs: Arena<Expr>,
     blocks: Arena<Block>,
+    /// What is known of the loop alone, for the patterns that have no statements beside it.
+    findings: Rc<Findings<'a>>,
+}
+
+/// What holds of some statements whichever rule asks. Each part is worked out when it is first needed.
+#[derive(Default)]
+pub struct Findings<'a> {
+    size: OnceCell<usize>,
+    summary: OnceCell<Rc<LoopSummary<'a>>>,
+    /// One for each list of assumptions so far.
+    pub types: RefCell<Vec<Rc<Types>>>,
+    /// For each body-local, how the statements after its declaration use it.
+    pub uses: RefCell<FxHashMap<VarId, Uses>>,
 }
 
 /// What a hole is bound to.
@@ -106,7 +123,8 @@ pub struct Matcher<'a> {
     pub subject: Subject<'a>,
     /// The statements that the pattern is laid over: the loop, and any neighbours that the pattern has.
     pub region: &'a [Step],
-    scratch: &'a Scratch,
+    scratch: &'a Scratch<'a>,
+    pub findings: Rc<Findings<'a>>,
     pub bindings: Bindings<'a>,
     /// Each pattern node matched so far, with its source node.
     pub matched: Vec<(Node<'a>, Node<'a>)>,
@@ -121,16 +139,14 @@ pub struct Matcher<'a> {
     /// A mismatch inside a guard is not recorded as a failure of the pattern's shape.
     pub is_in_guards: bool,
     furthest: Failure<'a>,
-    summary: Option<Rc<LoopSummary<'a>>>,
     pub types: Option<Rc<Types>>,
     spent: usize,
-    loop_size: Option<usize>,
 }
 
 pub fn attempt<'a>(
     rule: &'a Rule,
     subject: Subject<'a>,
-    scratch: &'a Scratch,
+    scratch: &'a Scratch<'a>,
 ) -> Result<Match<'a>, Failure<'a>> {
     let rule = rule.compiled();
     let Some(region) = subject.source.with_neighbours(rule.before.len(), rule.after.len()) else {
@@ -148,6 +164,7 @@ pub fn attempt<'a>(
         stand_ins: Vec::new(),
         exchanged: Vec::new(),
         scratch,
+        findings: if region.len() == 1 { scratch.findings.clone() } else { Rc::default() },
         bindings: index_vec![None; rule.holes.len()],
         matched: Vec::new(),
         dead: Vec::new(),
@@ -158,10 +175,8 @@ pub fn attempt<'a>(
             stage: Stage::Shape { progress: 0, wanted: None, found: None },
             bindings: IndexVec::new(),
         },
-        summary: None,
         types: None,
         spent: 0,
-        loop_size: None,
     };
     let mut found = None;
     matcher.region_from(0, &mut |matcher| {
@@ -195,12 +210,12 @@ impl<'a> Matcher<'a> {
         self.spent <= BASE_BUDGET || self.spent <= BASE_BUDGET + BUDGET_PER_NODE * self.loop_size()
     }
 
-    pub fn loop_size(&mut self) -> usize {
-        *self.loop_size.get_or_insert_with(|| self.region.iter().map(|step| Node::Step(step).size()).sum())
+    pub fn loop_size(&self) -> usize {
+        *self.findings.size.get_or_init(|| self.region.iter().map(|step| Node::Step(step).size()).sum())
     }
 
-    pub fn summary(&mut self) -> Rc<LoopSummary<'a>> {
-        self.summary.get_or_insert_with(|| Rc::new(LoopSummary::of_statements(self.region))).clone()
+    pub fn summary(&self) -> Rc<LoopSummary<'a>> {
+        self.findings.summary.get_or_init(|| Rc::new(LoopSummary::of_statements(self.region))).clone()
     }
 
     pub fn keep(&self, expr: Expr) -> &'a Expr {

@@ -30,7 +30,7 @@ impl RuleSet {
     pub(super) fn nearest<'a>(
         &'a self,
         subject: Subject<'a>,
-        scratch: &'a Scratch,
+        scratch: &'a Scratch<'a>,
     ) -> Option<(&'a Rule, Failure<'a>)> {
         let examples = self.example_shapes.get_or_init(|| self.rules().iter().map(example_shapes).collect());
         let shape = Shape::of(subject.source.node());

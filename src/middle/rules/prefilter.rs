@@ -3,7 +3,7 @@
 //! A pattern that calls `substring` and has a `break` can only match a loop that has both. The filter compares
 //! such features of the parsed pattern with those of the loop. It never rejects a rule that would match.
 
-use std::mem::{Discriminant, discriminant};
+use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
@@ -11,37 +11,83 @@ use super::{
     Rule,
     format::{Guard, Text},
 };
-use crate::ir::{
-    library::Method,
-    op::Op,
-    steptree::{Block, Expr, ExprKind, Node, Step, StepKind},
+use crate::{
+    base::symbol::Symbol,
+    ir::{
+        library::Method,
+        op::Op,
+        steptree::{Block, Expr, ExprKind, Node, Step, StepKind},
+    },
 };
 
 /// A part of a pattern that only its like can match. Operators do not qualify, since `a < b` matches `b > a`.
-#[derive(PartialEq, Eq, Hash)]
-enum Feature {
-    MethodCall(&'static str),
+enum Part {
+    Local,
+    Assign,
     FieldWrite,
-    Statement(Discriminant<StepKind>),
+    If,
+    Loop,
     EndlessLoop,
+    Break,
+    Continue,
+    Return,
 }
 
-pub struct Features(FxHashSet<Feature>);
+#[derive(Clone, Default)]
+pub struct Features {
+    /// A bit for each [`Part`].
+    parts: u16,
+    /// The names of the methods that are called.
+    calls: FxHashSet<Symbol>,
+}
+
+/// The features that one rule asks for: those of its leading guards, and then of its pattern. Each is worked out
+/// when some code has first passed those before it.
+pub(super) type Filter = Box<[OnceCell<Features>]>;
 
 impl Features {
     /// The features of a program's code. A call also counts under each other name that it may match.
     pub fn of(root: Node) -> Features {
-        let Features(mut features) = Features::written_in(root);
-        let methods = features.iter().filter_map(|feature| match feature {
-            Feature::MethodCall(name) => Some(Method::named(name)),
-            _ => None,
-        });
-        for method in methods.collect::<Vec<_>>() {
-            let aliases = method.rows().flat_map(|(_, row)| row.names).copied();
+        let mut features = Features::written_in(root);
+        for name in Vec::from_iter(features.calls.iter().map(|name| name.as_str())) {
+            let method = Method::named(name);
+            let aliases =
+                method.rows().flat_map(|(_, row)| row.names).copied().filter(|&alias| alias != name);
             let slice = (method == Method::CHAR_AT).then_some("substring");
-            features.extend(aliases.chain(slice).map(Feature::MethodCall));
+            features.calls.extend(aliases.chain(slice).map(Symbol::new));
         }
-        Features(features)
+        features
+    }
+
+    fn written_in(root: Node) -> Features {
+        let mut features = Features::default();
+        root.walk(&mut |node| match node {
+            Node::Expr(Expr { kind: ExprKind::Op(op, _), .. }) => match *op {
+                // A length may have been read into a local before the loop.
+                Op::CallMethod(_, Method::LENGTH) => {}
+                Op::CallMethod(name, _) => _ = features.calls.insert(name),
+                Op::SetField(_) => features.add(Part::FieldWrite),
+                _ => {}
+            },
+            Node::Step(Step { kind, .. }) => match kind {
+                StepKind::Local(..) => features.add(Part::Local),
+                StepKind::Assign(..) => features.add(Part::Assign),
+                StepKind::If { .. } => features.add(Part::If),
+                StepKind::Loop { condition, .. } => {
+                    features.add(Part::Loop);
+                    if condition.as_bool() == Some(true) {
+                        features.add(Part::EndlessLoop);
+                    }
+                }
+                StepKind::Break => features.add(Part::Break),
+                StepKind::Continue => features.add(Part::Continue),
+                StepKind::Return(_) => features.add(Part::Return),
+                // A `$$` hole is an `Eval` step, and it matches any statements.
+                _ => {}
+            },
+            Node::Expr(_) | Node::Block(_) => {}
+        });
+        features
     }
 
     /// The features that a loop needs to match a pattern. Statements beside the pattern's loop do not count.
@@ -50,26 +96,12 @@ impl Features {
         Features::written_in(first_loop.unwrap_or(Node::Block(pattern)))
     }
 
-    fn written_in(root: Node) -> Features {
-        let mut features = FxHashSet::default();
-        root.walk(&mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Op(op, _), .. }) => features.extend(match op {
-                // A length may have been read into a local before the loop.
-                Op::CallMethod(_, Method::LENGTH) => None,
-                Op::CallMethod(name, _) => Some(Feature::MethodCall(name.as_str())),
-                Op::SetField(_) => Some(Feature::FieldWrite),
-                _ => None,
-            }),
-            // A `$$` hole is an `Eval` step, and it matches any statements.
-            Node::Step(Step { kind: StepKind::Eval(_), .. }) | Node::Expr(_) | Node::Block(_) => {}
-            Node::Step(Step { kind, .. }) => {
-                features.insert(Feature::Statement(discriminant(kind)));
-                if matches!(kind, StepKind::Loop { condition, .. } if condition.as_bool() == Some(true)) {
-                    features.insert(Feature::EndlessLoop);
-                }
-            }
-        });
-        Features(features)
+    fn add(&mut self, part: Part) {
+        self.parts |= 1 << part as u16;
+    }
+
+    fn are_all_in(&self, code: &Features) -> bool {
+        self.parts & !code.parts == 0 && self.calls.is_subset(&code.calls)
     }
 }
 
@@ -78,9 +110,15 @@ impl Rule {
     pub fn may_match(&self, code: &Features) -> bool {
         // The guards' patterns come first. They are short and many rules share them, so less gets parsed.
         // A user's guard may look in a statement beside the loop. A test shows that no shipped one does.
-        let guards = if self.is_shipped() || self.extent() == (0, 0) { &self.spec.when[..] } else { &[] };
-        let mut patterns = guards.iter().map_while(sought_in_loop).chain([&self.spec.pattern]);
-        patterns.all(|pattern| self.snippets.features_of(&pattern.value).0.is_subset(&code.0))
+        let patterns = || {
+            let guards = if self.is_shipped() || self.extent() == (0, 0) { &self.spec.when[..] } else { &[] };
+            guards.iter().map_while(sought_in_loop).chain([&self.spec.pattern])
+        };
+        let filter = self.filter.get_or_init(|| patterns().map(|_| OnceCell::new()).collect());
+        filter.iter().enumerate().all(|(index, sought)| {
+            let pattern = || patterns().nth(index).expect("the filter has a cell for each");
+            sought.get_or_init(|| self.snippets.features_of(&pattern().value)).are_all_in(code)
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, rc::Rc};
 
 use super::{
     Rule, RuleEngine, RuleSet,
-    compile::Hole,
+    compile::{Hole, HoleKind},
     engine::write_trace,
     explain::{self, Explanation, Failure, Stage},
     helpers::{HelperScope, Helpers},
@@ -210,6 +210,9 @@ impl Rule {
             };
             let in_full = |(hole, bound): (&Hole, &Option<Fragment>)| match (*bound)? {
                 _ if hole.name.as_str().ends_with("$_") => None,
+                Fragment::Expr(name) if hole.kind == HoleKind::Field => {
+                    Some((hole.name.as_str(), name.as_str()?.to_owned()))
+                }
                 Fragment::Expr(expr) => Some((hole.name.as_str(), printer.expr(expr))),
                 Fragment::Steps(steps) => Some((hole.name.as_str(), printer.steps(steps))),
             };

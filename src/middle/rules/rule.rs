@@ -5,6 +5,7 @@ use std::{cell::OnceCell, ops::Range, path::Path, rc::Rc};
 use super::{
     compile::{self, Compiled},
     format::{Guard, RuleFile, RuleSpec, Text},
+    prefilter::Filter,
     snippets::{Parsed, Snippets, range_in_snippet},
 };
 use crate::{
@@ -17,12 +18,13 @@ pub struct Rule {
     pub(super) snippets: Rc<Snippets>,
     file: Rc<RuleFile>,
     is_shipped: bool,
+    pub(super) filter: OnceCell<Filter>,
     compiled: OnceCell<Compiled>,
 }
 
 impl Rule {
     pub(super) fn new(spec: RuleSpec, file: Rc<RuleFile>, snippets: Rc<Snippets>, is_shipped: bool) -> Self {
-        Rule { spec, file, is_shipped, snippets, compiled: OnceCell::new() }
+        Rule { spec, file, is_shipped, snippets, filter: OnceCell::new(), compiled: OnceCell::new() }
     }
 
     /// Compiles the rule now and parses its examples, to find any fault in them.

@@ -40,7 +40,7 @@ pub struct Parsed {
 pub struct Snippets {
     pub canonicalizer: Box<dyn Canonicalizer>,
     parsed: RefCell<FxHashMap<String, Parsed>>,
-    features: RefCell<FxHashMap<String, Rc<Features>>>,
+    features: RefCell<FxHashMap<String, Features>>,
 }
 
 impl Snippets {
@@ -61,13 +61,13 @@ impl Snippets {
     }
 
     /// The features that code must have to match this pattern, which must be valid.
-    pub fn features_of(&self, pattern: &str) -> Rc<Features> {
+    pub fn features_of(&self, pattern: &str) -> Features {
         if let Some(features) = self.features.borrow().get(pattern) {
             return features.clone();
         }
         let mut function = self.parse(pattern).expect("a rule's snippets were checked").function;
         self.canonicalize_pattern(&mut function);
-        let features = Rc::new(Features::sought_by(&function.body));
+        let features = Features::sought_by(&function.body);
         self.features.borrow_mut().insert(pattern.to_owned(), features.clone());
         features
     }

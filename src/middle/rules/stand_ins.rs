@@ -84,8 +84,8 @@ impl<'a> Matcher<'a> {
     }
 
     fn ground_to_skip(&mut self, variable: VarId, value: &'a Expr, scope: &'a [Step]) -> Option<Ground> {
-        let mut uses = Uses { variable, count: 0, is_disturbed: false, is_stale: false, size: 0 };
-        scope.iter().for_each(|step| uses.visit(Node::Step(step)));
+        let uses =
+            *self.findings.uses.borrow_mut().entry(variable).or_insert_with(|| Uses::of(variable, scope));
         let has_statements = Node::Expr(value).any(&mut |node| matches!(node, Node::Step(_)));
         if !self.spend(uses.size) || uses.count == 0 || has_statements {
             return None;
@@ -161,7 +161,8 @@ impl<'a> Matcher<'a> {
 }
 
 /// Follows the uses of a body-local, in the order of evaluation.
-struct Uses {
+#[derive(Clone, Copy)]
+pub struct Uses {
     variable: VarId,
     count: usize,
     /// Something has run that may change what the local's value would now be.
@@ -172,6 +173,12 @@ struct Uses {
 }
 
 impl Uses {
+    fn of(variable: VarId, scope: &[Step]) -> Uses {
+        let mut uses = Uses { variable, count: 0, is_disturbed: false, is_stale: false, size: 0 };
+        scope.iter().for_each(|step| uses.visit(Node::Step(step)));
+        uses
+    }
+
     fn visit(&mut self, node: Node) {
         self.size += 1;
         // An inner loop may come back to a use after a later change.

@@ -338,9 +338,11 @@ fn operation(op: Op, kinds: &[Option<Kind>], operands: &[Expr]) -> Analysis {
         (Op::CallMethod(_, method), &[Some(receiver @ (Str | Array | Map)), ref arguments @ ..]) => {
             let Some(row) = pure_method(receiver, method, arguments.len()) else {
                 let row = Receiver::of_kind(receiver).and_then(|it| it.row(method, arguments.len()));
-                let makes_array =
-                    row.is_some_and(|row| matches!(row.gives, Gives::ArrayOf(_) | Gives::Contents));
-                return Analysis { kind: makes_array.then_some(Array), impurity: Some(Impurity::Call) };
+                let kind = row.and_then(|row| match row.gives {
+                    Gives::ArrayOf(_) | Gives::Contents => Some(Array),
+                    plain => plain.kind(),
+                });
+                return Analysis { kind, impurity: Some(Impurity::Call) };
             };
             let fits = arguments
                 .iter()
