@@ -87,6 +87,8 @@ pub enum Setting {
     Captured(String),
     /// This field is a property, which logs each read.
     Property(String),
+    /// The intrinsics that leave a very large job to the loop leave every job to it.
+    PastSizeLimits,
 }
 
 #[derive(Clone)]
@@ -154,6 +156,11 @@ impl Candidate {
         let code = self.filled();
         match &self.setting {
             Setting::Alone | Setting::Property(_) => code,
+            Setting::PastSizeLimits => {
+                format!(
+                    "// Suppose that this job is too large for the rewrite's intrinsic, which then does no round.\n{code}"
+                )
+            }
             Setting::LocalsRead => {
                 let locals = tokens::top_level_locals(&code);
                 code.clone() + &locals.iter().map(|name| format!("\nprint({name})")).collect::<String>()

@@ -77,6 +77,37 @@ impl Input {
         }
     }
 
+    /// Visits each String value in it.
+    pub fn for_each_text(&self, visit: &mut impl FnMut(Symbol)) {
+        match self {
+            Input::Plain(Literal::Str(text)) => visit(*text),
+            &Input::LongText { before, unit, after, .. } => [before, unit, after].into_iter().for_each(visit),
+            Input::Array(_, items) | Input::Probe(items) | Input::Function(_, items) => {
+                items.iter().for_each(|item| item.for_each_text(visit))
+            }
+            Input::Map(_, entries) => entries.iter().for_each(|(_, value)| value.for_each_text(visit)),
+            _ => {}
+        }
+    }
+
+    /// A copy with each of those changed.
+    pub fn with_texts(&self, change: &impl Fn(Symbol) -> Symbol) -> Input {
+        let all = |items: &[Input]| items.iter().map(|item| item.with_texts(change)).collect();
+        match self {
+            Input::Plain(Literal::Str(text)) => Input::Plain(Literal::Str(change(*text))),
+            &Input::LongText { before, unit, count, after } => {
+                Input::LongText { before: change(before), unit: change(unit), count, after: change(after) }
+            }
+            Input::Array(count, elements) => Input::Array(*count, all(elements)),
+            Input::Map(count, entries) => {
+                Input::Map(*count, entries.iter().map(|(key, it)| (*key, it.with_texts(change))).collect())
+            }
+            Input::Probe(answers) => Input::Probe(all(answers)),
+            Input::Function(arity, answers) => Input::Function(*arity, all(answers)),
+            other => other.clone(),
+        }
+    }
+
     /// Code that makes the value, which must be settled and no alias. A probe is called `name` in its log.
     pub fn to_expr(&self, name: Symbol, probe: BoxId) -> Expr {
         let literal = |literal| Expr::literal(literal, Span::NONE);

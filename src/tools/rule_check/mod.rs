@@ -60,6 +60,7 @@ impl Checker<'_> {
     pub fn rule(&self, rule: &Rule) -> (String, Vec<Diagnostic>) {
         let (mut findings, mut decisions) = (Vec::new(), Vec::new());
         findings.extend(rule.fires().iter().filter_map(|text| self.fires(rule, text, &mut decisions).err()));
+        let misses_an_example = !findings.is_empty();
         findings.extend(self.hidden(rule, &decisions));
         findings.extend(
             rule.skips().iter().filter_map(|(reason, text)| skips(rule, reason, text, self.passes).err()),
@@ -73,6 +74,7 @@ impl Checker<'_> {
             }
             match verdict {
                 Ok(coverage) => summary += &format!("; {coverage}"),
+                Err(fault) if fault.takes_no_loop && misses_an_example => {}
                 Err(fault) => findings.insert(0, fault.to_error(rule)),
             }
         }

@@ -27,15 +27,29 @@ const KEYS: [&str; 6] = ["a", "b", "0", "1", "2", "10"];
 pub type Named = Vec<(Symbol, Input)>;
 
 pub struct Sampler<'a> {
-    pub needs: &'a Needs,
+    needs: &'a Needs,
     pub dice: &'a mut Dice,
+    /// Those of the input so far. Later texts borrow from them, so that one is often found in another.
+    texts: Vec<&'static str>,
+    /// If it is not empty, texts are made of these pieces alone, so that matches repeat and overlap.
+    alphabet: Vec<String>,
 }
 
-impl Sampler<'_> {
+impl<'a> Sampler<'a> {
+    pub fn new(needs: &'a Needs, dice: &'a mut Dice) -> Self {
+        Sampler { needs, dice, texts: Vec::new(), alphabet: Vec::new() }
+    }
+
     pub fn fresh(&mut self) -> Vec<Input> {
         let is_extreme = self.dice.chance(12);
+        if self.dice.chance(25) {
+            self.alphabet = vec![self.piece(), self.piece()];
+        }
         let mut inputs: Vec<_> =
             (0..self.needs.slots.len()).map(|slot| self.value(slot, is_extreme)).collect();
+        if self.dice.chance(40) {
+            self.solve_equations(&mut inputs);
+        }
         if self.dice.chance(25) && !inputs.is_empty() {
             let slot = self.dice.below(inputs.len());
             inputs[slot] = self.misfit(slot);
@@ -43,9 +57,20 @@ impl Sampler<'_> {
         inputs
     }
 
+    fn solve_equations(&self, inputs: &mut [Input]) {
+        for (input, slot) in inputs.iter_mut().zip(&self.needs.slots) {
+            if let (Usage::Number, Some(solution)) = (slot.usage, &slot.solution) {
+                input.clone_from(solution);
+            }
+        }
+    }
+
     /// Keeps the values of `earlier`, and makes up those that it lacks.
     pub fn carried_over(&mut self, earlier: &Named) -> Vec<Input> {
         let slots = &self.needs.slots;
+        for (_, input) in earlier {
+            input.for_each_text(&mut |text| self.texts.push(text.as_str()));
+        }
         let value = |slot: usize| match earlier.iter().find(|(name, _)| *name == slots[slot].name) {
             // Only a loop that calls a function has the means to make one.
             Some((_, input)) if !matches!(input, Input::Function(..)) => input.clone(),
@@ -198,7 +223,12 @@ impl Sampler<'_> {
     }
 
     fn piece(&mut self) -> String {
-        let text = self.dice.pick_any(&self.needs.texts).filter(|_| self.dice.chance(70));
+        if let Some(piece) = self.dice.pick_any(&self.alphabet) {
+            return piece;
+        }
+        let borrowed = self.dice.pick_any(&self.texts).filter(|_| self.dice.chance(35));
+        let text =
+            borrowed.or_else(|| self.dice.pick_any(&self.needs.texts).filter(|_| self.dice.chance(70)));
         let Some(text) = text else {
             let index = self.dice.below(4 * RARE_CHARACTERS.len());
             return RARE_CHARACTERS
@@ -217,11 +247,21 @@ impl Sampler<'_> {
     }
 
     fn text(&mut self) -> Input {
+        let text = Symbol::new(&self.characters());
+        self.texts.push(text.as_str());
+        Input::Plain(Literal::Str(text))
+    }
+
+    fn characters(&mut self) -> String {
         if let Some(whole) = self.dice.pick_any(&self.needs.texts).filter(|_| self.dice.chance(10)) {
-            return Input::text(whole);
+            return whole.to_owned();
+        }
+        if let Some(other) = self.dice.pick_any(&self.texts).filter(|_| self.dice.chance(20)) {
+            let start = self.dice.below(other.chars().count().max(1));
+            return other.chars().skip(start).take(1 + self.dice.below(3)).collect();
         }
         if self.dice.chance(10) {
-            return Input::text(self.dice.pick(&AWKWARD_TEXTS));
+            return self.dice.pick(&AWKWARD_TEXTS).to_owned();
         }
         let count = self.dice.pick(&[0, 1, 1, 1, 2, 2, 3, 4, 5, 6, 8, 12]) + self.past_threshold();
         let (mut text, mut piece) = (String::new(), self.piece());
@@ -231,7 +271,7 @@ impl Sampler<'_> {
                 piece = self.piece();
             }
         }
-        Input::text(&text)
+        text
     }
 
     fn elements(&mut self, at_least: usize) -> Vec<Input> {

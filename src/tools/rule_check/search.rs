@@ -1,7 +1,7 @@
 //! Looks for a loop and an input on which a rule's rewrite differs from the source.
 //!
-//! The *seeds* are the examples, and the pattern with its holes filled as in each example. They get the most
-//! inputs. Their variants get fewer, taken mostly from those that made a seed enter the rewrite.
+//! The *seeds* are the examples, and the pattern with its holes filled as in each example or with variables. They get
+//! the most inputs. Their variants get fewer, taken mostly from those that made a seed enter the rewrite.
 
 use std::{fmt, rc::Rc};
 
@@ -46,7 +46,7 @@ pub struct Counterexample {
 #[derive(Default)]
 pub struct Coverage {
     /// Those that the rule rewrote, of `loops_offered`.
-    loops: usize,
+    pub loops: usize,
     loops_offered: usize,
     inputs: usize,
     pub entered: usize,
@@ -111,7 +111,9 @@ pub fn run(rule: &Rule, passes: &CanonicalPasses, effort: usize) -> Searched<Cov
     for (seed, trial) in &mut seeds {
         // The longest runs are slow, so only one seed gets them.
         let limit = if search.coverage.longest_run < effort { 34 * effort } else { effort / 2 };
-        search.long_runs(seed, trial, limit)?;
+        if search.long_runs(seed, trial, limit)? && limit > effort {
+            search.past_size_limits(seed)?;
+        }
     }
     search.variants(seeds.into_iter().map(|(seed, _)| seed).collect(), refused)?;
     search.moved_error.map_or(Ok(search.coverage), Err)
@@ -127,6 +129,8 @@ fn seeds(rule: &Rule, passes: &CanonicalPasses) -> Vec<Candidate> {
         }
         examples.push(Candidate::of_example(&text.value));
     }
+    let is_taken = |candidate: &Candidate| Trial::new(candidate, rule, passes).is_some();
+    seeds.extend(seeds.first().map(|seed| variants::most_general(seed, is_taken)));
     let declares = |seed: &&Candidate| !top_level_locals(&seed.filled()).is_empty();
     seeds.extend(seeds.first().filter(declares).map(|seed| seed.in_setting(Setting::LocalsRead)));
     seeds.extend(examples);
@@ -169,11 +173,12 @@ impl Search<'_> {
         // Keeping few of each length of run favours the inputs that do something.
         let mut kept_by_length = [0; 16];
         let fuel = FUEL + FUEL_PER_ROUND * trial.needs.thresholds().max().unwrap_or(0) as u64;
-        for _ in 0..count {
+        for round in 0..count {
             let pool = if inherited.is_empty() || self.dice.chance(30) { &own.inputs } else { inherited };
-            let is_fresh = pool.is_empty() || self.dice.chance(if inherited.is_empty() { 50 } else { 15 });
+            let stays_close = !inherited.is_empty() && round < USUAL_INPUTS;
+            let is_fresh = pool.is_empty() || self.dice.chance(if stays_close { 15 } else { 50 });
             let earlier = (!is_fresh).then(|| &pool[self.dice.below(pool.len())]);
-            let mut sampler = Sampler { needs: &trial.needs, dice: &mut self.dice };
+            let mut sampler = Sampler::new(&trial.needs, &mut self.dice);
             let inputs = match earlier {
                 Some(earlier) if !inherited.is_empty() && sampler.dice.chance(15) => {
                     sampler.with_float(earlier)
@@ -194,7 +199,7 @@ impl Search<'_> {
     fn small_cases(&mut self, seed: &Parent, trial: &mut Trial, budget: usize) -> Searched {
         let base = match seed.inputs.last() {
             Some(inputs) => unnamed(inputs),
-            None => Sampler { needs: &trial.needs, dice: &mut self.dice }.fresh(),
+            None => Sampler::new(&trial.needs, &mut self.dice).fresh(),
         };
         let Some(cases) = SmallCases::new(&trial.needs, &base, budget) else { return Ok(()) };
         for index in 0..cases.count() {
@@ -210,7 +215,7 @@ impl Search<'_> {
         // A seed that the guards refuse may be one change from a loop that they take.
         parents.extend(refused);
         let (starts, constants) = (parents.len(), guard_constants(self.rule));
-        let mut usual = Vec::new();
+        let (mut unsteady, mut usual) = (Vec::new(), Vec::new());
         for (index, parent) in parents.iter().enumerate() {
             let mut own = variants::usual(&parent.candidate, &constants);
             self.dice.shuffle(&mut own);
@@ -222,8 +227,16 @@ impl Search<'_> {
             } else {
                 60
             };
-            usual.extend(own.into_iter().take(self.effort / share).map(|variant| (index, variant)));
+            own.truncate(self.effort / share);
+            if is_pattern {
+                own.extend(variants::of_other_kinds(&parent.candidate).into_iter().take(self.effort / 30));
+                let mut own = variants::unsteady(&parent.candidate);
+                self.dice.shuffle(&mut own);
+                unsteady.extend(own.into_iter().take(self.effort / 20).map(|variant| (index, variant)));
+            }
+            usual.extend(own.into_iter().map(|variant| (index, variant)));
         }
+        self.unsteady_variants(&mut parents, unsteady)?;
         for (parent, variant) in usual {
             self.variant(&mut parents, parent, variant, USUAL_INPUTS)?;
         }
@@ -242,6 +255,20 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// A rule with `Invariant` guards takes few of these. They share one budget, so those few get many inputs.
+    fn unsteady_variants(
+        &mut self,
+        parents: &mut Vec<Parent>,
+        variants: Vec<(usize, Candidate)>,
+    ) -> Searched {
+        let offer = |(parent, candidate)| Some((parent, self.offer(&candidate)?, candidate));
+        let taken: Vec<_> = variants.into_iter().filter_map(offer).collect();
+        let inputs = (3 * self.effort / taken.len().max(10)).max(RANDOM_INPUTS);
+        taken
+            .into_iter()
+            .try_for_each(|(parent, trial, it)| self.try_variant(parents, parent, it, trial, inputs))
+    }
+
     fn variant(
         &mut self,
         parents: &mut Vec<Parent>,
@@ -249,7 +276,18 @@ impl Search<'_> {
         candidate: Candidate,
         inputs: usize,
     ) -> Searched {
-        let Some(mut trial) = self.offer(&candidate) else { return Ok(()) };
+        self.offer(&candidate)
+            .map_or(Ok(()), |trial| self.try_variant(parents, parent, candidate, trial, inputs))
+    }
+
+    fn try_variant(
+        &mut self,
+        parents: &mut Vec<Parent>,
+        parent: usize,
+        candidate: Candidate,
+        mut trial: Trial,
+        inputs: usize,
+    ) -> Searched {
         let (known, mut fresh) = (parents[parent].candidate.places(), candidate.places());
         fresh.retain(|place| !known.contains(place));
         let mut own = Parent { candidate, inputs: Vec::new(), fresh };
@@ -259,7 +297,7 @@ impl Search<'_> {
             else {
                 break;
             };
-            let inputs = Sampler { needs: &trial.needs, dice: &mut self.dice }.carried_over(&earlier);
+            let inputs = Sampler::new(&trial.needs, &mut self.dice).carried_over(&earlier);
             let run = self.attempt(&own.candidate, &mut trial, &inputs, fuel)?;
             self.long_fuel = self.long_fuel.saturating_sub(run.source.fuel_used);
         }
@@ -269,13 +307,22 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn long_runs(&mut self, seed: &Parent, trial: &mut Trial, limit: usize) -> Searched {
+    /// Short runs stand in for those that are too long for an intrinsic to take.
+    fn past_size_limits(&mut self, seed: &Parent) -> Searched {
+        let candidate = seed.candidate.in_setting(Setting::PastSizeLimits);
+        let Some(mut trial) = self.offer(&candidate) else { return Ok(()) };
+        let mut own = Parent { candidate, inputs: Vec::new(), fresh: Vec::new() };
+        self.sample(&mut own, &mut trial, &seed.inputs, USUAL_INPUTS)
+    }
+
+    /// Says whether the longest size entered the rewrite.
+    fn long_runs(&mut self, seed: &Parent, trial: &mut Trial, limit: usize) -> Searched<bool> {
         let fuel = |size: usize| FUEL + FUEL_PER_ROUND * size as u64;
         let mut stretches = Vec::new();
         for seed_of_stretch in 0..self.effort as u64 / 15 {
             let base = match self.dice.pick_any(&seed.inputs).filter(|_| self.dice.chance(75)) {
                 Some(inputs) => unnamed(&inputs),
-                None => Sampler { needs: &trial.needs, dice: &mut self.dice }.fresh(),
+                None => Sampler::new(&trial.needs, &mut self.dice).fresh(),
             };
             let stretch = Stretch { base, seed: seed_of_stretch << 32 };
             let run = self.attempt(&seed.candidate, trial, &stretch.to(TRIAL_SIZE), fuel(TRIAL_SIZE))?;
@@ -285,9 +332,10 @@ impl Search<'_> {
         }
         // One that does not enter the rewrite may yet do so at a larger size.
         stretches.sort_by_key(|&(is_outside, _)| is_outside);
+        let mut entered = 0;
         for size in long_runs::sizes(&trial.needs, limit) {
             let wanted = (4 * self.effort / size).clamp(1, MAX_STRETCHES);
-            let mut entered = 0;
+            entered = 0;
             for (is_outside, stretch) in stretches.iter().take(wanted + 2) {
                 let run = self.attempt(&seed.candidate, trial, &stretch.to(size), fuel(size))?;
                 if run.is_entered && run.is_clean() && run.source.fuel_used >= size as u64 * 3 / 4 {
@@ -303,7 +351,7 @@ impl Search<'_> {
                 }
             }
         }
-        Ok(())
+        Ok(entered > 0)
     }
 }
 
@@ -348,6 +396,27 @@ impl fmt::Display for Coverage {
         match self.longest_run {
             0 => f.write_str("; no long run"),
             rounds => write!(f, "; runs of up to {rounds} rounds"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        base::source::SourceMap,
+        middle::rules::{RuleSet, Selection},
+        pipeline::{Omissions, Pipeline},
+    };
+
+    /// If it were not, the search would vary only the examples, and nothing would say so.
+    #[test]
+    fn the_first_seed_of_each_shipped_rule_is_a_loop_that_it_takes() {
+        let passes = Pipeline::standard(Omissions::default()).unwrap().canonical_passes();
+        let set = RuleSet::load(&Selection::default(), passes.clone(), &mut SourceMap::default()).unwrap();
+        for rule in set.rules().iter().filter(|rule| rule.rewrites()) {
+            let seed = &seeds(rule, &passes)[0];
+            assert!(Trial::new(seed, rule, &passes).is_some(), "{}: {}", rule.name(), seed.code());
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Makes a counterexample as small as it can be while it still fails.
 
+use std::collections::BTreeSet;
+
 use super::{
     candidate::{Candidate, Setting, Takes},
     input::{self, Input},
@@ -7,12 +9,14 @@ use super::{
     tokens,
     trial::Trial,
 };
-use crate::{ir::op::Literal, middle::rules::Rule, pipeline::CanonicalPasses};
+use crate::{base::symbol::Symbol, ir::op::Literal, middle::rules::Rule, pipeline::CanonicalPasses};
 
 /// The fuel for all the runs of one shrinking.
 const BUDGET: u64 = 4_000_000;
 /// What any attempt is charged, for the work round its run.
 const OVERHEAD: u64 = 500;
+/// The plainest comes first.
+const PLAIN_CHARACTERS: &str = "abc0 é";
 
 pub fn shrink(mut found: Counterexample, rule: &Rule, passes: &CanonicalPasses) -> (Counterexample, Trial) {
     let mut trial = Trial::new(&found.candidate, rule, passes).expect("the search has made this trial");
@@ -49,6 +53,9 @@ pub fn shrink(mut found: Counterexample, rule: &Rule, passes: &CanonicalPasses) 
         }
         inputs = input::settle(&inputs, &trial.needs);
     }
+    while let Some(simpler) = with_plainer_characters(&inputs).into_iter().find(|it| fails(&mut trial, it)) {
+        inputs = simpler;
+    }
     found.inputs = named(&trial, &inputs);
     (found, trial)
 }
@@ -77,6 +84,20 @@ fn simpler_loops(candidate: &Candidate) -> Vec<Candidate> {
         simpler.extend(shorter.map(|code| candidate.with_fill(index, code)));
     }
     simpler
+}
+
+/// Each has one character replaced by a plainer one. It is replaced in all the texts, since they may have to match.
+fn with_plainer_characters(inputs: &[Input]) -> Vec<Vec<Input>> {
+    let mut used = BTreeSet::new();
+    inputs.iter().for_each(|input| input.for_each_text(&mut |text| used.extend(text.as_str().chars())));
+    let swaps = used.into_iter().flat_map(|old| {
+        PLAIN_CHARACTERS.chars().take_while(move |&new| new != old).map(move |new| (old, new))
+    });
+    let swapped = |(old, new): (char, char)| {
+        let swap = |text: Symbol| Symbol::new(&text.as_str().replace(old, &new.to_string()));
+        inputs.iter().map(|input| input.with_texts(&swap)).collect()
+    };
+    swaps.map(swapped).collect()
 }
 
 fn simpler_values(input: &Input) -> Vec<Input> {

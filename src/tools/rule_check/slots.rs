@@ -4,10 +4,11 @@ use std::cmp::max_by_key;
 
 use rustc_hash::FxHashMap;
 
+use super::input::Input;
 use crate::{
     base::{source::Span, symbol::Symbol},
     ir::{
-        library::{Receiver, Takes},
+        library::{Method, Receiver, Takes},
         op::{BinaryOp, Kind, Op},
         steptree::{Expr, ExprKind, Function, Node, Step, StepKind, VarId},
     },
@@ -40,6 +41,8 @@ pub struct Slot {
     weight: u8,
     /// Whether a condition or a method call reads it.
     pub steers: bool,
+    /// An [`Input::Near`] that makes some `==` true, such as that of `Holds("$m == $needle.length()")`.
+    pub solution: Option<Input>,
 }
 
 #[derive(Default)]
@@ -90,7 +93,7 @@ impl Needs {
         self.find(name).unwrap_or_else(|| {
             let (usage, weight) =
                 if name.as_str() == "me" { (Usage::Object, u8::MAX) } else { (Usage::Number, 0) };
-            self.slots.push(Slot { name, field, usage, weight, steers: false });
+            self.slots.push(Slot { name, field, usage, weight, steers: false, solution: None });
             self.slots.len() - 1
         })
     }
@@ -117,6 +120,36 @@ impl Needs {
         });
     }
 
+    fn solve(&mut self, unknown: &Expr, value: &Expr) -> Option<()> {
+        let (slot, solution) = (self.slot(unknown)?, self.as_near(value)?);
+        self.slots[slot].solution = Some(solution);
+        Some(())
+    }
+
+    /// The value, if it is one size, less at most one other, plus constants.
+    fn as_near(&mut self, value: &Expr) -> Option<Input> {
+        let (mut pending, mut added, mut taken, mut offset) =
+            (vec![(value, 1)], Vec::new(), Vec::new(), 0i64);
+        while let Some((term, sign)) = pending.pop() {
+            match term.as_binary() {
+                Some((BinaryOp::Add, left, right)) => pending.extend([(left, sign), (right, sign)]),
+                Some((BinaryOp::Sub, left, right)) => pending.extend([(left, sign), (right, -sign)]),
+                _ if let Some(number) = term.as_int() => {
+                    offset = offset.wrapping_add(number.wrapping_mul(sign))
+                }
+                _ => {
+                    let slot = self.slot(match &term.kind {
+                        ExprKind::Op(Op::CallMethod(_, Method::LENGTH), operands) => &operands[0],
+                        _ => term,
+                    })?;
+                    (if sign > 0 { &mut added } else { &mut taken }).push(self.slots[slot].name);
+                }
+            }
+        }
+        let (&[to], [] | [_]) = (&added[..], &taken[..]) else { return None };
+        Some(Input::Near { to, less: taken.pop(), offset })
+    }
+
     fn note(&mut self, node: Node, survey: &Survey) {
         if let Node::Step(Step { kind: StepKind::Local(variable, value), .. }) = node
             && let Some(slot) = self.slot(value)
@@ -128,6 +161,9 @@ impl Needs {
         self.numbers.extend(expr.as_int().filter(|number| !self.numbers.contains(number)));
         self.texts.extend(expr.as_str().filter(|text| !self.texts.contains(text) && expr.span != Span::NONE));
         let ExprKind::Op(op, operands) = &expr.kind else { return };
+        if let Some((BinaryOp::Eq, left, right)) = expr.as_binary() {
+            _ = self.solve(left, right).or_else(|| self.solve(right, left));
+        }
         let Some((count, usage, weight)) = suggestion(*op, operands, survey) else { return };
         for operand in operands.iter().take(count) {
             if let Some(slot) = self.slot(operand) {

@@ -13,6 +13,8 @@ pub const FULL_EFFORT: usize = 3000;
 pub struct Fault {
     message: String,
     help: Vec<String>,
+    /// The rule rewrites none of its examples, so the fault lies in why it does not.
+    pub takes_no_loop: bool,
 }
 
 impl Fault {
@@ -28,8 +30,16 @@ pub fn check(rule: &Rule, passes: &CanonicalPasses, effort: usize) -> Result<Str
         Ok(coverage) if coverage.entered > 0 => return Ok(coverage.to_string()),
         Ok(coverage) => {
             let message = format!("the rewrite of rule `{name}` was never entered, so it is unchecked");
-            let advice = "loosen `assume`, or add a `fires` example whose setup meets it".to_owned();
-            return Err(Fault { message, help: vec![coverage.to_string(), advice] });
+            let takes_no_loop = coverage.loops == 0;
+            let advice = match takes_no_loop {
+                true => "it rewrites none of its `fires` examples; `hakorune rules check` says why",
+                false => "loosen `assume`, or add a `fires` example whose setup meets it",
+            };
+            return Err(Fault {
+                message,
+                help: vec![coverage.to_string(), advice.to_owned()],
+                takes_no_loop,
+            });
         }
         Err(found) => *found,
     };
@@ -44,5 +54,9 @@ pub fn check(rule: &Rule, passes: &CanonicalPasses, effort: usize) -> Result<Str
     help.extend(advice::advise(&found, rule, passes, effort));
     let only_moves = trial.run(&search::unnamed(&found.inputs), found.fuel).fails_alike();
     let effect = if only_moves { "reports an error at another place" } else { "changes what a program does" };
-    Err(Fault { message: format!("rule `{name}` is unsound: its rewrite {effect}"), help })
+    Err(Fault {
+        message: format!("rule `{name}` is unsound: its rewrite {effect}"),
+        help,
+        takes_no_loop: false,
+    })
 }

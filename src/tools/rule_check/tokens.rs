@@ -85,6 +85,15 @@ pub fn places(code: &str) -> Vec<Range<usize>> {
     tokens.iter().enumerate().filter_map(place).collect()
 }
 
+/// Those of the places that are given a value.
+pub fn assigned_places(code: &str) -> Vec<&str> {
+    let is_assigned = |place: &Range<usize>| {
+        let rest = code[place.end..].trim_start();
+        !rest.is_empty() && matches!(&rest[..first_token(rest).1], "=" | "+=" | "-=")
+    };
+    places(code).into_iter().filter(is_assigned).map(|place| &code[place]).collect()
+}
+
 /// The statements at any depth that start the code or follow a `{` or a `;`.
 pub fn statements(code: &str) -> Vec<Range<usize>> {
     let (mut found, mut starts) = (Vec::new(), vec![0]);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    candidate::Candidate,
+    candidate::{Candidate, Setting},
     input::{self, Input},
     scaffold::{self, Scaffold},
     slots::Needs,
@@ -96,7 +96,8 @@ impl Trial {
             Facts::default(),
             &mut mark,
         );
-        if !is_rewritten {
+        if !is_rewritten || candidate.setting == Setting::PastSizeLimits && !exceed_size_limits(&mut function)
+        {
             return None;
         }
         let mut rewritten = source.clone();
@@ -204,6 +205,24 @@ pub fn engine_for(program: &Program) -> RuleEngine {
     let mut engine = RuleEngine::default();
     engine.helpers = inventory::helpers_of(program);
     engine
+}
+
+/// Gives no rounds to each intrinsic that has a limit on them. False if the function calls none.
+pub fn exceed_size_limits(function: &mut Function) -> bool {
+    let mut has_any = false;
+    function.root_mut().rewrite_exprs(|expr| {
+        if let ExprKind::Op(
+            Op::Builtin(Builtin::PushCopies | Builtin::PushCounting | Builtin::Repeat),
+            operands,
+        ) = &mut expr.kind
+            && let Some(bound) = operands.last_mut()
+        {
+            let (span, lowest) = (bound.span, Expr::literal(Literal::Int(i64::MIN), bound.span));
+            *bound = ExprKind::Block(vec![StepKind::Eval(bound.take()).at(span)], Box::new(lowest)).at(span);
+            has_any = true;
+        }
+    });
+    has_any
 }
 
 /// Random texts must not become the names of files.

@@ -49,9 +49,13 @@ const RARE_STATEMENTS: &[&str] = &[
     "{ if V == 2 { continue } } cleanup { print(V) }",
     "{ if V == 1 { throw V } } catch (thrown) { W += 1 }",
 ];
-/// Each stands for `V` throughout a loop, and changes when `W` does.
-const MOVING_VALUES: [&str; 2] = ["V.substring(W)", "(V + W)"];
+/// Each stands for `V`, and changes when `W` does.
+const MOVING_VALUES: [&str; 3] = ["V.substring(W)", "(V + W)", "(V - W)"];
+/// Each keeps the kind of an Integer or of a String, so that an assumption does not refuse it.
+const SMALL_WRITES: [&str; 6] =
+    ["V += 1", "V -= 1", "V = 0", "V += V", "V = V.substring(1)", "V = V.substring(0, 1)"];
 const INTEGERS: [i64; 9] = [0, 1, 2, 3, -1, -2, 10, 1000, i64::MAX];
+const WHOLE_FLOATS: [&str; 2] = ["1.0", "20.0"];
 const CHARACTERS: [&str; 7] = [r#""a""#, r#"" ""#, r#""\\""#, r#""'""#, r#""0""#, r#""\n""#, r#""~""#];
 const OTHER_TEXTS: [&str; 4] = [r#""é""#, r#""""#, r#""ab""#, r#""😀""#];
 /// A token may be replaced by another of its row.
@@ -67,10 +71,6 @@ const ALIKE: [&[&str]; 5] = [
 pub fn usual(seed: &Candidate, constants: &[i64]) -> Vec<Candidate> {
     let places = seed.places();
     let mut variants = settings(seed, &places);
-    for (place, other) in places.iter().flat_map(|place| places.iter().map(move |other| (place, other))) {
-        let forms = MOVING_VALUES.iter().filter(|_| place != other);
-        variants.extend(forms.map(|form| substituted(seed, place, &instantiate(form, "", place, other))));
-    }
     for (index, hole) in seed.template.holes.iter().enumerate() {
         let old = &seed.fills[index];
         let over_places = |pool: &[&str]| -> Vec<String> {
@@ -105,13 +105,78 @@ pub fn usual(seed: &Candidate, constants: &[i64]) -> Vec<Candidate> {
     variants
 }
 
-/// The seed with `code` wherever it had `place`. This reaches the holes that only a guard binds.
-fn substituted(seed: &Candidate, place: &str, code: &str) -> Candidate {
-    let in_fill = |fill: &String| {
-        let uses = tokens::places(fill).into_iter().rev().filter(|range| fill[range.clone()] == *place);
-        uses.fold(fill.clone(), |fill, range| tokens::replaced(&fill, range, code))
+/// The variants in which a value changes from round to round that stays the same in the seed.
+pub fn unsteady(seed: &Candidate) -> Vec<Candidate> {
+    let code = seed.filled();
+    let assigned = tokens::assigned_places(&code);
+    let (moving, steady): (Vec<_>, Vec<_>) =
+        seed.places().into_iter().partition(|it| assigned.contains(&&**it));
+    let moved = |code: &str| {
+        let forms = MOVING_VALUES.iter().flat_map(|form| moving.iter().map(move |other| (form, other)));
+        Vec::from_iter(forms.map(|(form, other)| instantiate(form, "", &tokens::as_operand(code), other)))
     };
-    Candidate { fills: seed.fills.iter().map(in_fill).collect(), ..seed.clone() }
+    let mut variants = Vec::new();
+    for place in &steady {
+        for code in moved(place) {
+            let fills = seed.fills.iter().map(|fill| substituted(fill, place, &code)).collect();
+            variants.push(Candidate { fills, ..seed.clone() });
+        }
+    }
+    for (index, (hole, old)) in seed.template.holes.iter().zip(&seed.fills).enumerate() {
+        let mut fills = if hole.takes == Takes::Expression { moved(old) } else { Vec::new() };
+        for place in &steady {
+            if matches!(hole.takes, Takes::Expression | Takes::Statements) {
+                fills.extend(moved(place).iter().map(|code| substituted(old, place, code)));
+            }
+            if hole.takes == Takes::Statements {
+                fills.extend(SMALL_WRITES.map(|form| sequence(&instantiate(form, "", place, ""), old)));
+            }
+        }
+        variants.extend(fills.into_iter().filter(|fill| fill != old).map(|fill| seed.with_fill(index, fill)));
+    }
+    variants
+}
+
+/// The variants that bring in another kind of value: a variable in place of a literal, or a Float that equals an
+/// Integer and so passes the same `Holds` tests.
+pub fn of_other_kinds(seed: &Candidate) -> Vec<Candidate> {
+    let mut variants = Vec::new();
+    for (index, (hole, fill)) in seed.template.holes.iter().zip(&seed.fills).enumerate() {
+        if hole.takes == Takes::Expression {
+            variants.extend(WHOLE_FLOATS.map(|float| seed.with_fill(index, float.to_owned())));
+        }
+        for token in tokens::tokens(fill) {
+            let others = match token.class {
+                Class::Number => vec!["other".to_owned(), format!("{}.0", token.text)],
+                Class::Text => vec!["other".to_owned()],
+                _ => continue,
+            };
+            let fills = others.iter().map(|other| tokens::replaced(fill, token.range.clone(), other));
+            variants.extend(fills.map(|fill| seed.with_fill(index, fill)));
+        }
+    }
+    variants
+}
+
+/// The seed with a variable of its own in as many expression holes as `is_taken` allows.
+pub fn most_general(seed: &Candidate, is_taken: impl Fn(&Candidate) -> bool) -> Candidate {
+    let mut general = seed.clone();
+    for (index, hole) in seed.template.holes.iter().enumerate() {
+        let (places, mut name) = (general.places(), hole.plainest(index));
+        if hole.takes == Takes::Expression && !places.contains(&general.fills[index]) {
+            while places.contains(&name) {
+                name.push('_');
+            }
+            general = Some(general.with_fill(index, name)).filter(&is_taken).unwrap_or(general);
+        }
+    }
+    general
+}
+
+/// The fill with `code` wherever it had `place`. This reaches the holes that only a guard binds.
+fn substituted(fill: &str, place: &str, code: &str) -> String {
+    let uses = tokens::places(fill).into_iter().rev().filter(|range| fill[range.clone()] == *place);
+    uses.fold(fill.to_owned(), |fill, range| tokens::replaced(&fill, range, code))
 }
 
 fn settings(seed: &Candidate, places: &[String]) -> Vec<Candidate> {

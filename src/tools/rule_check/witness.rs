@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::{
+    candidate::Setting,
     input::{FIRST_PADDING, Input},
     scaffold,
     search::{Counterexample, unnamed},
-    trial::{AMPLE_FUEL, FELL_THROUGH, Run, Trial, engine_for, keep_off_the_disk},
+    trial::{AMPLE_FUEL, FELL_THROUGH, Run, Trial, engine_for, exceed_size_limits, keep_off_the_disk},
 };
 use crate::{
     base::source::SourceMap,
@@ -44,7 +45,7 @@ pub fn write(found: &Counterexample, trial: &mut Trial, rule: &Rule, passes: &Ca
     ];
     let programs = bodies.map(|body| program(body.trim_end(), found, trial, &changes));
     for program in &programs {
-        if let Some([without, with]) = results(program, rule, passes, found.fuel).filter(|[a, b]| a != b) {
+        if let Some([without, with]) = results(program, found, rule, passes).filter(|[a, b]| a != b) {
             return Witness { program: program.clone(), results: excerpts(&without, &with) };
         }
     }
@@ -148,7 +149,12 @@ fn makers(code: &str) -> String {
 }
 
 /// What the program prints and how it ends, without the rule and with it.
-fn results(text: &str, rule: &Rule, passes: &CanonicalPasses, fuel: u64) -> Option<[Vec<String>; 2]> {
+fn results(
+    text: &str,
+    found: &Counterexample,
+    rule: &Rule,
+    passes: &CanonicalPasses,
+) -> Option<[Vec<String>; 2]> {
     let mut sources = SourceMap::default();
     let source = scaffold::load(text.to_owned(), passes, &mut sources).ok()?;
     let mut rewritten = source.clone();
@@ -160,13 +166,16 @@ fn results(text: &str, rule: &Rule, passes: &CanonicalPasses, fuel: u64) -> Opti
             Facts::default(),
             &mut |_| {},
         );
+        if found.candidate.setting == Setting::PastSizeLimits {
+            exceed_size_limits(function);
+        }
     }
     let run = |mut program: Program| {
         keep_off_the_disk(&mut program);
         let options = runtime::Options { captures_output: true, ..Default::default() };
         let declarations = Arc::new(program.declarations.clone());
         let (Ending { exit_code, stdout, stderr }, is_endless) =
-            eval::run_with_fuel(&program, declarations, options, 16 * fuel + AMPLE_FUEL);
+            eval::run_with_fuel(&program, declarations, options, 16 * found.fuel + AMPLE_FUEL);
         let printed =
             stdout.lines().chain(stderr.lines()).map(|line| format!("prints {}", Literal::string(line)));
         let end = match exit_code {

@@ -96,6 +96,52 @@ fn holes_are_varied_even_if_the_rewrite_is_only_for_long_runs() {
     check_fails(&rule, 600, "changes what a program does");
 }
 
+/// A shipped rule, as a file of its own, with one piece of its text left out.
+fn shipped_without(file: &str, name: &str, piece: &str) -> String {
+    let rule = file.split("\nRule").find(|rule| rule.starts_with(&format!("(name: \"{name}\""))).unwrap();
+    let rule = format!("Rule{})", &rule[..rule.find("skips:").unwrap()]);
+    assert!(rule.contains(piece), "{rule}");
+    rule.replacen(piece, "", 1)
+}
+
+#[test]
+fn a_value_that_no_guard_holds_still_is_made_to_move() {
+    let (search, cursors) =
+        (include_str!("../../../rules/search.ron"), include_str!("../../../rules/cursors.ron"));
+    check_fails(
+        &shipped_without(search, "find-given-character", r#"Invariant("$wanted"), "#),
+        1000,
+        "is unsound",
+    );
+    check_fails(&shipped_without(cursors, "cursor-to", r#", Invariant("$n")"#), 300, "is unsound");
+}
+
+#[test]
+fn a_rewrite_must_finish_a_job_that_is_too_large_for_its_intrinsic() {
+    let rest = "; loop($i < $n) { $xs.push($value); $i = $i + 1 }";
+    let rule = shipped_without(include_str!("../../../rules/arrays.ron"), "array-fill", rest);
+    check_fails(&rule, 200, "too large for the rewrite's intrinsic");
+    assert_eq!(checked(&rule.replace("$i + 8 <= $n", "0 <= $i && $n < 500"), 200).code, 0);
+}
+
+#[test]
+fn a_counterexample_has_plain_characters() {
+    let rule = r#"Rule(name: "once", priority: 1, pattern: "loop($s:var.contains($a:var)) { $s = $s.replace($a, $b:var) }",
+      assume: [Str("$s"), Str("$a"), Str("$b"), Holds("$a.length() == 2 && $b.length() == 1")],
+      rewrite: "$s = $s.replace($a, $b)", fires: ["loop(s.contains(a)) { s = s.replace(a, b) }"])"#;
+    check_fails(rule, 600, r#"example(\"aaa\", \"aa\", \"a\")"#);
+}
+
+#[test]
+fn a_rule_that_misses_its_example_is_told_why_and_no_more() {
+    let checked = checked(
+        &COUNT.replace("{ $i = $i + 1 }", "{ $i = $i.next() }").replace("i += 1", "i = i.next()"),
+        100,
+    );
+    assert_has(&checked.stderr, &["does not match this `fires` example"]);
+    assert!(!checked.stderr.contains("never entered"), "{}", checked.stderr);
+}
+
 #[test]
 fn only_commands_that_run_or_build_refuse_a_failing_rule() {
     let sandbox = with_rule(COUNT);
