@@ -220,11 +220,11 @@ fn a_method_that_may_fail_still_gives_its_kind() {
 #[test]
 fn an_effect_may_take_a_characters_index_from_a_local_or_a_literal() {
     let fields = r#"pattern: "loop($_) { $$body }", assume: [Str("$s"), Int("$i")], rewrite: "print($set)",
-        when: [Uses("$$body", "$s.charAt($i)"), RunOf("$$body", "$s.charAt($i)", "k = '012'.indexOf($s.charAt($i))", "$set")]"#;
-    let fields = fields.replace("when: [", r#"when: [Contains("$$body", "k = $_"), "#);
+        when: [Contains("$$body", "k = $_"), Uses("$$body", "$s.charAt($i)"),
+            RunOf("$$body", "$s.charAt($i)", "k = '012'.indexOf($s.charAt($i))", "$set")]"#;
     let set_of = |steps: &str| {
         let body = format!("loop(r) {{ local c = s.charAt(i); {steps} }}");
-        let (text, _) = rewritten(&[rule("set", 1, &fields)], &body);
+        let (text, _) = rewritten(&[rule("set", 1, fields)], &body);
         text.split_once("print(\"").map(|(_, rest)| rest[..rest.find('"').unwrap()].to_owned())
     };
     assert_eq!(set_of("local d = '01'.indexOf(c); if d < 0 { break }; k = d").as_deref(), Some("01"));
@@ -321,14 +321,20 @@ fn contracts_tell_the_kinds_of_update_apart() {
 }
 
 #[test]
-fn a_released_rule_file_scans_and_promotes() {
-    let text = include_str!("../../testdata/rules/format-1/trim.ron");
-    let set = RuleSet::from_text(text, passes(), &mut SourceMap::default()).unwrap();
-    let mut program =
-        canonical_program("loop(i < n) { local c = s.substring(i, i + 1); if c != ' ' { break }; i += 1 }");
-    let mut engine = RuleEngine::new(Rc::new(set)).describing();
-    inventory::run_rules(&mut program, &mut engine, true);
-    assert_eq!(engine.reports()[0].decision.rewritten_by, ["trim-scan", "trim-promote"]);
+fn the_rule_files_of_format_1_scan_and_promote() {
+    let files = [
+        include_str!("../../testdata/rules/format-1/trim.ron"),
+        include_str!("../../testdata/rules/format-1/twelve.ron"),
+    ];
+    for text in files {
+        let set = RuleSet::from_text(text, passes(), &mut SourceMap::default()).unwrap();
+        let mut program = canonical_program(
+            "loop(i < n) { local c = s.substring(i, i + 1); if c != ' ' { break }; i += 1 }",
+        );
+        let mut engine = RuleEngine::new(Rc::new(set)).describing();
+        inventory::run_rules(&mut program, &mut engine, true);
+        assert_eq!(engine.reports()[0].decision.rewritten_by, ["trim-scan", "trim-promote"]);
+    }
 }
 
 #[test]

@@ -36,10 +36,12 @@ pub fn advise(
     let excluding: Vec<_> =
         conditions(rule, passes).into_iter().filter_map(amend).take(SECOND_SEARCHES).collect();
     // An assumption that leaves the rewrite only the loops that run no round would mend any rule.
-    let mends = |amended: &Rule| {
-        search::run(amended, passes, effort / EFFORT_DIVISOR).is_ok_and(|it| it.has_long_run())
-    };
-    let best = excluding.iter().find(|(.., amended)| mends(amended));
+    let mends =
+        |amended: &Rule, effort| search::run(amended, passes, effort).is_ok_and(|it| it.has_long_run());
+    // A `Holds` may only make the fault rarer, so it must pass a full search too.
+    let best = excluding.iter().find(|(_, condition, amended)| {
+        mends(amended, effort / EFFORT_DIVISOR) && (!condition.starts_with("Holds") || mends(amended, effort))
+    });
     let (field, condition, _) =
         best.or(excluding.iter().find(|(_, condition, _)| !condition.starts_with("Holds")))?;
     Some(format!("adding `{condition}` to `{field}` would exclude this case"))

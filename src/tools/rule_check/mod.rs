@@ -1,8 +1,8 @@
 //! `rules check`: tests a rule on its examples, and its rewrite on loops made from its pattern. This is testing,
 //! not proof.
 //!
-//! - Loops: `candidate` fills the pattern's holes, `variants` finds other code for them, and `scaffold` makes a
-//!   program of the result.
+//! - Loops: `candidate` fills the pattern's holes, `seeds` gives the first fills, `variants` finds other code for
+//!   them, and `scaffold` makes a program of the result.
 //! - Inputs: `slots` says what a loop needs. `sample`, `small_cases` and `long_runs` each supply an `input` for it.
 //! - `trial` runs one loop both ways, and `search` spends the budget on all of these.
 //! - A failure: `shrink` makes it small, `witness` writes it as a program, and `advice` names a missing guard.
@@ -17,6 +17,7 @@ mod long_runs;
 mod sample;
 mod scaffold;
 mod search;
+mod seeds;
 mod shrink;
 mod slots;
 mod small_cases;

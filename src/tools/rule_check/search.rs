@@ -1,22 +1,20 @@
 //! Looks for a loop and an input on which a rule's rewrite differs from the source.
 //!
-//! The *seeds* are the examples, and the pattern with its holes filled as in each example or with variables. They get
-//! the most inputs. Their variants get fewer, taken mostly from those that made a seed enter the rewrite.
+//! The `seeds` get the most inputs. Their variants get fewer, taken mostly from those that made a seed enter the rewrite.
 
 use std::{fmt, rc::Rc};
 
 use rustc_hash::FxHashSet;
 
 use super::{
-    candidate::{Candidate, Setting, Template},
+    candidate::{Candidate, Setting},
     dice::Dice,
-    example::Example,
     input::Input,
     long_runs::{self, Stretch, TRIAL_SIZE},
     sample::{Named, Sampler},
+    seeds,
     slots::Slot,
     small_cases::{Extent, SmallCases},
-    tokens::top_level_locals,
     trial::{Run, Trial},
     variants,
 };
@@ -36,6 +34,7 @@ const USUAL_INPUTS: usize = 60;
 const RANDOM_INPUTS: usize = 30;
 const LONG_INPUTS: usize = 3;
 const MAX_STRETCHES: usize = 12;
+const HUGE: u64 = 1 << 32;
 
 pub struct Counterexample {
     pub candidate: Candidate,
@@ -72,6 +71,8 @@ struct Search<'a> {
     coverage: Coverage,
     /// The first error that only moved. The search goes on, since a wrong result says more about the fault.
     moved_error: Option<Box<Counterexample>>,
+    /// The first fault that took a huge number. An everyday input makes a better counterexample, if one turns up.
+    extreme: Option<Box<Counterexample>>,
     /// The shortest inputs, with their fuel, that enter a rewrite which is only for long runs.
     long_entries: Vec<(Named, u64)>,
     /// The fuel that variants may still spend on those.
@@ -91,11 +92,12 @@ pub fn run(rule: &Rule, passes: &CanonicalPasses, effort: usize) -> Searched<Cov
         offered,
         coverage,
         moved_error: None,
+        extreme: None,
         long_entries: Vec::new(),
         long_fuel: 600 * effort as u64,
     };
     let (mut seeds, mut refused) = (Vec::new(), Vec::new());
-    for candidate in self::seeds(rule, passes) {
+    for candidate in seeds::of(rule, passes) {
         match search.offer(&candidate) {
             Some(trial) => seeds.push((Parent { candidate, inputs: Vec::new(), fresh: Vec::new() }, trial)),
             None => refused.push(Parent { candidate, inputs: Vec::new(), fresh: Vec::new() }),
@@ -105,6 +107,7 @@ pub fn run(rule: &Rule, passes: &CanonicalPasses, effort: usize) -> Searched<Cov
     for (seed, trial) in &mut seeds {
         search.sample(seed, trial, &[], 2 * effort / count)?;
     }
+    search.extreme.take().map_or(Ok(()), Err)?;
     for (seed, trial) in &mut seeds {
         search.small_cases(seed, trial, 5 * effort / count.min(3))?;
     }
@@ -116,26 +119,7 @@ pub fn run(rule: &Rule, passes: &CanonicalPasses, effort: usize) -> Searched<Cov
         }
     }
     search.variants(seeds.into_iter().map(|(seed, _)| seed).collect(), refused)?;
-    search.moved_error.map_or(Ok(search.coverage), Err)
-}
-
-/// The pattern comes first, because an example's setup can hide a fault.
-fn seeds(rule: &Rule, passes: &CanonicalPasses) -> Vec<Candidate> {
-    let (template, mut seeds, mut examples) = (Template::new(&rule.pattern().value), Vec::new(), Vec::new());
-    for text in rule.fires() {
-        let Ok(example) = Example::load(rule, text, passes) else { continue };
-        for verdict in example.matches(rule).unwrap_or_default() {
-            seeds.push(Candidate::of_pattern(&template, &verdict.bindings));
-        }
-        examples.push(Candidate::of_example(&text.value));
-    }
-    let is_taken = |candidate: &Candidate| Trial::new(candidate, rule, passes).is_some();
-    seeds.extend(seeds.first().map(|seed| variants::most_general(seed, is_taken)));
-    let declares = |seed: &&Candidate| !top_level_locals(&seed.filled()).is_empty();
-    seeds.extend(seeds.first().filter(declares).map(|seed| seed.in_setting(Setting::LocalsRead)));
-    seeds.extend(examples);
-    seeds.push(Candidate::of_pattern(&template, &[]));
-    seeds
+    search.extreme.or(search.moved_error).map_or(Ok(search.coverage), Err)
 }
 
 impl Search<'_> {
@@ -160,10 +144,12 @@ impl Search<'_> {
         if run.differs {
             let found =
                 Box::new(Counterexample { candidate: candidate.clone(), inputs: named(trial, inputs), fuel });
-            if !run.fails_alike() {
-                return Err(found);
-            }
-            self.moved_error.get_or_insert(found);
+            let is_huge = |input: &Input| matches!(input, Input::Plain(_)) && !input.is_within(HUGE);
+            match () {
+                _ if run.fails_alike() => self.moved_error.get_or_insert(found),
+                _ if inputs.iter().any(is_huge) => self.extreme.get_or_insert(found),
+                _ => return Err(found),
+            };
         }
         Ok(run)
     }
@@ -396,27 +382,6 @@ impl fmt::Display for Coverage {
         match self.longest_run {
             0 => f.write_str("; no long run"),
             rounds => write!(f, "; runs of up to {rounds} rounds"),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{
-        base::source::SourceMap,
-        middle::rules::{RuleSet, Selection},
-        pipeline::{Omissions, Pipeline},
-    };
-
-    /// If it were not, the search would vary only the examples, and nothing would say so.
-    #[test]
-    fn the_first_seed_of_each_shipped_rule_is_a_loop_that_it_takes() {
-        let passes = Pipeline::standard(Omissions::default()).unwrap().canonical_passes();
-        let set = RuleSet::load(&Selection::default(), passes.clone(), &mut SourceMap::default()).unwrap();
-        for rule in set.rules().iter().filter(|rule| rule.rewrites()) {
-            let seed = &seeds(rule, &passes)[0];
-            assert!(Trial::new(seed, rule, &passes).is_some(), "{}: {}", rule.name(), seed.code());
         }
     }
 }

@@ -127,6 +127,10 @@ fn simpler_values(input: &Input) -> Vec<Input> {
         }
         _ => Vec::new(),
     };
+    // A probe needs a whole box declared, where null often fails in the same way.
+    if input.is_probe() {
+        simpler.insert(0, Input::Plain(Literal::Null));
+    }
     simpler.insert(0, Input::int(0));
     simpler
 }

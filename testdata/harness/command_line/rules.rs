@@ -58,8 +58,8 @@ fn a_format_1_file_still_loads_and_passes() {
     let checked = sandbox.run("rules check --no-rules --rules mine --inputs 100");
     assert_eq!(checked.code, 0, "{}", checked.stderr);
     assert_has(&checked.stdout, &["checked: 12, failed: 0"]);
-    let found = loops(&sandbox.run("loops main.hako --json --no-rules --rules mine"));
-    assert_eq!(found[0]["rewritten_by"], json!(["trim-scan", "trim-promote"]));
+    let found = loops(&sandbox.run("loops main.hako --json --no-rules --rules mine --rule-limit 1"));
+    assert_eq!(found[0]["rewritten_by"], json!(["trim-scan"]));
 }
 
 /// The file is a frozen copy of one that was built into the first release.
