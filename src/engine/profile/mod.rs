@@ -16,7 +16,7 @@ use std::{io, process::ExitStatus, sync::Arc, time::Duration};
 use index_vec::IndexVec;
 
 use self::sampler::Sampler;
-pub use self::system::end_like;
+pub use self::system::{end_like, fork_and_wait};
 pub(super) use self::{
     position::{POSITION, Position, compiling},
     sampler::sampler,

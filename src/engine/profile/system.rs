@@ -62,7 +62,8 @@ fn checked(result: c_int) -> io::Result<c_int> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
 }
 
-/// Gives `None` in the child, at once, and the child's status in the parent.
+/// Gives `None` in the child, at once, and the child's status in the parent, which passes signals on meanwhile.
+/// The process should have one thread.
 pub fn fork_and_wait() -> io::Result<Option<ExitStatus>> {
     let awaited = signal_set(FORWARDED_SIGNALS.into_iter().chain([libc::SIGCHLD]));
     let (mask, parent) = (change_mask(libc::SIG_BLOCK, awaited), rustix::process::getpid());

@@ -19,9 +19,12 @@ use super::{
 };
 use crate::{
     base::{diagnostic::Diagnostic, source::Span, terminal::Visible},
+    engine::profile::end_like,
     front::modules::project_rules::project_file_of,
     ir::declarations::OrderedMap,
-    tools::testing::{Case, Coverage, Progress, Runner, Tally, Verdict, discover::Found, in_parallel},
+    tools::testing::{
+        Case, Coverage, Progress, Runner, Scratch, Snapshot, Tally, Verdict, discover::Found, in_parallel,
+    },
 };
 
 #[derive(Args)]
@@ -56,9 +59,21 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 impl Test {
     pub fn run(self, session: &mut Session) -> Outcome {
-        let runner = self
-            .runner()
-            .map_err(|error| Diagnostic::error(Span::NONE, format!("cannot start the tests: {error}")))?;
+        let cannot_start = |error| Diagnostic::error(Span::NONE, format!("cannot start the tests: {error}"));
+        // The cases are compiled in other processes.
+        session.compiler.timings = None;
+        match Scratch::make().map_err(cannot_start)? {
+            Scratch::Ready(folder) => {
+                self.run_all(&self.runner(folder.path()).map_err(cannot_start)?, session)
+            }
+            Scratch::Removed(status) => {
+                Progress::new().clear();
+                Ok(end_like(status))
+            }
+        }
+    }
+
+    fn run_all(&self, runner: &Runner, session: &mut Session) -> Outcome {
         let mut found = self.find()?;
         let rule_folders = users_rules(&mut found, session);
         let (mut tally, progress) = (Tally::default(), Progress::new());
@@ -84,7 +99,7 @@ impl Test {
         in_parallel(
             &found.cases,
             threads,
-            |case| case.check(&runner),
+            |case| case.check(runner),
             |finished, verdicts| {
                 progress.clear();
                 verdicts
@@ -117,7 +132,7 @@ impl Test {
         Ok(found)
     }
 
-    fn runner(&self) -> io::Result<Runner> {
+    fn runner(&self, scratch: &Path) -> io::Result<Runner> {
         let coverage = match self {
             Test { stress: true, .. } => Coverage::Stress,
             Test { all_engines: true, .. } => Coverage::AllEngines,
@@ -130,6 +145,7 @@ impl Test {
             coverage,
             updates_snapshots: self.update,
             time_limit: self.timeout,
+            scratch: scratch.to_owned(),
             check_command,
         })
     }
@@ -218,11 +234,12 @@ fn conclude(case: &Case, mut verdict: Verdict, tally: &mut Tally, session: &Sess
         Some(_) if path.is_symlink() => {
             verdict.faults.push("the snapshot is a link, so it is not written".into())
         }
-        Some(text) => {
+        Some(Snapshot { text, failure }) => {
             match output::write(&path, text.as_bytes(), Output::Document, &session.compiler.sources) {
                 Ok(()) => {
                     tally.updated += 1;
-                    print(&format!("updated {}\n", Visible(path.display())))?;
+                    let remark = failure.map(|ending| format!(", which records a failure: {ending}"));
+                    print(&format!("updated {}{}\n", Visible(path.display()), remark.unwrap_or_default()))?;
                 }
                 Err(failure) => verdict.faults.push(failure.text(&session.compiler.sources)),
             }

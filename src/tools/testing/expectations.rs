@@ -14,6 +14,8 @@ use crate::base::file_system::{Contents, FileSystem};
 
 /// Any of these beside a program makes it a case that is run.
 pub const EXTENSIONS: [&str; 5] = ["stdout", "exit", "stderr", "args", "stdin"];
+/// How many lines show how far a run got.
+const LAST_LINES: usize = 5;
 
 /// Opening a pipe would wait for ever, outside any time limit.
 fn require_plain_file(path: &Path) -> Result<(), Fault> {
@@ -99,5 +101,32 @@ pub fn stderr_of(behaviour: &Behaviour) -> String {
         String::new()
     } else {
         format!("stderr:\n{}", excerpt(&behaviour.stderr))
+    }
+}
+
+/// Empty if stdout was.
+pub fn end_of_stdout(Behaviour { stdout, .. }: &Behaviour) -> String {
+    let lines = stdout.split_inclusive('\n').rev().take(LAST_LINES);
+    match lines.map(str::len).sum() {
+        0 => String::new(),
+        length => format!("the end of stdout:\n{}", excerpt(&stdout[stdout.len() - length..])),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_end_of_stdout_is_its_last_lines() {
+        let end_of = |stdout: &str| {
+            end_of_stdout(&Behaviour {
+                stdout: stdout.into(),
+                stderr: String::new(),
+                ending: Ending::Exited(0),
+            })
+        };
+        assert_eq!(end_of("1\n2\n3\n4\n5\n6\né"), "the end of stdout:\n3\n4\n5\n6\né\n");
+        assert_eq!(end_of(""), "");
     }
 }

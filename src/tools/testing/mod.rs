@@ -8,6 +8,7 @@ mod pool;
 mod process;
 mod program;
 mod runner;
+mod scratch;
 mod snapshot;
 mod tally;
 
@@ -16,6 +17,8 @@ use std::path::{Path, PathBuf};
 pub use self::{
     pool::in_parallel,
     runner::{Coverage, Runner},
+    scratch::Scratch,
+    snapshot::Snapshot,
     tally::{Progress, Tally},
 };
 use crate::base::terminal::Visible;
@@ -33,7 +36,7 @@ pub struct Case {
 pub struct Verdict {
     pub faults: Vec<Fault>,
     /// If snapshots are being updated: what the case's should now hold, unless it does.
-    pub new_snapshot: Option<String>,
+    pub new_snapshot: Option<Snapshot>,
 }
 
 impl Case {

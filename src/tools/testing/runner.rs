@@ -7,10 +7,12 @@ use std::{
     time::Duration,
 };
 
+use shlex::Shlex;
+
 use super::{
     Case, Fault, cannot_read,
     difference::excerpt,
-    expectations::{self, stderr_of},
+    expectations::{self, end_of_stdout, stderr_of},
     folder_of,
     process::{Behaviour, Ending, observe},
 };
@@ -38,13 +40,15 @@ pub struct Runner {
     pub coverage: Coverage,
     pub updates_snapshots: bool,
     pub time_limit: Duration,
+    /// Each run gets a new folder in this one.
+    pub scratch: PathBuf,
     pub check_command: CommandCheck,
 }
 
 /// How one run of a case is made.
 #[derive(Clone, Copy)]
 pub struct Invocation<'a> {
-    /// The command and its options, with spaces between them.
+    /// The command and its options, quoted as for a shell.
     pub words: &'a str,
     pub passes_arguments: bool,
     pub has_rule_options: bool,
@@ -61,8 +65,8 @@ impl Runner {
         if let Some(path) = case.companion("stdin") {
             command.stdin(expectations::open(&path)?);
         }
-        let scratch =
-            tempfile::tempdir().map_err(|error| format!("cannot make a scratch folder: {error}"))?;
+        let scratch = tempfile::tempdir_in(&self.scratch)
+            .map_err(|error| format!("cannot make a scratch folder: {error}"))?;
         finish(command.env("SCRATCH", scratch.path()), self.time_limit)
     }
 
@@ -93,8 +97,9 @@ fn finish(command: &mut Command, limit: Duration) -> Result<Behaviour, Fault> {
     let behaviour = observe(command, limit).map_err(|error| format!("cannot run it: {error}"))?;
     match behaviour.ending {
         Ending::Exited(_) => Ok(behaviour),
-        Ending::TimedOut(_) => {
-            Err(format!("{}; `--timeout` sets the limit\n{}", behaviour.ending, stderr_of(&behaviour)))
+        ending @ Ending::TimedOut(_) => {
+            let stdout = end_of_stdout(&behaviour);
+            Err(format!("{ending}; `--timeout` sets the limit\n{stdout}{}", stderr_of(&behaviour)))
         }
         ending => Err(format!("{ending}\n{}", stderr_of(&behaviour))),
     }
@@ -106,6 +111,6 @@ impl Case {
         let name = Path::new(self.file.file_name().unwrap_or_default());
         let looks_like_option = name.as_os_str().as_encoded_bytes().starts_with(b"-");
         let file = if looks_like_option { Path::new(".").join(name) } else { name.to_owned() };
-        words.split_whitespace().map(OsString::from).chain([file.into()]).collect()
+        Shlex::new(words).map(OsString::from).chain([file.into()]).collect()
     }
 }

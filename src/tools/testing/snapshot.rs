@@ -27,6 +27,12 @@ pub enum Subject {
     Rule(String),
 }
 
+pub struct Snapshot {
+    pub text: String,
+    /// Of the command. A failure may be what the case is for, or a mistake in its options.
+    pub failure: Option<Ending>,
+}
+
 impl Subject {
     /// Without a `command` file, the folder must be `passes/NAME` or `rules/NAME`. Those names have other uses, so
     /// the folder must also lie in `snapshots`, unless the case has a snapshot already.
@@ -47,19 +53,20 @@ impl Subject {
     }
 }
 
-/// If snapshots are being updated and this one is missing or stale, gives its new text.
-pub fn check(case: &Case, subject: &Subject, runner: &Runner) -> Result<Option<String>, Fault> {
-    let (actual, path) = (portable(take(case, subject, runner)?, case), case.snapshot_file());
+/// If snapshots are being updated and this one is missing or stale, gives the new one.
+pub fn check(case: &Case, subject: &Subject, runner: &Runner) -> Result<Option<Snapshot>, Fault> {
+    let Snapshot { text, failure } = take(case, subject, runner)?;
+    let (text, path) = (portable(text, case), case.snapshot_file());
     let fault = match case.companion("snap") {
-        None => format!("the snapshot `{}` is missing; `hakorune test --update` writes it", shown(&path)),
-        Some(_) => match expectations::difference_from(&path, &actual)? {
+        None => format!("the snapshot `{}` is missing; `--update` writes it", shown(&path)),
+        Some(_) => match expectations::difference_from(&path, &text)? {
             None => return Ok(None),
             Some(diff) => {
-                format!("the snapshot differs; if the change is right, run `hakorune test --update`\n{diff}")
+                format!("the snapshot differs; if the change is right, `--update` records it\n{diff}")
             }
         },
     };
-    if runner.updates_snapshots { Ok(Some(actual)) } else { Err(fault) }
+    if runner.updates_snapshots { Ok(Some(Snapshot { text, failure })) } else { Err(fault) }
 }
 
 /// A message names a project's rule file by its absolute path, which would tie the snapshot to one checkout.
@@ -73,8 +80,8 @@ fn portable(text: String, case: &Case) -> String {
     }
 }
 
-fn take(case: &Case, subject: &Subject, runner: &Runner) -> Result<String, Fault> {
-    let flags = flags(case)?;
+fn take(case: &Case, subject: &Subject, runner: &Runner) -> Result<Snapshot, Fault> {
+    let flags = line_of(&flags(case)?);
     let show = |command: &str| {
         let words = format!("{command} --verify {flags}");
         let passes_arguments = (runner.check_command)(&case.command_line(&words)).map_err(|why| {
@@ -82,28 +89,31 @@ fn take(case: &Case, subject: &Subject, runner: &Runner) -> Result<String, Fault
         })?;
         runner.run(case, Invocation { words: &words, passes_arguments, has_rule_options: true })
     };
-    match subject {
+    let text = match subject {
         Subject::Command(path) => {
             let shown = show(&command_in(path, case, runner)?)?;
-            let is_plain = shown.ending == Ending::Exited(0) && shown.stderr.is_empty();
-            Ok(if is_plain { shown.stdout } else { shown.to_string() })
+            let failure = Some(shown.ending).filter(|&ending| ending != Ending::Exited(0));
+            let is_plain = failure.is_none() && shown.stderr.is_empty();
+            return Ok(Snapshot { text: if is_plain { shown.stdout } else { shown.to_string() }, failure });
         }
-        Subject::Pass(pass) if case.is_mir() => stdout_of(show(&format!("opt --pass {pass} {DIFF}"))?),
-        Subject::Pass(pass) => stdout_of(show(&format!("dump --after {pass} {DIFF}"))?),
+        Subject::Pass(pass) => {
+            let command = if case.is_mir() { ["opt", "--pass", pass] } else { ["dump", "--after", pass] };
+            stdout_of(show(&format!("{} {DIFF}", line_of(&command)))?)?
+        }
         Subject::Rule(rule) => {
             let loops: Vec<Value> = serde_json::from_str(&stdout_of(show("loops --json")?)?)
                 .map_err(|error| format!("cannot read the list of loops: {error}"))?;
             let rewrite = stdout_of(show(&format!("dump --after apply-loop-rules {DIFF}"))?)?;
-            Ok(loops.iter().map(|decision| describe(decision, rule)).collect::<String>() + &rewrite)
+            loops.iter().map(|decision| describe(decision, rule)).collect::<String>() + &rewrite
         }
-    }
+    };
+    Ok(Snapshot { text, failure: None })
 }
 
 /// A command line that would be refused is a fault, so that its refusal never becomes a snapshot.
 fn command_in(path: &Path, case: &Case, runner: &Runner) -> Result<String, Fault> {
-    let text = expectations::read(path)?;
-    let words = Vec::from_iter(text.split_whitespace());
-    let command = words.strip_prefix(&["hakorune"]).unwrap_or(&words).join(" ");
+    let words = words_in(&expectations::read(path)?, path)?;
+    let command = line_of(words.strip_prefix(&["hakorune".to_owned()]).unwrap_or(&words));
     let checked = match command.as_str() {
         "" => Err("it is empty; it should hold a command, such as `dump --stage steptree`".to_owned()),
         _ => (runner.check_command)(&case.command_line(&command)),
@@ -114,23 +124,37 @@ fn command_in(path: &Path, case: &Case, runner: &Runner) -> Result<String, Fault
 }
 
 /// From a first line such as `// flags: --as-run`.
-fn flags(case: &Case) -> Result<String, Fault> {
+fn flags(case: &Case) -> Result<Vec<String>, Fault> {
     let text = expectations::read(&case.file)?;
     let comment =
         text.lines().next().and_then(|line| line.strip_prefix(if case.is_mir() { ";" } else { "//" }));
-    Ok(comment.and_then(|comment| comment.trim_start().strip_prefix("flags:")).unwrap_or_default().to_owned())
+    let flags = comment.and_then(|comment| comment.trim_start().strip_prefix("flags:"));
+    words_in(flags.unwrap_or_default(), &case.file)
+}
+
+/// Splits the text at the start of a file as a shell would, but expands nothing.
+fn words_in(text: &str, file: &Path) -> Result<Vec<String>, Fault> {
+    // `shlex` would make an empty word of a `\` that continues a line.
+    shlex::split(&text.replace("\\\n", "")).ok_or_else(|| {
+        format!("{}:1:1: the command line has a quote that is never closed, or ends in `\\`", shown(file))
+    })
+}
+
+fn line_of(words: &[impl AsRef<str>]) -> String {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    quoter.join(words.iter().map(AsRef::as_ref)).expect("only NUL could be refused")
 }
 
 /// The options of `opt` that choose a MIR case's passes.
 pub fn mir_passes(case: &Case) -> Result<String, Fault> {
     let command = match &case.snapshot {
-        Some(Subject::Pass(pass)) => format!("--pass {pass}"),
-        Some(Subject::Command(path)) => expectations::read(path)?,
-        _ => String::new(),
+        Some(Subject::Pass(pass)) => vec!["--pass".to_owned(), pass.clone()],
+        Some(Subject::Command(path)) => words_in(&expectations::read(path)?, path)?,
+        _ => Vec::new(),
     };
-    let line = format!("{command} {}", flags(case)?).replace("--pass=", "--pass ");
-    let words = Vec::from_iter(line.split_whitespace());
-    Ok(words.windows(2).filter(|pair| pair[0] == "--pass").map(|pair| pair.join(" ") + " ").collect())
+    let words = [command, flags(case)?].concat();
+    let words = Vec::from_iter(words.iter().flat_map(|word| word.splitn(2, '=')));
+    Ok(words.windows(2).filter(|pair| pair[0] == "--pass").map(|pair| line_of(pair) + " ").collect())
 }
 
 fn stdout_of(behaviour: Behaviour) -> Result<String, Fault> {

@@ -99,7 +99,14 @@ fn a_snapshot_is_written_only_on_request() {
     ]);
     let missing = sandbox.run("test t");
     assert_has(missing.has_failures(&["t/a.hako", "t/refused.hako"], "0 passed"), &["`t/a.snap` is missing"]);
-    assert_has(&sandbox.run("test t --update").success(), &["updated t/a.snap", "2 snapshots updated"]);
+    assert_has(
+        &sandbox.run("test t --update").success(),
+        &[
+            "updated t/a.snap\n",
+            "updated t/refused.snap, which records a failure: exit code 1",
+            "2 snapshots updated",
+        ],
+    );
     let snapshot = sandbox.read("t/a.snap");
     assert!(snapshot.contains("return 7") && !snapshot.contains("return 8"), "{snapshot}");
     assert_has(&sandbox.read("t/refused.snap"), &["refused.hako:1:6:", "-- exit code 1"]);
@@ -146,6 +153,7 @@ fn a_broken_command_file_fails_alone_and_writes_no_snapshot() {
         ("dump --stage nowhere", "invalid value 'nowhere'"),
         ("dump --help", "only asks for help"),
         ("test", "would run itself"),
+        ("dump --function 'f", "a quote that is never closed"),
     ] {
         let sandbox =
             Sandbox::with(&[("t/command", command), ("t/a.hako", ONE), ("b.hako", ONE), ("b.stdout", "1\n")]);
@@ -153,6 +161,33 @@ fn a_broken_command_file_fails_alone_and_writes_no_snapshot() {
         assert_has(finished.has_failures(&["./t/a.hako"], "1 passed"), &["./t/command:1:1: ", reason]);
         assert_eq!(fs::read_dir(sandbox.0.path().join("t")).unwrap().count(), 2);
     }
+}
+
+#[test]
+fn commands_and_flags_are_quoted_as_for_a_shell() {
+    let sandbox = Sandbox::with(&[
+        (
+            "t/command",
+            "# Only the statements.\ndump --stage steptree \\\n  --function '<top>' --rules \"../my rules\"\n",
+        ),
+        (
+            "t/a.hako",
+            "// flags: --function \"up\"\nfunction up(i, n) { loop(i < n) { i += 1 } }\nfunction g() {}\nprint(7)",
+        ),
+        ("my rules/count.ron", COUNT_RULE),
+    ]);
+    assert_has(&sandbox.run("test t --update").success(), &["updated t/a.snap\n"]);
+    let snapshot = sandbox.read("t/a.snap");
+    assert_has(&snapshot, &["function <top>", "function up", "i = n"]);
+    assert!(!snapshot.contains("function g"), "{snapshot}");
+}
+
+#[test]
+fn a_long_difference_shows_both_sides() {
+    let expected = "old\n".repeat(500);
+    let program = "local i = 0\nloop(i < 500) { print('new')  i += 1 }";
+    let finished = Sandbox::with(&[("a.hako", program), ("a.stdout", &expected)]).run("test a.hako");
+    assert_has(finished.has_failures(&["a.hako"], "0 passed"), &["  -old\n  …\n  +new\n"]);
 }
 
 #[test]
@@ -220,12 +255,15 @@ fn engines_that_disagree_fail_the_case() {
 mod linux {
     use std::{
         io::Read,
-        os::unix::{fs::symlink, process::CommandExt},
+        os::unix::{
+            fs::symlink,
+            process::{CommandExt, ExitStatusExt},
+        },
         process::Stdio,
     };
 
     use rustix::{
-        process::{Pid, Signal, kill_process_group},
+        process::{Pid, Signal, kill_process, kill_process_group},
         pty,
     };
 
@@ -283,6 +321,32 @@ mod linux {
             assert_eq!(pipe.read(&mut [0]).unwrap(), 0);
             assert!(!tests.wait().unwrap().success());
         }
+    }
+
+    #[test]
+    fn no_scratch_folder_is_left_however_the_tests_end() {
+        let busy =
+            "new FileBox().open(env.get('SCRATCH') + '/log', 'w')\nnew FileBox().open('begun', 'w')\nloop {}";
+        let sandbox = Sandbox::with(&[("a.hako", busy), ("a.stdout", ""), ("tmp/kept", "")]);
+        let [temporary, begun] = ["tmp", "begun"].map(|name| sandbox.0.path().join(name));
+        let start = |options: &str| {
+            let mut command = sandbox.command(&format!("test a.hako {options}"));
+            command.env("TMPDIR", &temporary).stdout(Stdio::null()).process_group(0).spawn().unwrap()
+        };
+        let entries = || fs::read_dir(&temporary).unwrap().count();
+        for (signal, is_for_group) in [(Signal::INT, true), (Signal::TERM, false)] {
+            let mut child = start("");
+            while !begun.exists() {
+                assert_eq!(child.try_wait().unwrap(), None);
+                std::thread::sleep(std::time::Duration::from_millis(5));
+            }
+            assert_eq!(entries(), 2);
+            let send = if is_for_group { kill_process_group } else { kill_process };
+            send(Pid::from_child(&child), signal).unwrap();
+            assert_eq!((child.wait().unwrap().signal(), entries()), (Some(signal.as_raw()), 1));
+            fs::remove_file(&begun).unwrap();
+        }
+        assert_eq!((start("--timeout 0.1").wait().unwrap().code(), entries()), (Some(1), 1));
     }
 
     #[test]
