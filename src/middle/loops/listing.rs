@@ -3,6 +3,7 @@
 use std::{cmp::Reverse, fmt::Write};
 
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use super::{Carrier, LoopReport, LoopSkeleton, Miss, ScopedName};
 use crate::{
@@ -153,12 +154,10 @@ fn totals(heading: &str, entries: &[Entry], key: impl Fn(&Entry) -> &str, by_cou
 pub fn columns<const N: usize>(rows: Vec<[String; N]>) -> Vec<String> {
     let rows = Vec::from_iter(rows.into_iter().map(|row| row.map(|cell| Visible(cell).to_string())));
     let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
     let line = |row: [String; N]| {
-        let padded = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count()));
+        let padded =
+            row.iter().zip(widths).map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.width()));
         padded.collect::<String>().trim_end().to_owned() + "\n"
     };
     rows.into_iter().map(line).collect()

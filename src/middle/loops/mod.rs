@@ -121,11 +121,13 @@ pub struct RoutingDecision {
     pub missing_caps: Vec<Miss>,
 }
 
-/// A rule that nearly matched.
+/// A rule that did not match, and why.
 #[derive(Clone, Debug)]
 pub struct Miss {
     pub rule: String,
     pub reason: String,
+    /// Some rule is nearest to every loop, but it may still be far off.
+    pub is_close: bool,
 }
 
 impl fmt::Display for Miss {

@@ -219,9 +219,9 @@ impl Rewriter<'_> {
                 let Some(report) = self.engine.report_at_mut(span) else { continue };
                 let (decision, name) = (&mut report.decision, rule.name().to_owned());
                 match obstacle {
-                    Some(reason) => {
-                        decision.missing_caps.insert(0, Miss { rule: name, reason: reason.to_owned() })
-                    }
+                    Some(reason) => decision
+                        .missing_caps
+                        .insert(0, Miss { rule: name, reason: reason.to_owned(), is_close: true }),
                     None if decision.rewritten_by.contains(&name) => {}
                     None => {
                         decision.rewritten_by.push(name);

@@ -14,6 +14,8 @@ pub struct RuleEngine {
     pub set: Option<Rc<RuleSet>>,
     /// Set it to have a [`LoopReport`] made for every source loop.
     pub describe: bool,
+    /// Set it to leave the nearest rule out of the reports. Finding the first one takes milliseconds.
+    pub skips_nearest: bool,
     /// Set it to have each loop checked against the MIR that is made of it.
     pub strict: bool,
     /// Set it to have the rules' `trace` lines, and each loop's PHIs and exits, written to stderr.
@@ -60,11 +62,12 @@ impl RuleEngine {
 
     /// An engine for the next program, with the same rules and settings but no records.
     pub fn anew(&self) -> RuleEngine {
-        let RuleEngine { ref set, describe, strict, trace, rewrite_limit, .. } = *self;
+        let RuleEngine { ref set, describe, skips_nearest, strict, trace, rewrite_limit, .. } = *self;
         let user_rewriters = self.user_rewriters.clone();
         RuleEngine {
             set: set.clone(),
             describe,
+            skips_nearest,
             strict,
             trace,
             rewrite_limit,

@@ -24,6 +24,15 @@ use crate::{
 
 /// A guard counts as much as this many nodes of a pattern.
 const GUARD_WEIGHT: usize = 3;
+/// The least sum of the two measures at which a rule is close. Each is from 0 to 1. A loop that differs from an
+/// example in one statement usually reaches it.
+const CLOSE_SCORE: f64 = 2.0 / 3.0;
+
+pub(super) struct Nearest<'a> {
+    pub rule: &'a Rule,
+    pub failure: Failure<'a>,
+    pub is_close: bool,
+}
 
 impl RuleSet {
     /// `None` if no rule rewrites. A tie goes to the higher priority.
@@ -31,7 +40,7 @@ impl RuleSet {
         &'a self,
         subject: Subject<'a>,
         scratch: &'a Scratch<'a>,
-    ) -> Option<(&'a Rule, Failure<'a>)> {
+    ) -> Option<Nearest<'a>> {
         let examples = self.example_shapes.get_or_init(|| self.rules().iter().map(example_shapes).collect());
         let shape = Shape::of(subject.source.node());
         let rewriting = self.rules().iter().zip(examples).filter(|(rule, _)| rule.rewrites());
@@ -40,7 +49,8 @@ impl RuleSet {
             let likeness = examples.iter().map(|example| example.likeness(&shape)).fold(0.0, f64::max);
             Some((likeness + share_satisfied(rule, &failure.stage).powi(2), rule, failure))
         });
-        scored.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, rule, failure)| (rule, failure))
+        let (score, rule, failure) = scored.min_by(|a, b| b.0.total_cmp(&a.0))?;
+        Some(Nearest { rule, failure, is_close: score >= CLOSE_SCORE })
     }
 }
 

@@ -9,6 +9,7 @@ use super::{
     explain::{self, Explanation, Failure, Stage},
     helpers::{HelperScope, Helpers},
     matcher::{self, Fragment, Scratch, Subject},
+    nearest::Nearest,
     prefilter::Features,
 };
 use crate::{
@@ -34,13 +35,29 @@ impl RuleEngine {
                 let mut report = LoopReport::new(subject.source, depth, function, subject.survey, printer);
                 let rules = set.as_ref().map_or(&[][..], |set| set.rules());
                 report.decision = decide(rules, subject, printer, self.trace, &mut ties);
-                if let Some(set) = set.as_ref().filter(|_| self.describe) {
+                if let Some(set) = set.as_ref().filter(|_| self.describe && !self.skips_nearest) {
                     add_nearest(set, subject, printer, &mut report.decision);
                 }
                 self.add_report(report);
             });
         }
         ties
+    }
+
+    /// Makes up for `skips_nearest` in the decision on one loop. `function` is as [`Self::route`] saw it.
+    pub fn add_nearest(
+        &self,
+        source_loop: Span,
+        function: &Function,
+        declarations: &Declarations,
+        decision: &mut RoutingDecision,
+    ) {
+        let Some(set) = &self.set else { return };
+        for_each_subject(function, declarations, &self.helpers, |subject, _, printer| {
+            if subject.source.step.span == source_loop {
+                add_nearest(set, subject, printer, decision);
+            }
+        });
     }
 }
 
@@ -139,9 +156,10 @@ fn add_nearest(set: &RuleSet, subject: Subject, printer: &Printer, decision: &mu
     if matching.any(|name| set.find(name).is_ok_and(Rule::rewrites)) {
         return;
     }
-    if let Some((rule, failure)) = set.nearest(subject, &Scratch::default()) {
+    if let Some(Nearest { rule, failure, is_close }) = set.nearest(subject, &Scratch::default()) {
+        let is_close = is_close || is_near(rule, &failure.stage);
         decision.missing_caps.retain(|miss| miss.rule != rule.name());
-        decision.missing_caps.insert(0, miss(rule, &failure, subject, printer));
+        decision.missing_caps.insert(0, Miss { is_close, ..miss(rule, &failure, subject, printer) });
         decision.missing_caps.truncate(MAX_MISSES);
     }
 }
@@ -154,7 +172,7 @@ fn miss(rule: &Rule, failure: &Failure, subject: Subject, printer: &Printer) -> 
         _ if detail.is_empty() => summary.to_owned(),
         _ => format!("{summary}; {detail}"),
     };
-    Miss { rule: rule.name().to_owned(), reason }
+    Miss { rule: rule.name().to_owned(), reason, is_close: true }
 }
 
 /// How many statements the pattern's body spells out before its first `$$` hole.

@@ -9,10 +9,9 @@ use clap::Args;
 
 use super::{
     Failure, Outcome, Session,
-    new_rule::loop_at,
     output::{self, Output},
+    place::{self, Position},
     print,
-    rules::file_and_line,
     subject::{Subject, runs_in},
 };
 use crate::{
@@ -50,8 +49,8 @@ pub struct Dot {
 impl Dot {
     pub fn run(mut self, session: &mut Session) -> Outcome {
         let format = self.output.as_deref().map_or(Ok(None), picture_format)?;
-        let line = self.take_line();
-        let text = self.text(line, session)?;
+        let position = self.take_position();
+        let text = self.text(position, session)?;
         // Graphviz may take long over a picture that the warning advises against.
         session.show_warnings();
         let Some(path) = &self.output else { return print(&text).map(|()| ExitCode::SUCCESS) };
@@ -64,18 +63,19 @@ impl Dot {
     }
 
     /// Takes `:LINE` off the end of the file's name.
-    fn take_line(&mut self) -> Option<u32> {
-        let (file, line) = file_and_line(self.subject.file.to_str()?);
+    fn take_position(&mut self) -> Option<Position> {
+        let (file, position) = place::split(self.subject.file.to_str()?);
         self.subject.file = file.into();
-        line
+        position
     }
 
-    fn text(&self, line: Option<u32>, session: &mut Session) -> Outcome<String> {
+    fn text(&self, position: Option<Position>, session: &mut Session) -> Outcome<String> {
         let (points, stage) = (Points::of(&session.compiler.pipeline), self.view.stage());
         let after = self.after.as_ref().map(|pass| runs_in(&points, pass, Some(stage))).transpose()?;
         let Loaded { program, modules } = self.subject.load(session)?;
         let (tree, file) = (&modules[FileId::ENTRY].tree, self.subject.file.display().to_string());
-        let chosen = line.map(|_| loop_at(&file, line, tree, &session.compiler.sources)).transpose()?;
+        let chosen =
+            position.map(|_| place::loop_at(&file, position, tree, &session.compiler.sources)).transpose()?;
         let only = chosen.map(|node| node.first_token());
 
         let quotes = Quotes::of(&modules);
@@ -87,7 +87,7 @@ impl Dot {
                 drawing.observe(point, ir, cx);
             }
         };
-        session.compiler.rules.describe = true;
+        (session.compiler.rules.describe, session.compiler.rules.skips_nearest) = (true, true);
         if stage != Stage::Mir {
             session.compiler.pipeline.mir.clear();
         }
@@ -99,10 +99,7 @@ impl Dot {
         self.subject.require_found(!picture.graphs.is_empty())?;
 
         let sources = &session.compiler.sources;
-        let entry = tree.items().last().and_then(|item| sources.locate(item.span()));
-        if let Some(advice) =
-            narrowing::advice(&picture, only, entry.map_or(Span::NONE, |at| at.file.span), sources)
-        {
+        if let Some(advice) = narrowing::advice(&picture, only, sources) {
             picture.legend.extend(advice.help.iter().map(|help| format!("Too large? {help}.")));
             session.compiler.warnings.push(advice);
         }

@@ -13,6 +13,7 @@ mod opt;
 mod options;
 mod output;
 mod passes;
+mod place;
 mod profile;
 mod projects;
 mod report;

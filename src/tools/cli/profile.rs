@@ -14,7 +14,7 @@ use super::{
 use crate::{
     base::{diagnostic::Diagnostic, source::Span},
     engine::profile::{self, Side},
-    middle::{context::Context, rules::Fallbacks},
+    middle::context::Context,
     pipeline::{Ir, driver::Roots},
     tools::profile::{Decisions, Profile as Report, SourceRegions},
 };
@@ -44,10 +44,9 @@ impl Profile {
         let options = runtime_options(&self.args, session.options.gc_stress)?;
         session.use_rules_for(Some(&self.file))?;
         let program = session.compiler.load(&self.file)?;
-        let (regions, mut decisions) = (SourceRegions::of(&program), Decisions::default());
-        (session.compiler.rules.describe, session.compiler.rules.fallbacks) =
-            (true, Some(Fallbacks::default()));
-        let mut observe = |_, _: Ir, cx: &Context| decisions.catch_up(&cx.rules);
+        let regions = SourceRegions::of(&program);
+        let mut decisions = Decisions::new(&session.compiler.pipeline, &mut session.compiler.rules);
+        let mut observe = |point, ir: Ir, cx: &Context| decisions.observe(point, ir, cx);
         let module =
             ManuallyDrop::new(session.compiler.compile(program, Roots::Entry, Some(&mut observe))?);
         session.require_sound_rules()?;

@@ -130,14 +130,8 @@ fn check(
     if failed == 0 && ties.is_empty() { Ok(ExitCode::SUCCESS) } else { Err(ties.into()) }
 }
 
-/// Splits `FILE:LINE`, unless the whole of it names a file.
-pub fn file_and_line(place: &str) -> (&str, Option<u32>) {
-    let with_line = place.rsplit_once(':').and_then(|(file, line)| Some((file, Some(line.parse().ok()?))));
-    with_line.filter(|_| !Path::new(place).exists()).unwrap_or((place, None))
-}
-
 fn explain(name: &str, place: &str, session: &mut Session) -> Outcome {
-    let (file, line) = file_and_line(place);
+    let (file, position) = super::place::split(place);
     let set = session.use_rules_for(Some(Path::new(file)))?;
     let rule = set.find(name)?;
     let compiler = &mut session.compiler;
@@ -154,7 +148,7 @@ fn explain(name: &str, place: &str, session: &mut Session) -> Outcome {
         .collect();
     verdicts.sort_by_key(|verdict| verdict.span);
     let line_of = |span| sources.locate(span).map_or(0, |location| location.line);
-    if let Some(line) = line {
+    if let Some(line) = position.map(|it| it.line) {
         let starts: Vec<_> = verdicts.iter().map(|verdict| line_of(verdict.span)).collect();
         let innermost =
             verdicts.iter().rev().find(|it| (line_of(it.span)..=line_of(it.last_node)).contains(&line));

@@ -1,5 +1,6 @@
 //! Turns the engine's measurements into a profile of the source's functions and loops.
 
+mod decisions;
 mod regions;
 mod table;
 
@@ -7,7 +8,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-pub use self::regions::SourceRegions;
+pub use self::{decisions::Decisions, regions::SourceRegions};
 use crate::{
     base::{
         source::{SourceMap, Span},
@@ -15,31 +16,12 @@ use crate::{
     },
     engine::profile::Measurements,
     ir::declarations::OrderedMap,
-    middle::{
-        loops::RoutingDecision,
-        rules::{Fallbacks, RuleEngine},
-    },
 };
 
-/// What the rules made of the program's loops.
-#[derive(Default)]
-pub struct Decisions {
-    by_loop: OrderedMap<Span, RoutingDecision>,
-    /// How many of the engine's reports have been read.
-    read: usize,
-    pub fallbacks: Fallbacks,
-}
-
-impl Decisions {
-    /// Takes what the engine has decided since the last call.
-    pub fn catch_up(&mut self, rules: &RuleEngine) {
-        self.by_loop.extend(rules.reports()[self.read..].iter().map(|it| (it.span, it.decision.clone())));
-        self.read = rules.reports().len();
-        if let Some(all) = &rules.fallbacks {
-            self.fallbacks.extend(&all[self.fallbacks.len()..]);
-        }
-    }
-}
+/// A loop with this much of the time may be worth a rule.
+const HOT_SHARE: f64 = 0.05;
+/// But not if that is less than this. Looking for its nearest rule would take longer than the run did.
+const HOT_TIME: Duration = Duration::from_millis(1);
 
 /// Functions and loops are listed hottest first.
 #[derive(Serialize)]
@@ -75,6 +57,7 @@ struct LoopEntry {
     rewritten_by: Vec<String>,
     assumption_failures: u64,
     assumption_failures_by_rule: OrderedMap<Symbol, u64>,
+    /// Only for a hot loop that is not rewritten.
     nearest: Option<Nearest>,
 }
 
@@ -82,6 +65,7 @@ struct LoopEntry {
 struct Nearest {
     rule: String,
     reason: String,
+    close: bool,
 }
 
 impl Profile {
@@ -111,23 +95,29 @@ impl Profile {
             functions.push(FunctionEntry { name, file: file.clone(), line: at.line, share: share(time) });
             for &(span, region) in &function.loops {
                 let Some(at) = sources.locate(span) else { continue };
-                let decision = decisions.by_loop.get(&span).cloned().unwrap_or_default();
+                let decision = decisions.of(span);
                 let by_rule = failures.swap_remove(&span).unwrap_or_default();
                 let rewritten = !decision.rewritten_by.is_empty();
-                let nearest = decision.missing_caps.into_iter().next().filter(|_| !rewritten);
+                let time = measured.times[region].unwrap_or_default();
+                let is_hot = share(time) >= HOT_SHARE && time >= HOT_TIME;
+                let nearest = if is_hot && !rewritten { decisions.nearest_rule(span) } else { None };
                 loops.push(LoopEntry {
                     file: at.file.name.clone(),
                     line: at.line,
                     column: at.column(),
                     function: name,
-                    share: share(measured.times[region].unwrap_or_default()),
+                    share: share(time),
                     pattern: decision.pattern,
                     rule: decision.rule,
                     rewritten,
                     rewritten_by: decision.rewritten_by,
                     assumption_failures: by_rule.values().sum(),
                     assumption_failures_by_rule: by_rule,
-                    nearest: nearest.map(|miss| Nearest { rule: miss.rule, reason: miss.reason }),
+                    nearest: nearest.map(|miss| Nearest {
+                        rule: miss.rule,
+                        reason: miss.reason,
+                        close: miss.is_close,
+                    }),
                 });
             }
         }

@@ -2,14 +2,12 @@
 
 use std::fmt::Write;
 
-use super::{FunctionEntry, LoopEntry, Profile};
+use super::{FunctionEntry, LoopEntry, Nearest, Profile};
 use crate::{base::terminal::Visible, middle::loops::listing::columns};
 
 /// How many of the hottest rows a table shows. Past them it shows only the rows that matter.
 const USUAL_ROWS: usize = 12;
 const NOTABLE_SHARE: f64 = 0.01;
-/// A loop with this share may be worth a rule.
-const HOT_SHARE: f64 = 0.05;
 /// With fewer, a share can be wrong by a tenth of the whole.
 const ENOUGH_SAMPLES: u64 = 100;
 
@@ -34,9 +32,24 @@ impl Profile {
             ["  self", "loop", "function", "pattern", "rewritten by", "assumptions failed"],
             &self.loops,
             |it| it.share >= NOTABLE_SHARE || it.assumption_failures > 0,
-            |it| (it.row(), it.remark()),
+            |it| {
+                let place = self.place_of(it);
+                (it.row(&place), it.remark(&place))
+            },
         );
         text
+    }
+
+    /// With the column, if the line has another loop.
+    fn place_of(&self, LoopEntry { file, line, column, .. }: &LoopEntry) -> String {
+        match self
+            .loops
+            .iter()
+            .any(|other| other.line == *line && other.column != *column && other.file == *file)
+        {
+            true => format!("{file}:{line}:{column}"),
+            false => format!("{file}:{line}"),
+        }
     }
 }
 
@@ -74,7 +87,7 @@ impl FunctionEntry {
 }
 
 impl LoopEntry {
-    fn row(&self) -> [String; 6] {
+    fn row(&self, place: &str) -> [String; 6] {
         let failures = match self.assumption_failures_by_rule.len() {
             0 => "-".to_owned(),
             _ if self.rewritten_by.len() == 1 || self.assumption_failures == 0 => {
@@ -87,7 +100,7 @@ impl LoopEntry {
         };
         [
             percent(self.share),
-            format!("{}:{}", self.file, self.line),
+            place.to_owned(),
             self.function.to_string(),
             self.pattern.as_deref().unwrap_or("(none)").to_owned(),
             if self.rewritten { self.rewritten_by.join(", ") } else { "-".to_owned() },
@@ -95,10 +108,17 @@ impl LoopEntry {
         ]
     }
 
-    fn remark(&self) -> String {
-        let nearest = self.nearest.iter().filter(|_| self.share >= HOT_SHARE);
-        nearest
-            .map(|it| format!("          nearest {}: {}\n", Visible(&it.rule), Visible(&it.reason)))
-            .collect()
+    fn remark(&self, place: &str) -> String {
+        let remark = match &self.nearest {
+            None => return String::new(),
+            Some(Nearest { rule, reason, close: true }) => format!("nearest {rule}: {reason}"),
+            Some(Nearest { rule, .. }) => {
+                let place = shlex::try_quote(place).unwrap_or(place.into());
+                format!(
+                    "no rule came close (the nearest is {rule}); `hakorune rules new NAME {place}` drafts one"
+                )
+            }
+        };
+        format!("          {}\n", Visible(remark))
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     base::source::Span,
     ir::declarations::FunctionId,
     middle::{context::Context, loops::Loop},
+    passes::steptree::APPLY_LOOP_RULES,
     pipeline::{Ir, Point, Stage},
 };
 
@@ -51,6 +52,8 @@ pub struct Drawing<'a> {
     source_loops: BTreeMap<FunctionId, Vec<Span>>,
     /// The index of the last point at which some function's MIR had the loop.
     last_seen: usize,
+    /// The rules that have rewritten the loop.
+    rewritten_by: Vec<String>,
     printer: IrPrinter,
 }
 
@@ -88,7 +91,16 @@ impl<'a> Drawing<'a> {
         let sheet = |(view, point)| Sheet { view, point, graphs: BTreeMap::new(), detail: Detail::Branches };
         let (sheets, source_loops, printer) =
             (wanted.into_iter().map(sheet).collect(), BTreeMap::new(), IrPrinter::default());
-        Drawing { points, quotes, only, sheets, source_loops, last_seen: 0, printer }
+        Drawing {
+            points,
+            quotes,
+            only,
+            sheets,
+            source_loops,
+            last_seen: 0,
+            rewritten_by: Vec::new(),
+            printer,
+        }
     }
 
     /// To be called only for the functions that may be drawn.
@@ -115,6 +127,9 @@ impl<'a> Drawing<'a> {
         }
         // Only by now have the rules named the loops of an outline.
         if point == self.points.end_of(Stage::StepTree) {
+            if let Some(report) = self.only.and_then(|span| cx.rules.report_at(span)) {
+                self.rewritten_by.clone_from(&report.decision.rewritten_by);
+            }
             for graph in self.sheets.iter_mut().filter_map(|sheet| sheet.graphs.get_mut(&ir.id())) {
                 graph
                     .loops
@@ -156,6 +171,15 @@ impl<'a> Drawing<'a> {
                     Some(&remover) => format!("After `{}` this loop is gone.", self.points.title(remover)),
                     None => "No loop is compiled: a rule replaces it, or it cannot repeat.".into(),
                 };
+        }
+        let is_after_rules =
+            self.points.all()[..=sheet.point.index].iter().any(|it| it.name == APPLY_LOOP_RULES);
+        if is_after_rules && !self.rewritten_by.is_empty() {
+            legend.push(format!(
+                "Rewritten by `{}`. This is only what is still a loop, such as the fallback.",
+                self.rewritten_by.join("`, `")
+            ));
+            legend.push("`--function NAME` in place of the line draws the rewrite too.".into());
         }
         match self.only {
             Some(span) => self.keep_one_copy(&mut sheet, span, &mut legend),

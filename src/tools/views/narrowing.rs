@@ -13,9 +13,8 @@ use crate::base::{
 
 const READABLE_NODES: usize = 60;
 
-/// `None` for a picture of a readable size. `only` is the one loop that it shows, and `entry` the span of the
-/// entry file, in which `FILE:LINE` looks for loops.
-pub fn advice(picture: &Picture, only: Option<Span>, entry: Span, sources: &SourceMap) -> Option<Diagnostic> {
+/// `None` for a picture of a readable size. `only` is the one loop that it shows.
+pub fn advice(picture: &Picture, only: Option<Span>, sources: &SourceMap) -> Option<Diagnostic> {
     let nodes: usize = picture.graphs.iter().map(|graph| graph.nodes.len()).sum();
     if nodes <= READABLE_NODES {
         return None;
@@ -29,13 +28,14 @@ pub fn advice(picture: &Picture, only: Option<Span>, entry: Span, sources: &Sour
         advice.help.push("`--view outline` draws the structure alone".into());
     }
     let loops = picture.graphs.iter().flat_map(loop_sizes);
-    let narrower =
-        loops.filter(|&(span, _)| Some(span) != only && (entry.start..entry.end).contains(&span.start));
+    let narrower = loops.filter(|&(span, _)| Some(span) != only);
     // The example is the largest loop that is readable.
     let example = narrower.min_by_key(|&(_, size)| (size > READABLE_NODES, Reverse(size)));
     if let Some(at) = example.and_then(|(span, _)| sources.locate(span)) {
-        let file = std::path::Path::new(&at.file.name).file_name().unwrap_or_default().display();
-        advice.help.push(format!("`FILE:LINE` draws one loop, as in `{file}:{}`", at.line));
+        advice.help.push(format!("`FILE:LINE` draws one loop, as in `{}:{}`", at.file.name, at.line));
+    }
+    if advice.help.is_empty() {
+        advice.help.push("`hakorune report` draws the CFG with zoom and pan".into());
     }
     Some(advice)
 }

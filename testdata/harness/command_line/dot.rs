@@ -54,6 +54,27 @@ fn a_line_chooses_the_innermost_loop_around_it_in_every_view() {
 }
 
 #[test]
+fn a_column_chooses_among_the_loops_of_a_line() {
+    let program = "function f(a, b) { loop(a > 0) { a -= 1 }  loop(b > 0) { b -= 2 } }";
+    let sandbox = Sandbox::with(&[("two.hako", program)]);
+    for (place, drawn) in [("1", "a -= 1"), ("1:1", "a -= 1"), ("1:43", "a -= 1"), ("1:44", "b -= 2")] {
+        let picture = sandbox.run(&format!("dot --view outline two.hako:{place}")).success();
+        assert!(picture.contains(drawn) && loops(&picture).len() == 1, "{place}: {picture}");
+    }
+    assert_has(&sandbox.run("rules new down two.hako:1:44").success(), &["loop(b > 0)"]);
+}
+
+#[test]
+fn the_picture_of_a_rewritten_loop_says_that_the_rewrite_is_not_in_it() {
+    let sandbox =
+        Sandbox::with(&[("fill.hako", "function f(xs, i, n) { loop(i < n) { xs.push(0)  i += 1 } }")]);
+    assert_has(&sandbox.run("dot fill.hako:1").success(), &["Rewritten by `array-fill`"]);
+    for options in ["--no-rules", "--view outline"] {
+        assert!(!sandbox.run(&format!("dot fill.hako:1 {options}")).success().contains("Rewritten"));
+    }
+}
+
+#[test]
 fn a_loop_that_is_gone_is_drawn_from_an_earlier_stage() {
     let sandbox = Sandbox::with(&[TRIM, ("once.hako", "loop(true) { print(1)  break }")]);
     let picture = sandbox.run("dot trim.hako:14").success();
@@ -81,7 +102,14 @@ fn a_line_with_no_loop_lists_the_loops() {
 fn a_large_picture_says_how_to_narrow_it_and_its_outline_is_small() {
     let tests: String = (0..40).map(|n| format!("if x == {n} || x == -{n} {{ print({n}) }}\n")).collect();
     let program = format!("function f(x) {{\n{tests}loop(x > 0) {{ print(x)  x -= 1 }} }}\nf(1)");
-    let sandbox = Sandbox::with(&[("large.hako", &program)]);
+    let sandbox = Sandbox::with(&[
+        ("large.hako", &program),
+        ("lib/large.hako", &program),
+        ("main.hako", "using \"lib/large.hako\""),
+    ]);
+    for entry in ["main.hako", "lib/large.hako"] {
+        assert_has(&sandbox.run(&format!("dot -O0 {entry}")).stderr, &["`lib/large.hako:42`"]);
+    }
     let large = sandbox.run("dot -O0 large.hako");
     assert_eq!(large.code, 0);
     for said in [&large.stderr, &large.stdout] {

@@ -124,6 +124,38 @@ print(total)";
 }
 
 #[test]
+fn only_a_hot_loop_gets_a_nearest_rule_and_a_distant_one_is_not_explained() {
+    let source =
+        "function 合計(i, n) { local xs = []  loop(i < 0) { i += 3 }  loop(i < n) { xs.push(0)  i += 2 } }
+function steps(n) {
+  loop(n != 1) { if n % 2 == 0 { n /= 2 } else { n = 3 * n + 1 } }
+}
+function main(args) {
+  local k = 1
+  if args[0] == 'near' { 合計(0, 400000) }
+  if args[0] == 'far' { loop(k < 3000) { steps(k)  k += 1 } }
+}";
+    let sandbox = Sandbox::with(&[("a b.hako", source), ("main.hako", source)]);
+    let near = report(&sandbox, "main.hako --backend vm near");
+    let nearest = Value::from_iter(near["loops"].as_array().unwrap().iter().map(|it| it["nearest"].clone()));
+    let reason = "the pattern has `1` (in `$i = $i + 1`) where the loop has `2` (in `i = i + 2`)";
+    assert_eq!(nearest, json!([{"rule": "array-fill", "reason": reason, "close": true}, null, null, null]));
+
+    let table = sandbox.shell("$HAKORUNE profile 'a b.hako' --backend vm far").stderr;
+    assert_has(&table, &["no rule came close", "`hakorune rules new NAME 'a b.hako:3'` drafts one"]);
+    // The two loops of line 1 differ by column, and each of the name's characters is two columns wide.
+    let table = sandbox.run("profile main.hako --backend vm near").stderr;
+    assert_has(
+        &table,
+        &[
+            "loop            function  pattern",
+            "main.hako:1:36  合計      simple",
+            "main.hako:1:60  合計      simple",
+        ],
+    );
+}
+
+#[test]
 fn the_program_keeps_its_arguments_output_and_exit_code() {
     let script = ("script", "#!/usr/bin/env hakorune\nfunction main(args) { print(args)  exit(7) }");
     let sandbox = Sandbox::with(&[SUM, script, ("zero.hako", "print(1)\nprint(1 / 0)"), ("empty.hako", "")]);

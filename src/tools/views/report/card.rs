@@ -36,7 +36,9 @@ impl Card {
             ("notes", notes.clone()),
         ];
         facts.retain(|(_, entries)| !entries.is_empty());
-        let verdict = match (rewritten_by.is_empty(), missing_caps.is_empty()) {
+        let close = missing_caps.iter().filter(|miss| miss.is_close);
+        let misses = Vec::from_iter(close.map(|miss| (miss.rule.clone(), miss.reason.clone())));
+        let verdict = match (rewritten_by.is_empty(), misses.is_empty()) {
             _ if cx.rules.set.as_ref().is_none_or(|set| set.rules().is_empty()) => {
                 "No rule came close: none is in force."
             }
@@ -49,7 +51,7 @@ impl Card {
             title: loop_caption(cx.declarations.functions[*function].span, *span, cx),
             place: lines.place(*span, cx.sources),
             facts,
-            misses: missing_caps.iter().map(|miss| (miss.rule.clone(), miss.reason.clone())).collect(),
+            misses,
             verdict,
         }
     }

@@ -1,6 +1,7 @@
 //! The geometry of a graph, which the page draws without Graphviz. All lengths are in pixels.
 
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use super::placement::{Placement, place};
 use crate::{
@@ -92,7 +93,7 @@ impl Diagram {
 impl Geometry {
     fn new(graph: &Graph, contents: &[Vec<Row>]) -> Option<Geometry> {
         let width = |rows: &Vec<Row>| {
-            let widest = rows.iter().map(|row| columns(row.line.text())).max();
+            let widest = rows.iter().map(|row| row.line.text().width()).max();
             (widest.unwrap_or(0) as f64 * CHARACTER_WIDTH + 2.0 * PADDING).ceil()
         };
         let widths = Vec::from_iter(contents.iter().map(width));
@@ -170,9 +171,4 @@ impl Geometry {
         }
         ports
     }
-}
-
-/// Characters from the CJK blocks on take two columns.
-fn columns(text: &str) -> usize {
-    text.chars().map(|character| 1 + usize::from(character >= '\u{2e80}')).sum()
 }

@@ -100,6 +100,9 @@ test("a loop's card gives the closest rules and why they missed, or says that no
   assert.match(await page.locator(".verdict").textContent(), /Not rewritten.*came closest/);
   await selectLine("loop(");
   assert.equal(await page.locator(".card .lit").count(), 1);
+  await open("far_off.hako");
+  assert.equal(await page.locator(".verdict").textContent(), "Not rewritten, and no rule came close.");
+  assert.equal(await page.locator(".card li").count(), 0);
   await open("--no-rules near_miss.hako");
   assert.match(await page.locator(".card").textContent(), /No rule came close/);
 });

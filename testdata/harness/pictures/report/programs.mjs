@@ -41,10 +41,12 @@ print(first(env.get("N")))
 second(2)`,
   "near_miss.hako": `function skip(s, i) {
   loop(i < s.length() && s.substring(i, i + 1) == " ") {
-    print(i)
     i = i * 2
   }
   return i
+}`,
+  "far_off.hako": `function collatz(n) {
+  loop(n != 1) { if n % 2 == 0 { n /= 2 } else { n = 3 * n + 1 } }
 }`,
   // Its graph is wider and taller than a window, and its one folded constant is far down.
   "large.hako": `function dispatch(op, x) {
