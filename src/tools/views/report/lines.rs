@@ -12,7 +12,7 @@ use crate::{
         source::{SourceMap, Span},
         symbol::Symbol,
     },
-    ir::op::InlinedId,
+    ir::{declarations::FunctionId, op::InlinedId},
     middle::context::Context,
     pipeline::Ir,
 };
@@ -42,6 +42,12 @@ impl Lines {
     pub fn add(&mut self, line: &Line, ir: Ir, cx: &Context) -> usize {
         let callee = match (ir, line.inlined) {
             (Ir::Mir(function), Some(call)) => Some(function.inlined[InlinedId(call)].callee),
+            // The label of a loop's header has the loop's place, but does not record the call that brought it.
+            (Ir::Mir(function), None) => {
+                let span_of = |id: FunctionId| cx.declarations.functions[id].span;
+                let owner = cx.rules.report_at(line.span).map(|report| report.function);
+                owner.filter(|&owner| span_of(owner) != span_of(function.id))
+            }
             _ => None,
         };
         let (place, callee) =

@@ -89,6 +89,15 @@ test("inlined code names its function and file, and leads to that file", async (
   assert.match(await page.locator("#source .lit").textContent(), /local out = n \+ n/);
 });
 
+test("no line of another file is numbered without a mark, not even a loop's header", async () => {
+  await open("counting.hako");
+  await click(button("inline-calls"));
+  const rows = (selector) => column("inline-calls").locator(selector).count();
+  assert.equal(await rows('.starts-block.inlined[data-line="count.hako:2"]'), 1);
+  assert.equal(await rows('[data-line^="count.hako"]:not(.inlined)'), 0);
+  assert.equal(await rows('.inlined[data-line^="counting.hako"]'), 0);
+});
+
 test("a loop's card gives the closest rules and why they missed, or says that none came close", async () => {
   await open("near_miss.hako");
   const [{ missing_caps: misses }] = JSON.parse(hakorune("loops near_miss.hako --json"));

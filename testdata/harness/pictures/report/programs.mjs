@@ -23,6 +23,8 @@ export const PROGRAMS = {
     return out
   }
 }`,
+  "count.hako": "function count(n) {\n  loop(n > 0) { print(n)  n -= 1 }\n}",
+  "counting.hako": 'using "count.hako"\nloop(env.get("N") != null) { count(3) }',
   "scopes.hako": `using "lib.hako"
 function first(n) {
   {
