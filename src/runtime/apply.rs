@@ -1,7 +1,7 @@
 //! What each [`Op`] does: all of the evaluator's work, and the slow path of the back ends.
 
 use super::{
-    CharSet, Engine, Key, Outcome, Unwind, Value, arithmetic, calls, errors, fields, functions, lifecycle,
+    CharSet, Engine, Key, KeySource, Outcome, Unwind, Value, arithmetic, calls, errors, fields, functions, lifecycle,
     object::HostKind, text, trace::Trace,
 };
 use crate::ir::op::{BinaryOp, Op, UnaryOp};
@@ -29,9 +29,9 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
 
         Op::NewArray => runtime.new_array(operands)?.value(),
         Op::NewMap => {
-            let map = runtime.new_map();
+            let map = runtime.new_map(operands.len() / 2);
             for &[key, value] in operands.as_chunks().0 {
-                map.set(runtime, Key::string(key.as_str().ok_or_else(unfit)?), value)?;
+                map.set(runtime, Key::string(key.as_str().ok_or_else(unfit)?), KeySource::Written, value)?;
             }
             map.value()
         }

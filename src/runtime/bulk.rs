@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::{Array, Key, Outcome, Runtime, Str, Unwind, Value, arithmetic::equals};
+use super::{Array, Key, Map, Outcome, Runtime, Str, Unwind, Value, arithmetic::equals, heap::Heap, map::Shapes};
 use crate::ir::library::Builtin;
 
 /// Longer jobs are left to the loop, which takes its memory bit by bit.
@@ -74,42 +74,43 @@ impl<'a> Operands<'a> {
 
 pub(super) fn push_copies(runtime: &mut Runtime, operands: Operands) -> Value {
     let value = operands.0[1];
-    operands.after(operands.array(0).push_each(runtime, operands.count(), |_| Some(value)))
+    // SAFETY: it uses no array.
+    operands.after(unsafe { operands.array(0).push_each(&mut runtime.heap, operands.count(), |_| Some(value)) })
 }
 
 pub(super) fn push_counting(runtime: &mut Runtime, operands: Operands) -> Value {
     let Some(first) = operands.0[1].as_int() else { return operands.after(0) };
     let value = |round| Some(Value::int(first.wrapping_add(round as i64)));
-    operands.after(operands.array(0).push_each(runtime, operands.count(), value))
+    // SAFETY: it uses no array.
+    operands.after(unsafe { operands.array(0).push_each(&mut runtime.heap, operands.count(), value) })
 }
 
 pub(super) fn push_range(runtime: &mut Runtime, operands: Operands) -> Value {
-    push_for_elements(runtime, operands, operands.array(1), Some)
+    push_for_elements(&mut runtime.heap, operands, operands.array(1), None)
 }
 
 pub(super) fn push_values(runtime: &mut Runtime, operands: Operands) -> Value {
     let map = operands.0[1].as_map().expect("the row asks for a map");
-    push_for_elements(runtime, operands, operands.array(2), |key| Key::of(key).map(|key| map.get(key)))
+    push_for_elements(&mut runtime.heap, operands, operands.array(2), Some((map, &runtime.shapes)))
 }
 
-#[inline]
-fn push_for_elements(
-    runtime: &mut Runtime,
-    operands: Operands,
-    from: Array,
-    convert: impl Fn(Value) -> Option<Value>,
-) -> Value {
+/// Appends each element of `from`, or with a map, its value there.
+#[inline(always)]
+fn push_for_elements(heap: &mut Heap, operands: Operands, from: Array, map: Option<(Map, &Shapes)>) -> Value {
     let range = operands.inside(from);
     let count = u32::try_from(range.len()).unwrap_or(0);
-    let value = |round| convert(from.element(range.start + round)?);
-    operands.after(operands.array(0).push_each(runtime, count, value))
+    let value = |round| {
+        let element = from.element(range.start + round)?;
+        map.map_or(Some(element), |(map, shapes)| Some(map.get(shapes, Key::of(element)?)))
+    };
+    // SAFETY: it reads only the elements that `from` has now.
+    operands.after(unsafe { operands.array(0).push_each(heap, count, value) })
 }
 
 pub(super) fn overwrite(operands: Operands) -> Value {
     let (array, value) = (operands.array(0), operands.0[1]);
     let range = operands.inside(array);
-    array.fill(range.clone(), value);
-    operands.after(range.len())
+    operands.after(if array.fill(range.clone(), value) { range.len() } else { 0 })
 }
 
 pub(super) fn find(operands: Operands) -> Value {

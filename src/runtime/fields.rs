@@ -1,6 +1,6 @@
 //! Reading and assigning `o.name`.
 
-use super::{Engine, Instance, Key, Outcome, Runtime, Str, Unwind, Value, errors, object::HostKind};
+use super::{Engine, Instance, Key, KeySource, Outcome, Runtime, Str, Unwind, Value, errors, object::HostKind};
 use crate::{
     base::symbol::Symbol,
     ir::{
@@ -49,12 +49,12 @@ impl Runtime {
         match self.declarations.boxes[instance.box_id()].slot(name) {
             // SAFETY: the slot is one of its box's.
             Some(slot) => Some(unsafe { instance.slot(slot) }),
-            None => instance.extra_fields()?.lookup(key(name)),
+            None => instance.extra_fields()?.lookup(&self.shapes, key(name)),
         }
     }
 
     fn builtin_field(&mut self, receiver: Value, name: Symbol) -> Outcome<Value> {
-        if let Some(entry) = receiver.as_map().and_then(|map| map.lookup(key(name))) {
+        if let Some(entry) = receiver.as_map().and_then(|map| map.lookup(&self.shapes, key(name))) {
             return Ok(entry);
         }
         let (owner, name) = (receiver.receiver(), name.as_str());
@@ -71,7 +71,7 @@ impl Runtime {
     pub fn set_field(&mut self, receiver: Value, name: Symbol, value: Value) -> Outcome<()> {
         let Some(instance) = receiver.as_instance() else {
             return match receiver.as_map() {
-                Some(map) => map.set(self, key(name), value),
+                Some(map) => map.set(self, key(name), KeySource::Written, value),
                 None if receiver.is_null() => Err(errors::null_use(NullUse::Write, name.as_str())),
                 None => Err(Unwind::error(format!(
                     "cannot assign to `{name}`: {} has no fields",
@@ -95,9 +95,9 @@ impl Runtime {
 
     /// For a name that the instance's box does not know.
     pub(super) fn set_extra_field(&mut self, instance: Instance, name: Key, value: Value) -> Outcome<()> {
-        let extra_fields = instance.extra_fields().unwrap_or_else(|| self.new_map());
+        let extra_fields = instance.extra_fields().unwrap_or_else(|| self.new_map(0));
         instance.set_extra_fields(extra_fields);
-        extra_fields.set(self, name, value)
+        extra_fields.set(self, name, KeySource::Computed, value)
     }
 
     /// The field in a slot of a live instance.

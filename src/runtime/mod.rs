@@ -7,9 +7,8 @@
 //! that of [`Engine`]. The layers that may not write `unsafe` can make no runtime. They only ever hold values
 //! made from literals, which are never freed.
 //!
-//! Only `object`, `array`, `map`, `string` and the collector know the layouts. A value is stored into an existing
-//! object by `Instance::set_slot`, `Cell::set`, `Host::set_content`, or `ArrayData::store`, `push` and `extend`,
-//! on which maps are built too. Native code has the same few functions, in its `layout` module.
+//! Only `object`, `array`, `map`, `string` and the collector know the layouts. Native code keeps its copy of that
+//! knowledge in its `layout` module.
 
 mod apply;
 pub mod arithmetic;
@@ -49,7 +48,7 @@ pub use self::{
     apply::apply,
     array::Array,
     finish::finish,
-    map::{Key, Map},
+    map::{Key, KeySource, Map},
     methods::builtin_method,
     object::{Cell, Closure, Host, Instance},
     streams::{READER_GONE_STATUS, StandardStream, report_oversized_files},
@@ -57,7 +56,13 @@ pub use self::{
     unwind::{Outcome, Unwind},
     value::Value,
 };
-use self::{heap::Heap, streams::Streams, string::Cursors, trace::Trace};
+use self::{
+    heap::Heap,
+    map::Shapes,
+    streams::Streams,
+    string::{FrontRooms, Positions},
+    trace::Trace,
+};
 use crate::{
     base::limits::MAX_CALL_DEPTH,
     ir::{
@@ -138,7 +143,9 @@ pub struct Runtime {
     weak_references: FxHashMap<u64, Host>,
     /// Roots for what a built-in needs again after user code has run.
     held: Vec<Value>,
-    string_cursors: Cursors,
+    pub shapes: Shapes,
+    positions: Positions,
+    front_rooms: FrontRooms,
     streams: Box<Streams>,
     arguments: Vec<String>,
     /// What `env.set` has set; the process's own environment is left alone.
@@ -166,7 +173,9 @@ impl Runtime {
             predefined: FxHashMap::default(),
             weak_references: FxHashMap::default(),
             held: Vec::new(),
-            string_cursors: Cursors::default(),
+            shapes: Shapes::default(),
+            positions: Positions::default(),
+            front_rooms: FrontRooms::default(),
             streams: Streams::new(options.captures_output),
             arguments: options.arguments,
             environment: FxHashMap::default(),

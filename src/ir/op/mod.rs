@@ -6,12 +6,14 @@ mod check;
 mod infix;
 mod instruction;
 mod literal;
+mod packing;
 pub mod print;
 pub mod spelling;
 
 pub use infix::Infix;
 pub use instruction::{InlinedId, Inst, Operand, Operands, Site, ValueId, VariableName};
 pub use literal::Literal;
+pub use packing::Packing;
 use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumString, IntoStaticStr, VariantNames};
 

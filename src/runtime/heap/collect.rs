@@ -2,22 +2,18 @@
 
 use index_vec::IndexVec;
 
-use super::{Block, Heap, MAX_SMALL_SIZE, POISON, SizeClass, Window, large};
+use super::{Block, Heap, MAX_SMALL_SIZE, POISON, SizeClass, Window, large, slices::Slices};
 use crate::{
     ir::declarations::BoxId,
     runtime::{
-        Outcome, Runtime, Value,
-        array::ArrayData,
+        Map, Outcome, Runtime, Value,
+        array::storage::ArrayData,
         errors,
-        map::MapData,
         object::{self, Closure, HostData, HostKind, Instance},
-        string::Str,
         value::tag,
     },
 };
 
-/// A large buffer is kept if copying out its slices would take more than one part in this many.
-const SLICE_SHARE: usize = 4;
 /// A longer array is marked in pieces of this length, so that its elements are never all pending at once.
 const PIECE: usize = 256;
 
@@ -28,8 +24,7 @@ struct Marker<'a> {
     pending: Vec<Value>,
     /// What is left to mark of long arrays.
     long_rests: Vec<(*mut Value, usize)>,
-    /// Slots that hold a short slice, each with its large buffer, which was unmarked at the time.
-    short_slices: Vec<(*mut Value, usize)>,
+    slices: Slices,
 }
 
 /// Whether the object was unmarked before.
@@ -78,30 +73,11 @@ impl Marker<'_> {
     #[inline]
     fn mark(&mut self, value: Value, slot: Option<*mut Value>) {
         if let Some(string) = value.as_str() {
-            self.mark_string(string, slot);
+            self.slices.mark(self.heap, string, slot);
         } else if value.tag() >= tag::ARRAY {
             // SAFETY: a reachable value refers to a live object.
             if unsafe { mark_allocation(value.bits() as usize, self.nominal_size(value)) } {
                 self.pending.push(value);
-            }
-        }
-    }
-
-    fn mark_string(&mut self, string: Str, slot: Option<*mut Value>) {
-        let address = string.value().bits() as usize;
-        if self.heap.chunks.contain(address) {
-            // SAFETY: a reachable string in a block is inside one of its cells.
-            let block = unsafe { Block::containing(address) };
-            block.mark(block.cell_containing(address));
-        } else if let Some(buffer) = self.heap.large.containing(address) {
-            // SAFETY: `containing` gives an allocated object.
-            let header = unsafe { large::header(buffer) };
-            let length = string.byte_length();
-            header.sliced += length + size_of::<Value>();
-            let is_short = length < MAX_SMALL_SIZE && header.sliced <= header.size / SLICE_SHARE;
-            match slot {
-                Some(slot) if is_short && !header.is_marked => self.short_slices.push((slot, buffer)),
-                _ => header.is_marked = true,
             }
         }
     }
@@ -117,13 +93,19 @@ impl Marker<'_> {
         }
     }
 
-    fn mark_elements(&mut self, array: &ArrayData) {
-        if array.capacity() > 0 {
-            // SAFETY: the storage was allocated with this capacity, and is initialised up to the length.
-            unsafe {
-                mark_allocation(array.storage() as usize, array.capacity() * size_of::<Value>());
-                self.mark_piece(array.storage(), array.values().len());
+    /// # Safety
+    /// The storage has this size, and starts with `count` values. It may be the end of a cell or of a large object.
+    #[inline]
+    unsafe fn mark_storage(&mut self, (first, size, count): (*mut Value, usize, usize)) {
+        let address = first as usize;
+        // SAFETY: the caller's promise.
+        unsafe {
+            match size {
+                0 => return,
+                1..=MAX_SMALL_SIZE => _ = mark_allocation(Block::containing(address).cell_containing(address), size),
+                _ => _ = mark_allocation(address, size),
             }
+            self.mark_piece(first, count);
         }
     }
 
@@ -160,13 +142,16 @@ impl Marker<'_> {
                         let count = self.slot_counts[instance.box_id()];
                         self.mark_slots(object::first_slot(object), count as usize);
                     }
-                    tag::ARRAY => self.mark_elements(&*(object.bits() as *const ArrayData)),
+                    tag::ARRAY => self.mark_storage((*(object.bits() as *const ArrayData)).storage()),
                     tag::MAP => {
-                        let map = &mut *(object.bits() as *mut MapData);
-                        map.forget_latest();
-                        self.mark_elements(&map.entries);
-                        if let (index, size @ 1..) = map.index_storage() {
-                            mark_allocation(index, size);
+                        let mut map = Map::new_unchecked(object);
+                        self.mark_storage(map.storage());
+                        if let Some(table) = map.table() {
+                            table.forget_latest();
+                            self.mark_storage(table.storage());
+                            if let (index, size @ 1..) = table.index_storage() {
+                                mark_allocation(index, size);
+                            }
                         }
                     }
                     tag::FUNCTION => self
@@ -197,14 +182,14 @@ impl Runtime {
     pub unsafe fn collect<'a>(&mut self, roots: impl IntoIterator<Item = &'a [Value]>) {
         self.heap.used_blocks.iter().for_each(|block| block.clear_marks());
         self.heap.large.start_collection();
-        self.string_cursors.clear();
+        self.positions.clear();
 
         let mut marker = Marker {
             heap: &self.heap,
             slot_counts: &self.slot_counts,
             pending: Vec::new(),
             long_rests: Vec::new(),
-            short_slices: Vec::new(),
+            slices: Slices::default(),
         };
         let own_roots = (self.shared.iter().chain(&self.held))
             .chain(self.function_values.values())
@@ -225,17 +210,13 @@ impl Runtime {
             is_target_live && marker.is_marked(weak.value())
         });
         self.streams.close_files_unless(|owner| marker.is_marked(owner));
+        self.front_rooms.retain(|start| self.heap.keeps_text(start));
 
-        let short_slices = marker.short_slices;
-        let small_bytes = self.heap.sweep_blocks();
-        for (slot, buffer) in short_slices {
-            // SAFETY: the slot is in a marked object, and its buffer is not freed until below.
-            unsafe {
-                if !large::header(buffer).is_marked {
-                    *slot = self.heap.copy_short_string(Str::new_unchecked(*slot)).value();
-                }
-            }
-        }
+        let mut slices = marker.slices;
+        let lingering_bytes = slices.settle();
+        let small_bytes = self.heap.sweep_blocks() - lingering_bytes;
+        // SAFETY: this is between the two sweeps.
+        unsafe { slices.copy_out(&mut self.heap) };
         let large_bytes = self.heap.large.sweep(self.heap.is_stressed);
         self.heap.set_budget(small_bytes + large_bytes + root_count * size_of::<Value>());
     }

@@ -7,21 +7,19 @@ use super::{
     pages::{HUGE_PAGES_FROM, prefer_huge_pages},
 };
 
-#[repr(C, align(16))]
+#[repr(C)]
 pub struct Header {
     pub size: usize,
     /// The object's place in [`LargeSpace::objects`].
     index: u32,
     pub is_marked: bool,
-    /// For a string buffer: what copying out the slices seen so far in this collection would cost.
-    pub sliced: usize,
     /// Always 0, and right before the object: see [`start_of`].
     dropped: usize,
 }
 
 impl Header {
     fn new(size: usize, index: usize) -> Header {
-        Header { size, index: index as u32, is_marked: false, sliced: 0, dropped: 0 }
+        Header { size, index: index as u32, is_marked: false, dropped: 0 }
     }
 }
 
@@ -55,23 +53,33 @@ pub unsafe fn header<'a>(object: usize) -> &'a mut Header {
 /// The object that `rest` is all or the end of. The word before `rest` says how much has been dropped.
 ///
 /// # Safety
-/// `rest` is a large object, or what [`drop_front`] gave.
+/// `rest` is a large object, or what [`move_front`] gave.
 #[inline]
 pub unsafe fn start_of(rest: *mut u8) -> *mut u8 {
     // SAFETY: the caller's promise.
-    unsafe { rest.sub(*rest.cast::<usize>().sub(1)) }
+    unsafe { rest.sub(front_size(rest)) }
 }
 
-/// Gives up the first bytes of a large object without moving the others.
+/// How many bytes of its object lie before `rest`.
 ///
 /// # Safety
-/// As for [`start_of`]; `bytes` is a positive number of words, and leaves more than a small object holds.
-pub unsafe fn drop_front(rest: *mut u8, bytes: usize) -> *mut u8 {
-    // SAFETY: the caller's promise; the word written is the last of those dropped.
+/// As for [`start_of`].
+#[inline]
+pub unsafe fn front_size(rest: *mut u8) -> usize {
+    // SAFETY: the caller's promise.
+    unsafe { *rest.cast::<usize>().sub(1) }
+}
+
+/// Gives up the first bytes of a large object, or takes some back, without moving the others.
+///
+/// # Safety
+/// As for [`start_of`]. `bytes` is a number of words, and leaves the end of the object, more than a small one holds.
+pub unsafe fn move_front(rest: *mut u8, bytes: isize) -> *mut u8 {
+    // SAFETY: the caller's promise. The word written is the last of those dropped, or the header's own 0.
     unsafe {
-        let shorter = rest.add(bytes);
-        *shorter.cast::<usize>().sub(1) = shorter.offset_from_unsigned(start_of(rest));
-        shorter
+        let (moved, dropped) = (rest.offset(bytes), front_size(rest).wrapping_add_signed(bytes));
+        *moved.cast::<usize>().sub(1) = dropped;
+        moved
     }
 }
 

@@ -7,11 +7,12 @@ mod chunks;
 mod collect;
 mod large;
 mod pages;
+mod slices;
 
 use block::{Block, GRANULE};
 use chunks::Chunks;
 use large::LargeSpace;
-pub(super) use large::drop_front;
+pub(super) use large::{front_size, move_front};
 
 use super::out_of_memory;
 
@@ -152,6 +153,14 @@ impl Heap {
     pub fn charge(&mut self, bytes: usize) {
         self.budget = self.budget.saturating_sub(bytes);
         self.wants_collection |= self.budget == 0;
+    }
+
+    /// For work that allocates only to give back more, in an operation that is not known to allocate. The next real
+    /// allocation asks for the collection that may be due.
+    pub fn without_hurry(&mut self, work: impl FnOnce(&mut Heap)) {
+        let wanted = self.wants_collection;
+        work(self);
+        self.wants_collection = wanted;
     }
 
     /// The heap may double, but a very large one grows more slowly, to fit a limited address space.

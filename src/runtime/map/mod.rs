@@ -1,210 +1,49 @@
-//! Maps: an array of entries and an open-addressed index into it.
-//!
-//! A map needs no index while it has few entries, or while its keys are consecutive Integers in order.
+//! Maps. One starts as a record, which holds only values: its keys are in a [shape](shape) that it shares with
+//! others. A key that no shape takes, or a removal, turns it into a hash [table](table).
 
 mod key;
+mod shape;
+pub(super) mod table;
 
-pub use key::Key;
+use std::mem::offset_of;
 
-use super::{
-    Outcome, Runtime, Value, array::ArrayData, errors, handle::handle, heap::Heap, string::Str, value::tag,
+pub use self::{
+    key::Key,
+    shape::{KeySource, MOST_SHAPES, ShapeId, Shapes},
 };
+use self::{shape::MOST_KEYS, table::Table};
+use super::{Outcome, Runtime, Value, errors, handle::handle, string::Str, value::tag};
 
-/// Up to this many entries are searched without an index.
-const MAX_UNINDEXED: usize = 8;
-/// An index with this many buckets no longer fits the processor's cache.
-const UNCACHED_BUCKETS: usize = 1 << 18;
+/// Where native code finds the parts of a record. The shape and the length share a word: see [`shape_word`].
+pub const SHAPE_OFFSET: usize = offset_of!(MapData, shape);
+pub const LENGTH_OFFSET: usize = offset_of!(MapData, length);
+pub const CAPACITY_OFFSET: usize = offset_of!(MapData, capacity);
+pub const SLOTS_OFFSET: usize = offset_of!(MapData, slots);
+/// A record's first slots are in its own cell, from here on. A table lies in the same place.
+pub const INLINE_OFFSET: usize = size_of::<MapData>();
 
-#[repr(C)]
-pub(super) struct MapData {
-    /// Keys and values in turn, so its length is twice the map's size.
-    pub entries: ArrayData,
-    /// Each is 0, or an entry's number + 1 in the bits that choose a bucket and its key's hash in the rest.
-    buckets: *mut u32,
-    /// 0 or a power of two, at least twice the number of entries.
-    bucket_count: usize,
-    /// The key last found in the index and its entry, since `has`, `get` and `set` often come in a row.
-    /// It is compared by address, so a collection forgets it.
-    latest: (Value, usize),
+const LEAST_INLINE_SLOTS: usize = size_of::<Table>().div_ceil(size_of::<Value>());
+
+/// The slots that a literal of so many keys is made with. Records often get a field or two later.
+pub fn inline_slots(key_count: usize) -> usize {
+    if key_count == 0 { 6 } else { (key_count + 2).clamp(LEAST_INLINE_SLOTS, MOST_KEYS) }
 }
 
-impl MapData {
-    #[inline]
-    fn entries(&self) -> &[[Value; 2]] {
-        self.entries.values().as_chunks().0
-    }
+/// The 32 bits at [`SHAPE_OFFSET`].
+pub fn shape_word(shape: ShapeId, length: usize) -> u32 {
+    let [a, b] = (shape.index() as u16).to_ne_bytes();
+    let [c, d] = (length as u16).to_ne_bytes();
+    u32::from_ne_bytes([a, b, c, d])
+}
 
-    #[inline]
-    fn buckets(&self) -> &[u32] {
-        // SAFETY: `rebuild_index` allocated and zeroed that many.
-        unsafe { std::slice::from_raw_parts(self.buckets, self.bucket_count) }
-    }
-
-    #[inline]
-    fn buckets_mut(&mut self) -> &mut [u32] {
-        // SAFETY: as in `buckets`, and only this map points at them.
-        unsafe { std::slice::from_raw_parts_mut(self.buckets, self.bucket_count) }
-    }
-
-    /// For the collector: the index and its size in bytes, which may be 0.
-    pub(super) fn index_storage(&self) -> (usize, usize) {
-        (self.buckets as usize, size_of_val(self.buckets()))
-    }
-
-    #[inline]
-    fn mask(&self) -> u32 {
-        (self.bucket_count - 1) as u32
-    }
-
-    /// The bucket that holds the key or should, and the key's entry if it has one.
-    #[inline]
-    fn probe(&self, key: Key, hash: u32) -> (usize, Option<usize>) {
-        let (mask, buckets, entries) = (self.mask(), self.buckets(), self.entries());
-        let mut at = (hash & mask) as usize;
-        loop {
-            let bucket = buckets[at];
-            if bucket == 0 {
-                return (at, None);
-            }
-            let entry = (bucket & mask) as usize - 1;
-            if (bucket ^ hash) & !mask == 0 && key.matches(entries[entry][0]) {
-                return (at, Some(entry));
-            }
-            at = (at + 1) & mask as usize;
-        }
-    }
-
-    #[inline]
-    fn find(&mut self, key: Key) -> Option<usize> {
-        let entries = self.entries();
-        if self.bucket_count == 0 && entries.len() <= MAX_UNINDEXED {
-            return entries.iter().position(|entry| key.matches(entry[0]));
-        } else if self.bucket_count == 0 {
-            return self.place_in_run(key.0).filter(|&place| place < entries.len());
-        }
-        let (latest, entry) = self.latest;
-        if (latest.bits(), latest.meta()) == (key.0.bits(), key.0.meta()) {
-            Some(entry)
-        } else {
-            self.find_in_index(key)
-        }
-    }
-
-    #[inline(never)]
-    fn find_in_index(&mut self, key: Key) -> Option<usize> {
-        let entry = self.probe(key, key.hash()).1?;
-        self.latest = (key.0, entry);
-        Some(entry)
-    }
-
-    pub(super) fn forget_latest(&mut self) {
-        self.latest = EMPTY.latest;
-    }
-
-    /// The number that the key's entry has if all keys are consecutive. The map is not empty.
-    #[inline]
-    fn place_in_run(&self, key: Value) -> Option<usize> {
-        Some(key.as_int()?.wrapping_sub(self.entries()[0][0].as_int()?) as usize)
-    }
-
-    /// Whether a map that has no index, and as many entries as may be searched, needs none for this key.
-    fn continues_run(&self, key: Key) -> bool {
-        let entries = self.entries();
-        let is_in_place = |number: usize| self.place_in_run(entries[number][0]) == Some(number);
-        self.place_in_run(key.0) == Some(entries.len())
-            && (entries.len() > MAX_UNINDEXED || (0..entries.len()).all(is_in_place))
-    }
-
-    /// Points the bucket of an entry's key at `number`.
-    #[inline]
-    fn index_entry(&mut self, key: Key, number: usize) {
-        let hash = key.hash();
-        let at = self.probe(key, hash).0;
-        self.buckets_mut()[at] = hash & !self.mask() | (number as u32 + 1);
-    }
-
-    #[inline(never)]
-    fn add(&mut self, heap: &mut Heap, key: Key, value: Value) -> Outcome<()> {
-        let number = self.entries().len();
-        if self.entries.values().len() == self.entries.capacity() {
-            self.entries.grow_to(heap, (self.entries.capacity() * 2).max(8))?;
-        }
-        let needs_new_index = match self.bucket_count {
-            0 => number >= MAX_UNINDEXED && !self.continues_run(key),
-            count => number * 2 >= count,
-        };
-        if needs_new_index {
-            self.rebuild_index(heap)?;
-        }
-        self.entries.push(heap, key.0)?;
-        self.entries.push(heap, value)?;
-        if self.bucket_count > 0 {
-            self.index_entry(key, number);
-        }
-        if self.bucket_count >= UNCACHED_BUCKETS && number > 0 {
-            self.fetch_buckets(&key.likely_successors(Key(self.entries()[number - 1][0]), number));
-        }
-        Ok(())
-    }
-
-    /// Reads the buckets together, so that their cache misses overlap.
-    #[inline]
-    fn fetch_buckets(&self, hashes: &[u32]) {
-        let (mask, buckets) = (self.mask(), self.buckets());
-        std::hint::black_box(hashes.iter().fold(0, |all, hash| all | buckets[(hash & mask) as usize]));
-    }
-
-    fn rebuild_index(&mut self, heap: &mut Heap) -> Outcome<()> {
-        let count = (self.entries().len() * 2 + 1).next_power_of_two();
-        u32::try_from(count).map_err(|_| errors::out_of_memory())?;
-        let size = size_of::<u32>();
-        // SAFETY: the index has exactly this size and no other owner; the new one is zeroed before use.
-        unsafe {
-            let buckets = heap.grow(self.buckets.cast(), self.bucket_count * size, count * size);
-            self.buckets = buckets.ok_or_else(errors::out_of_memory)?.cast();
-            self.buckets.write_bytes(0, count);
-        }
-        self.bucket_count = count;
-        self.index_all();
-        Ok(())
-    }
-
-    /// Fills an empty index.
-    fn index_all(&mut self) {
-        const BATCH: usize = 32;
-        let (mask, count) = (self.mask(), self.entries().len());
-        let (mut hashes, mut number) = ([0; BATCH], 0);
-        for start in (0..count).step_by(BATCH) {
-            let batch = &self.entries()[start..count.min(start + BATCH)];
-            let hashes = &mut hashes[..batch.len()];
-            hashes.iter_mut().zip(batch).for_each(|(hash, entry)| *hash = Key(entry[0]).hash());
-            self.fetch_buckets(hashes);
-            let buckets = self.buckets_mut();
-            for &hash in &*hashes {
-                let mut at = hash & mask;
-                while buckets[at as usize] != 0 {
-                    at = (at + 1) & mask;
-                }
-                number += 1;
-                buckets[at as usize] = hash & !mask | number;
-            }
-        }
-    }
-
-    /// Empties a bucket, and moves back those after it that a probe would no longer reach.
-    fn vacate(&mut self, mut hole: usize) {
-        let mask = self.mask() as usize;
-        let mut at = (hole + 1) & mask;
-        while let bucket @ 1.. = self.buckets()[at] {
-            let home = Key(self.entries()[(bucket as usize & mask) - 1][0]).hash() as usize;
-            if at.wrapping_sub(home) & mask >= at.wrapping_sub(hole) & mask {
-                self.buckets_mut()[hole] = bucket;
-                hole = at;
-            }
-            at = (at + 1) & mask;
-        }
-        self.buckets_mut()[hole] = 0;
-    }
+/// In a table, the length and the capacity are 0.
+#[repr(C)]
+pub(super) struct MapData {
+    shape: ShapeId,
+    /// The number of the shape's keys. That many slots are initialised.
+    length: u16,
+    capacity: u32,
+    slots: *mut Value,
 }
 
 handle!(Map, as_map, |value| value.tag() == tag::MAP);
@@ -225,90 +64,171 @@ impl Map {
     }
 
     #[inline]
-    pub fn size(mut self) -> usize {
-        self.data().entries().len()
+    fn inline_room(self) -> *mut Value {
+        (self.0.bits() as usize + INLINE_OFFSET) as *mut Value
     }
 
     #[inline]
-    pub fn lookup(mut self, key: Key) -> Option<Value> {
-        self.data().find(key).map(|entry| self.data().entries()[entry][1])
+    pub fn shape(mut self) -> ShapeId {
+        self.data().shape
+    }
+
+    #[inline]
+    pub(super) fn table(&mut self) -> Option<&mut Table> {
+        // SAFETY: `become_table` wrote one there. The rest is as in `data`.
+        (self.shape() == ShapeId::TABLE).then(|| unsafe { &mut *self.inline_room().cast() })
+    }
+
+    /// Empty for a table.
+    #[inline]
+    fn slots(&mut self) -> &mut [Value] {
+        let data = self.data();
+        // SAFETY: see `MapData::length`. Only this map points at them.
+        unsafe { std::slice::from_raw_parts_mut(data.slots, data.length.into()) }
+    }
+
+    /// For the collector: a record's slots, their storage's size in bytes, and how many are in use.
+    #[inline]
+    pub(super) fn storage(mut self) -> (*mut Value, usize, usize) {
+        let data = self.data();
+        (data.slots, data.capacity as usize * size_of::<Value>(), data.length.into())
+    }
+
+    #[inline]
+    pub fn size(mut self) -> usize {
+        let length = self.data().length.into();
+        self.table().map_or(length, |table| table.entries().len())
+    }
+
+    #[inline]
+    pub fn lookup(mut self, shapes: &Shapes, key: Key) -> Option<Value> {
+        match self.table() {
+            Some(table) => table.lookup(key),
+            None => shapes.slot(self.shape(), key).map(|slot| self.slots()[slot]),
+        }
     }
 
     /// Null for an absent key.
     #[inline]
-    pub fn get(self, key: Key) -> Value {
-        self.lookup(key).unwrap_or(Value::NULL)
+    pub fn get(self, shapes: &Shapes, key: Key) -> Value {
+        self.lookup(shapes, key).unwrap_or(Value::NULL)
     }
 
     #[inline]
-    pub fn has(mut self, key: Key) -> bool {
-        self.data().find(key).is_some()
+    pub fn has(self, shapes: &Shapes, key: Key) -> bool {
+        self.lookup(shapes, key).is_some()
     }
 
     #[inline]
-    pub fn set(mut self, runtime: &mut Runtime, key: Key, value: Value) -> Outcome<()> {
-        let map = self.data();
-        match map.find(key) {
-            Some(entry) => _ = map.entries.store(2 * entry + 1, value),
-            None => map.add(&mut runtime.heap, key, value)?,
+    pub fn set(mut self, runtime: &mut Runtime, key: Key, source: KeySource, value: Value) -> Outcome<()> {
+        if let Some(table) = self.table() {
+            return table.set(&mut runtime.heap, key, value);
+        }
+        match runtime.shapes.slot(self.shape(), key) {
+            Some(slot) => self.slots()[slot] = value,
+            None => self.add_to_record(runtime, key, source, value)?,
         }
         Ok(())
     }
 
-    /// Whether the key was there. The last entry takes its place.
-    pub fn remove(mut self, runtime: &mut Runtime, key: Key) -> Outcome<bool> {
-        let map = self.data();
-        let Some(entry) = map.find(key) else { return Ok(false) };
-        map.forget_latest();
-        let last = map.entries().len() - 1;
-        if map.bucket_count == 0 && last > MAX_UNINDEXED && entry != last {
-            map.rebuild_index(&mut runtime.heap)?;
-        }
-        if map.bucket_count > 0 {
-            map.vacate(map.probe(key, key.hash()).0);
-            if entry != last {
-                map.index_entry(Key(map.entries()[last][0]), entry);
+    #[inline(never)]
+    fn add_to_record(mut self, runtime: &mut Runtime, key: Key, source: KeySource, value: Value) -> Outcome<()> {
+        let Some(shape) = runtime.shapes.with_key(self.shape(), key, source) else {
+            return self.become_table(runtime)?.set(&mut runtime.heap, key, value);
+        };
+        let (data, size) = (self.data(), size_of::<Value>());
+        let length = usize::from(data.length);
+        // SAFETY: the slots have the capacity that they are said to have, and the one written is within it.
+        unsafe {
+            if length == data.capacity as usize {
+                let grown = runtime.heap.grow(data.slots.cast(), length * size, 2 * length * size);
+                (data.slots, data.capacity) = (grown.ok_or_else(errors::out_of_memory)?.cast(), 2 * data.capacity);
             }
+            data.slots.add(length).write(value);
         }
-        let [key, value] = map.entries()[last];
-        map.entries.store(2 * entry, key);
-        map.entries.store(2 * entry + 1, value);
-        map.entries.truncate(2 * last);
-        Ok(true)
+        (data.shape, data.length) = (shape, data.length + 1);
+        Ok(())
+    }
+
+    fn become_table(&mut self, runtime: &mut Runtime) -> Outcome<&mut Table> {
+        if self.shape() != ShapeId::TABLE {
+            let keys = runtime.shapes.keys(self.shape()).iter().map(|&key| Key(key));
+            let table = Table::of(&mut runtime.heap, keys.zip(self.slots().iter().copied()))?;
+            *self.data() = MapData { shape: ShapeId::TABLE, length: 0, capacity: 0, slots: self.inline_room() };
+            // SAFETY: every map has room for a table, and the slots that were there have been copied.
+            unsafe { self.inline_room().cast::<Table>().write(table) };
+        }
+        Ok(self.table().expect("it has just become one"))
+    }
+
+    /// Whether the key was there.
+    pub fn remove(mut self, runtime: &mut Runtime, key: Key) -> Outcome<bool> {
+        if self.shape() != ShapeId::TABLE && !self.has(&runtime.shapes, key) {
+            return Ok(false);
+        }
+        self.become_table(runtime)?.remove(&mut runtime.heap, key)
     }
 
     pub fn clear(mut self) {
-        *self.data() = EMPTY;
+        *self.data() = self.empty_record(LEAST_INLINE_SLOTS);
+    }
+
+    fn empty_record(self, capacity: usize) -> MapData {
+        MapData { shape: ShapeId::EMPTY, length: 0, capacity: capacity as u32, slots: self.inline_room() }
     }
 
     /// In no particular order. Reads each when it is asked for, so the map may change meanwhile.
     pub fn values(mut self) -> impl Iterator<Item = Value> {
-        (0..).map_while(move |entry| self.data().entries().get(entry).map(|&[_, value]: &[Value; 2]| value))
+        (0..).map_while(move |index: usize| match self.table() {
+            Some(table) => table.entries().get(index).map(|&[_, value]| value),
+            None => self.slots().get(index).copied(),
+        })
     }
 
     /// The entries, sorted by key.
     pub fn sorted_entries(mut self, runtime: &mut Runtime) -> Vec<(Str, Value)> {
-        let mut entries = Vec::with_capacity(self.size());
-        for &[key, value] in self.data().entries() {
-            let text = key.as_str().unwrap_or_else(|| runtime.int_text(key.bits() as i64));
-            entries.push((text, value));
-        }
-        entries.sort_unstable_by(|a, b| a.0.compare(b.0));
+        let keys: Vec<Value> = match self.table() {
+            Some(table) => table.entries().iter().map(|&[key, _]| key).collect(),
+            None => runtime.shapes.keys(self.shape()).to_vec(),
+        };
+        let texts = keys.into_iter().map(|key| key.as_str().unwrap_or_else(|| runtime.int_text(key.bits() as i64)));
+        let mut entries: Vec<(Str, Value)> = texts.zip(self.values()).collect();
+        sort_by_text(&mut entries);
         entries
     }
 }
 
-const EMPTY: MapData = MapData {
-    entries: ArrayData::EMPTY,
-    buckets: std::ptr::dangling_mut(),
-    bucket_count: 0,
-    latest: (Value::NULL, 0),
-};
+/// Comparing Strings reads memory all over the heap, so a long list is first sorted by a copy of the bytes that
+/// follow the prefix which they all share.
+fn sort_by_text(entries: &mut Vec<(Str, Value)>) {
+    if entries.len() < 256 {
+        return entries.sort_unstable_by(|a, b| a.0.compare(b.0));
+    }
+    let first = entries[0].0;
+    let shared = entries.iter().fold(first.byte_length(), |shared, (text, _)| {
+        first.bytes()[..shared].iter().zip(text.bytes()).take_while(|(a, b)| a == b).count()
+    });
+    let leading = |text: Str| {
+        let (mut word, rest) = ([0; 8], &text.bytes()[shared..]);
+        word.iter_mut().zip(rest).for_each(|(place, &byte)| *place = byte);
+        u64::from_be_bytes(word)
+    };
+    let mut order: Vec<(u64, usize)> = entries.iter().map(|entry| leading(entry.0)).zip(0..).collect();
+    order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| entries[a.1].0.compare(entries[b.1].0)));
+    *entries = order.into_iter().map(|(_, index)| entries[index]).collect();
+}
 
 impl Runtime {
+    /// An empty map, which is about to get so many keys.
     #[inline]
-    pub fn new_map(&mut self) -> Map {
-        // SAFETY: this is a map's layout.
-        Map(unsafe { self.new_object(tag::MAP, EMPTY) })
+    pub fn new_map(&mut self, key_count: usize) -> Map {
+        let capacity = inline_slots(key_count);
+        let cell = self.heap.allocate(INLINE_OFFSET + capacity * size_of::<Value>());
+        // SAFETY: the cell is fresh, and has room for the header and that many slots.
+        unsafe {
+            let map = Map::at(cell as u64);
+            cell.cast::<MapData>().write(map.empty_record(capacity));
+            map
+        }
     }
 }

@@ -24,11 +24,11 @@ pub(super) fn call(
         Length => return Ok(Value::int(length as i64)),
         IsEmpty => return Ok(Value::bool(length == 0)),
         Get => return Ok(array.get(call.int(runtime, 0)?)),
-        Pop => return Ok(array.pop()),
+        Pop => return Ok(array.pop(runtime)),
         IndexOf => return Ok(Value::int(position().map_or(-1, |index| index as i64))),
         Contains => return Ok(Value::bool(position().is_some())),
         Join => return join(engine, array, arguments[0]),
-        Remove => return Ok(array.remove(call.int(runtime, 0)?)),
+        Remove => return call.int(runtime, 0).map(|index| array.remove(runtime, index)),
         Slice => {
             let from = call.int(runtime, 0)?.max(0) as usize;
             let to = usize::try_from(call.int_or(runtime, 1, -1)?).map_or(length, |to| to.min(length));

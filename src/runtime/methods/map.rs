@@ -3,7 +3,7 @@
 use super::Call;
 use crate::{
     ir::library::methods::MapMethod::{self, *},
-    runtime::{Engine, Key, Map, Outcome, Value, text::key_text},
+    runtime::{Engine, Key, KeySource, Map, Outcome, Value, text::key_text},
 };
 
 #[inline]
@@ -17,13 +17,13 @@ pub(super) fn call(engine: &mut impl Engine, map: Map, method: MapMethod, call: 
     Ok(match method {
         Length => Value::int(map.size() as i64),
         IsEmpty => Value::bool(map.size() == 0),
-        Get => map.get(key_of(engine, arguments[0])?),
+        Get => key_of(engine, arguments[0]).map(|key| map.get(&engine.runtime().shapes, key))?,
         Set => {
             let key = key_of(engine, arguments[0])?;
-            map.set(engine.runtime(), key, arguments[1])?;
+            map.set(engine.runtime(), key, KeySource::Computed, arguments[1])?;
             Value::NULL
         }
-        Has => Value::bool(map.has(key_of(engine, arguments[0])?)),
+        Has => key_of(engine, arguments[0]).map(|key| Value::bool(map.has(&engine.runtime().shapes, key)))?,
         Delete => {
             let key = key_of(engine, arguments[0])?;
             Value::bool(map.remove(engine.runtime(), key)?)

@@ -1,111 +1,12 @@
-//! Positions in code points: direct for ASCII, and through remembered cursors for other text.
+//! The operations that take or give positions, which count code points.
 
 use memchr::memmem;
 
-use super::{Str, count_continuations, is_continuation, same_bytes};
+use super::{Str, count_continuations, positions::step_forward, same_bytes};
 use crate::runtime::Runtime;
 
-const MAX_CURSORS: usize = 16;
-/// A position this close to either end is found without a cursor.
-const NEAR: usize = 8;
-/// The number of characters between breadcrumbs.
-const STRIDE: usize = 64;
-
-/// Serves every string that starts at `start`, since they are prefixes of each other.
-struct Cursor {
-    start: u64,
-    index: usize,
-    offset: usize,
-    /// The byte offsets of characters 0, `STRIDE`, 2 * `STRIDE`…, as far as a jump has needed them.
-    breadcrumbs: Vec<u32>,
-}
-
-/// The most recently used come first.
-#[derive(Default)]
-pub struct Cursors(Vec<Cursor>);
-
-#[inline]
-fn char_width(first_byte: u8) -> usize {
-    if first_byte < 0x80 { 1 } else { first_byte.leading_ones() as usize }
-}
-
-#[inline]
-fn step_forward(bytes: &[u8], mut offset: usize, mut count: usize) -> usize {
-    while count > 0 {
-        if count >= 8 && bytes[offset..offset + 8].is_ascii() {
-            (offset, count) = (offset + 8, count - 8);
-        } else {
-            (offset, count) = (offset + char_width(bytes[offset]), count - 1);
-        }
-    }
-    offset
-}
-
-#[inline]
-fn step_back(bytes: &[u8], mut offset: usize, mut count: usize) -> usize {
-    while count > 0 {
-        offset -= 1;
-        count -= usize::from(!is_continuation(bytes[offset]));
-    }
-    offset
-}
-
-impl Cursor {
-    #[inline]
-    fn seek(&mut self, bytes: &[u8], index: usize) -> usize {
-        self.offset = if self.offset > bytes.len() || self.index.abs_diff(index) > STRIDE {
-            step_forward(bytes, self.breadcrumb(bytes, index / STRIDE), index % STRIDE)
-        } else if index >= self.index {
-            step_forward(bytes, self.offset, index - self.index)
-        } else {
-            step_back(bytes, self.offset, self.index - index)
-        };
-        self.index = index;
-        self.offset
-    }
-
-    fn breadcrumb(&mut self, bytes: &[u8], number: usize) -> usize {
-        while self.breadcrumbs.len() <= number {
-            let next = self.breadcrumbs.last().map_or(0, |&last| step_forward(bytes, last as usize, STRIDE));
-            self.breadcrumbs.push(next as u32);
-        }
-        self.breadcrumbs[number] as usize
-    }
-}
-
-impl Cursors {
-    /// Forgets all addresses, which a collection may give to other text.
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    /// The byte offset of a position in `0..=length`.
-    #[inline]
-    pub(super) fn offset(&mut self, string: Str, index: usize) -> usize {
-        if string.is_ascii() { index } else { self.offset_in_unicode(string, index) }
-    }
-
-    #[inline(never)]
-    fn offset_in_unicode(&mut self, string: Str, index: usize) -> usize {
-        let (bytes, start) = (string.bytes(), string.0.bits());
-        if index <= NEAR {
-            return step_forward(bytes, 0, index);
-        }
-        if string.length() - index <= NEAR {
-            return step_back(bytes, bytes.len(), string.length() - index);
-        }
-        match self.0.iter().position(|cursor| cursor.start == start) {
-            Some(0) => {}
-            Some(at) => self.0[..=at].rotate_right(1),
-            None if index <= STRIDE && bytes.len() <= STRIDE => return step_forward(bytes, 0, index),
-            None => {
-                self.0.truncate(MAX_CURSORS - 1);
-                self.0.insert(0, Cursor { start, index: 0, offset: 0, breadcrumbs: Vec::new() });
-            }
-        }
-        self.0[0].seek(bytes, index)
-    }
-}
+/// The end of a substring this short is found by walking from its start.
+const SHORT: usize = 8;
 
 /// The byte offset of the first match.
 #[inline]
@@ -146,10 +47,10 @@ impl Runtime {
 
     #[inline(never)]
     fn unicode_substring(&mut self, string: Str, from: usize, count: usize) -> Str {
-        let start = self.string_cursors.offset_in_unicode(string, from);
+        let start = self.positions.offset_in_unicode(string, from);
         let end = match count {
-            ..=NEAR => step_forward(string.bytes(), start, count),
-            _ => self.string_cursors.offset_in_unicode(string, from + count),
+            ..=SHORT => step_forward(string.bytes(), start, count),
+            _ => self.positions.offset_in_unicode(string, from + count),
         };
         // SAFETY: both offsets are between characters of the string, and `count` characters apart.
         unsafe { Str::from_parts(string.start().wrapping_add(start), end - start, end - start - count) }
@@ -177,7 +78,7 @@ impl Runtime {
         if from > string.length() {
             return -1;
         }
-        let rest = &string.bytes()[self.string_cursors.offset(string, from)..];
+        let rest = &string.bytes()[self.positions.offset(string, from)..];
         match find_bytes(rest, needle.bytes()) {
             None => -1,
             Some(at) if string.is_ascii() => (from + at) as i64,
@@ -188,7 +89,7 @@ impl Runtime {
     /// The last match that starts at or before `from`, or −1.
     pub fn last_index_of(&mut self, string: Str, needle: Str, from: i64) -> i64 {
         let Ok(from) = usize::try_from(from.min(string.length() as i64)) else { return -1 };
-        let (bytes, offset) = (string.bytes(), self.string_cursors.offset(string, from));
+        let (bytes, offset) = (string.bytes(), self.positions.offset(string, from));
         let searched = &bytes[..bytes.len().min(offset + needle.byte_length())];
         memmem::rfind(searched, needle.bytes()).map_or(-1, |at| {
             let continuations = if string.is_ascii() { 0 } else { count_continuations(&bytes[at..offset]) };

@@ -117,12 +117,24 @@ impl Runtime {
         members: bool,
         set: &CharSet,
     ) -> usize {
-        let (before, after) = string.text().split_at(self.string_cursors.offset(string, from));
+        let (before, after) = string.text().split_at(self.positions.offset(string, from));
         let continues = |&character: &char| set.contains(character) == members;
-        if is_forward {
-            after.chars().take(limit).take_while(continues).count()
-        } else {
-            before.chars().rev().take(limit).take_while(continues).count()
+        if !is_forward {
+            return before.chars().rev().take(limit).take_while(continues).count();
+        }
+        // Most text is ASCII between its other characters, and that is scanned as bytes, a piece at a time.
+        let (mut rest, mut run) = (after, 0);
+        loop {
+            let piece = &rest.as_bytes()[..rest.len().min(limit - run).min(64 + run)];
+            let plain = encoding_rs::Encoding::ascii_valid_up_to(piece);
+            let taken = set.ascii_run(&piece[..plain], members);
+            (rest, run) = (&rest[taken..], run + taken);
+            let mut characters = rest.chars();
+            let others = characters.by_ref().take((limit - run).min(16)).take_while(continues).count();
+            if others < 16 {
+                return run + others;
+            }
+            (rest, run) = (characters.as_str(), run + others);
         }
     }
 }

@@ -1,0 +1,186 @@
+//! Growable arrays. No reference to an element leaves this module, since any other handle may move the storage.
+
+pub mod storage;
+
+use std::ops::Range;
+
+use self::storage::{ArrayData, Elements};
+use super::{
+    Outcome, Runtime, Str, Value, arithmetic::exact_order, errors, handle::handle, heap::Heap, value::tag,
+};
+use crate::ir::op::Packing;
+
+handle!(Array, as_array, |value| value.tag() == tag::ARRAY);
+
+impl Array {
+    #[inline]
+    fn data(&self) -> &ArrayData {
+        // SAFETY: a live array has this layout, and no method changes an array while it has this reference.
+        unsafe { &*(self.0.bits() as *const ArrayData) }
+    }
+
+    #[inline]
+    fn data_mut(&mut self) -> &mut ArrayData {
+        // SAFETY: a live array has this layout, and no method uses another handle while it has this reference.
+        unsafe { &mut *(self.0.bits() as *mut ArrayData) }
+    }
+
+    #[inline]
+    pub fn length(self) -> usize {
+        self.data().length()
+    }
+
+    #[inline]
+    pub fn packing(self) -> Packing {
+        self.data().packing()
+    }
+
+    #[inline]
+    pub fn element(self, index: usize) -> Option<Value> {
+        self.data().load(index)
+    }
+
+    /// Reads each element when it is asked for, so the array may change meanwhile.
+    #[inline]
+    pub fn elements(self) -> impl Iterator<Item = Value> {
+        (0..).map_while(move |index| self.element(index))
+    }
+
+    /// Null outside the array.
+    #[inline]
+    pub fn get(self, index: i64) -> Value {
+        self.element(index as usize).unwrap_or(Value::NULL)
+    }
+
+    /// Whether there is such an element, and the value could replace it without a change of packing.
+    #[inline]
+    pub fn overwrite(mut self, index: i64, value: Value) -> bool {
+        self.data_mut().store(index as usize, value)
+    }
+
+    /// Appends if the index is the length.
+    #[inline]
+    pub fn set(mut self, runtime: &mut Runtime, index: i64, value: Value) -> Outcome<()> {
+        if (index as usize) < self.length() {
+            self.data_mut().admit(&mut runtime.heap, value)?;
+            self.overwrite(index, value);
+            Ok(())
+        } else if index as usize == self.length() {
+            self.push(runtime, value)
+        } else {
+            Err(errors::index_out_of_range(index, self.length()))
+        }
+    }
+
+    #[inline]
+    pub fn push(mut self, runtime: &mut Runtime, value: Value) -> Outcome<()> {
+        self.data_mut().push(&mut runtime.heap, value)
+    }
+
+    /// Appends `value(0)` up to `value(count - 1)`, and gives how many it appended. It stops at a `None`, and if
+    /// there is no memory for them all.
+    ///
+    /// # Safety
+    /// `value` changes no array, and reads only the elements that this one had at the start.
+    #[inline]
+    pub(super) unsafe fn push_each(
+        mut self,
+        heap: &mut Heap,
+        count: u32,
+        mut value: impl FnMut(usize) -> Option<Value>,
+    ) -> usize {
+        let mut done = 0;
+        // A second round follows if a value needs another packing.
+        while done < count as usize
+            && let Some(next) = value(done)
+            && self.data_mut().reserve(heap, next, count - done as u32).is_ok()
+        {
+            // SAFETY: `value` may read the header through another handle, so a copy of it is changed. That is
+            // written back before anything else could use it.
+            unsafe {
+                let mut data = std::ptr::read(self.data());
+                done += data.extend(count as usize - done, |round| value(done + round));
+                *self.data_mut() = data;
+            }
+        }
+        done
+    }
+
+    /// Whether it could be done without a change of packing.
+    pub(super) fn fill(mut self, range: Range<usize>, value: Value) -> bool {
+        let fits = self.data().fits(value);
+        match self.data_mut().elements() {
+            Elements::Mixed(values) => values[range].fill(value),
+            Elements::Packed(words) if fits => words[range].fill(value.bits()),
+            Elements::Packed(_) => {}
+        }
+        fits
+    }
+
+    pub fn insert(mut self, runtime: &mut Runtime, index: i64, value: Value) -> Outcome<()> {
+        if index as usize > self.length() {
+            return Err(errors::index_out_of_range(index, self.length()));
+        }
+        self.data_mut().insert(&mut runtime.heap, index as usize, value)
+    }
+
+    /// Null if it is empty.
+    #[inline]
+    pub fn pop(self, runtime: &mut Runtime) -> Value {
+        self.remove(runtime, self.length() as i64 - 1)
+    }
+
+    /// Null outside the array.
+    #[inline]
+    pub fn remove(mut self, runtime: &mut Runtime, index: i64) -> Value {
+        self.data_mut().remove(&mut runtime.heap, index as usize).unwrap_or(Value::NULL)
+    }
+
+    pub fn clear(mut self) {
+        self.data_mut().clear();
+    }
+
+    pub fn reverse(mut self) {
+        match self.data_mut().elements() {
+            Elements::Mixed(values) => values.reverse(),
+            Elements::Packed(words) => words.reverse(),
+        }
+    }
+
+    /// Whether they have an order: the elements are all numbers or all Strings.
+    pub fn sort(mut self) -> bool {
+        let float = |&word: &u64| Value::float(f64::from_bits(word));
+        // Equal Integers and equal Strings cannot be told apart, so their order needs no keeping.
+        match (self.packing(), self.data_mut().elements()) {
+            (Packing::Ints, Elements::Packed(words)) => words.sort_unstable_by_key(|&word| word as i64),
+            (Packing::Floats, Elements::Packed(words)) => words.sort_by(|a, b| exact_order(float(a), float(b))),
+            (_, Elements::Packed(words)) => return words.is_empty(),
+            (_, Elements::Mixed(values)) if values.iter().all(|value| value.is_str()) => {
+                // SAFETY: they are all Strings.
+                values.sort_unstable_by(|&a, &b| unsafe { Str::new_unchecked(a).compare(Str::new_unchecked(b)) })
+            }
+            (_, Elements::Mixed(values)) if values.iter().all(|value| value.as_number().is_some()) => {
+                values.sort_by(|&a, &b| exact_order(a, b))
+            }
+            (_, Elements::Mixed(_)) => return false,
+        }
+        true
+    }
+
+    /// A new array of those elements.
+    pub fn slice(self, runtime: &mut Runtime, range: Range<usize>) -> Outcome<Array> {
+        let (slice, count) = (runtime.new_array(&[])?, range.len());
+        // SAFETY: it only reads another array.
+        let copied = unsafe { slice.push_each(&mut runtime.heap, count as u32, |at| self.element(range.start + at)) };
+        if copied == count { Ok(slice) } else { Err(errors::out_of_memory()) }
+    }
+}
+
+impl Runtime {
+    #[inline]
+    pub fn new_array(&mut self, elements: &[Value]) -> Outcome<Array> {
+        let data = ArrayData::allocate(&mut self.heap, elements)?;
+        // SAFETY: that is a new array.
+        Ok(Array(unsafe { Value::from_words(tag::ARRAY, data as u64) }))
+    }
+}

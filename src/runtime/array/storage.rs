@@ -1,0 +1,332 @@
+//! An array's storage: how its elements are packed, and how it grows and shrinks at either end.
+
+use std::mem::offset_of;
+
+use crate::{
+    ir::op::Packing,
+    runtime::{
+        Outcome, Value, errors,
+        heap::{self, Heap, MAX_SMALL_SIZE},
+        value::tag,
+    },
+};
+
+/// Where native code finds the parts of an array.
+pub const ELEMENTS_OFFSET: usize = offset_of!(ArrayData, elements);
+pub const LENGTH_OFFSET: usize = offset_of!(ArrayData, length);
+pub const TAG_OFFSET: usize = offset_of!(ArrayData, tag);
+pub const WORDS_OFFSET: usize = offset_of!(ArrayData, words);
+/// A short array starts with its storage in its own cell, from here on.
+pub const INLINE_OFFSET: usize = size_of::<ArrayData>();
+pub const LEAST_INLINE_WORDS: usize = 4;
+pub const MOST_INLINE_WORDS: usize = 32;
+
+/// Storage of more words than this shrinks once it has [`SHRINK_RATIO`] words for each element.
+pub const SHRINKS_ABOVE: usize = 2048;
+pub const SHRINK_RATIO: usize = 8;
+
+const WORD: usize = size_of::<u64>();
+const LEAST_GROWN_WORDS: usize = 16;
+/// No value has this `meta`.
+const MIXED: u32 = 30;
+
+/// What an array's header holds at [`TAG_OFFSET`]: the `meta` of all its elements, if they are packed.
+pub const fn packing_tag(packing: Packing) -> u32 {
+    match packing.kind() {
+        Some(kind) => Value::tag_of(kind) as u32,
+        None => MIXED,
+    }
+}
+
+#[inline]
+fn tag_for(value: Value) -> u32 {
+    if matches!(value.meta(), tag::BOOL | tag::INT | tag::FLOAT) { value.meta() as u32 } else { MIXED }
+}
+
+/// The storage is the end of a heap allocation, which is a large one just if `words` are too many for a small one.
+/// It is initialised up to the length, and only this array points at it. Without words, `elements` dangles.
+#[repr(C)]
+pub(in crate::runtime) struct ArrayData {
+    elements: *mut u64,
+    length: usize,
+    tag: u32,
+    /// The capacity, which does not depend on the packing.
+    words: u32,
+}
+
+/// The elements, for moving them about.
+pub(super) enum Elements<'a> {
+    Mixed(&'a mut [Value]),
+    Packed(&'a mut [u64]),
+}
+
+impl ArrayData {
+    const EMPTY: ArrayData = ArrayData { elements: std::ptr::dangling_mut(), length: 0, tag: MIXED, words: 0 };
+
+    /// Allocates an array of these values.
+    #[inline]
+    pub(super) fn allocate(heap: &mut Heap, values: &[Value]) -> Outcome<*mut ArrayData> {
+        let first = values.first().map_or(MIXED, |&first| tag_for(first));
+        let tag = if values.iter().all(|value| value.meta() == first.into()) { first } else { MIXED };
+        let mut data = ArrayData { tag, ..ArrayData::EMPTY };
+        let words = (values.len() * data.width()).max(LEAST_INLINE_WORDS);
+        let cell = if words <= MOST_INLINE_WORDS {
+            let cell = heap.allocate(INLINE_OFFSET + words * WORD);
+            (data.elements, data.words) = (cell.wrapping_add(INLINE_OFFSET).cast(), words as u32);
+            cell
+        } else {
+            data.relocate(heap, 0, words)?;
+            heap.allocate(INLINE_OFFSET)
+        };
+        for (index, &value) in values.iter().enumerate() {
+            // SAFETY: the storage was sized and tagged for these values.
+            unsafe { data.write(index, value) };
+        }
+        // SAFETY: the cell is fresh, and starts with room for the header.
+        unsafe { cell.cast::<ArrayData>().write(ArrayData { length: values.len(), ..data }) };
+        Ok(cell.cast())
+    }
+
+    #[inline]
+    pub(super) fn length(&self) -> usize {
+        self.length
+    }
+
+    #[inline]
+    pub(super) fn packing(&self) -> Packing {
+        match self.tag.into() {
+            tag::BOOL => Packing::Bools,
+            tag::INT => Packing::Ints,
+            tag::FLOAT => Packing::Floats,
+            _ => Packing::Mixed,
+        }
+    }
+
+    /// The words of one element.
+    #[inline]
+    fn width(&self) -> usize {
+        1 + usize::from(self.tag == MIXED)
+    }
+
+    #[inline]
+    fn used_words(&self) -> usize {
+        self.length * self.width()
+    }
+
+    #[inline]
+    fn is_large(&self) -> bool {
+        self.words as usize * WORD > MAX_SMALL_SIZE
+    }
+
+    /// For the collector: the storage, its size in bytes, and how many values in it may be references.
+    #[inline]
+    pub(in crate::runtime) fn storage(&self) -> (*mut Value, usize, usize) {
+        (self.elements.cast(), self.words as usize * WORD, if self.tag == MIXED { self.length } else { 0 })
+    }
+
+    #[inline]
+    pub(super) fn elements(&mut self) -> Elements<'_> {
+        // SAFETY: see the type.
+        unsafe {
+            match self.tag {
+                MIXED => Elements::Mixed(std::slice::from_raw_parts_mut(self.elements.cast(), self.length)),
+                _ => Elements::Packed(std::slice::from_raw_parts_mut(self.elements, self.length)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn load(&self, index: usize) -> Option<Value> {
+        // SAFETY: the element is initialised, and the tag says how it is held.
+        (index < self.length).then(|| unsafe {
+            match self.tag {
+                MIXED => Value::read_words(self.elements.cast::<Value>().add(index)),
+                tag => Value::from_words(tag.into(), *self.elements.add(index)),
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn fits(&self, value: Value) -> bool {
+        value.meta() == self.tag.into() || self.tag == MIXED
+    }
+
+    /// # Safety
+    /// The value [fits](Self::fits), and the storage has room for an element at `index`.
+    #[inline(always)]
+    unsafe fn write(&mut self, index: usize, value: Value) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.tag {
+                MIXED => value.write_words(self.elements.cast::<Value>().add(index)),
+                _ => self.elements.add(index).write(value.bits()),
+            }
+        }
+    }
+
+    /// Whether there is such an element, and the value fits.
+    #[inline(always)]
+    pub(super) fn store(&mut self, index: usize, value: Value) -> bool {
+        // SAFETY: both conditions are tested.
+        (index < self.length && self.fits(value)).then(|| unsafe { self.write(index, value) }).is_some()
+    }
+
+    /// Changes the packing so that the value fits. An empty array takes the packing of its first element.
+    #[inline]
+    pub(super) fn admit(&mut self, heap: &mut Heap, value: Value) -> Outcome<()> {
+        if self.length == 0 {
+            self.tag = tag_for(value);
+        }
+        if self.fits(value) { Ok(()) } else { self.unpack(heap) }
+    }
+
+    #[inline(never)]
+    fn unpack(&mut self, heap: &mut Heap) -> Outcome<()> {
+        self.reserve_words(heap, self.length)?;
+        let meta = std::mem::replace(&mut self.tag, MIXED).into();
+        // Last first, so that no word is overwritten before it is read.
+        for index in (0..self.length).rev() {
+            // SAFETY: the word is still a packed element's, and there is now room for twice the words.
+            unsafe { self.write(index, Value::from_words(meta, *self.elements.add(index))) };
+        }
+        Ok(())
+    }
+
+    /// It at least doubles, so that many small extensions take linear time.
+    #[inline]
+    fn reserve_words(&mut self, heap: &mut Heap, more: usize) -> Outcome<()> {
+        let (needed, words) = (self.used_words() + more, self.words as usize);
+        if needed <= words { Ok(()) } else { self.relocate(heap, 0, needed.max(2 * words).max(LEAST_GROWN_WORDS)) }
+    }
+
+    /// Moves the elements to storage of `words`, with `front` more words before it.
+    #[inline(never)]
+    fn relocate(&mut self, heap: &mut Heap, front: usize, words: usize) -> Outcome<()> {
+        assert!(words >= self.used_words() && (front == 0 || words * WORD > MAX_SMALL_SIZE));
+        let capacity = u32::try_from(words).map_err(|_| errors::out_of_memory())?;
+        // SAFETY: the storage has the size that it is said to have, and the new one has room for the elements.
+        unsafe {
+            self.elements = if front == 0 && capacity > self.words {
+                let grown = heap.grow(self.elements.cast(), self.words as usize * WORD, words * WORD);
+                grown.ok_or_else(errors::out_of_memory)?.cast()
+            } else {
+                let whole = heap.try_allocate((front + words) * WORD).ok_or_else(errors::out_of_memory)?;
+                let moved = if front == 0 { whole } else { heap::move_front(whole, (front * WORD) as isize) };
+                moved.cast::<u64>().copy_from_nonoverlapping(self.elements, self.used_words());
+                moved.cast()
+            };
+        }
+        self.words = capacity;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, heap: &mut Heap, value: Value) -> Outcome<()> {
+        self.admit(heap, value)?;
+        self.reserve_words(heap, self.width())?;
+        // SAFETY: the two lines above.
+        unsafe { self.write(self.length, value) };
+        self.length += 1;
+        Ok(())
+    }
+
+    /// Makes room for `count` more values like this one.
+    pub(super) fn reserve(&mut self, heap: &mut Heap, like: Value, count: u32) -> Outcome<()> {
+        self.admit(heap, like)?;
+        self.reserve_words(heap, count as usize * self.width())
+    }
+
+    /// Appends values while they fit and there is room. It gives how many it appended.
+    #[inline]
+    pub(super) fn extend(&mut self, count: usize, mut value: impl FnMut(usize) -> Option<Value>) -> usize {
+        // A copy of the header stays in registers.
+        let (mut data, room) = (ArrayData { ..*self }, self.words as usize / self.width() - self.length);
+        let mut done = 0;
+        while done < count.min(room)
+            && let Some(value) = value(done).filter(|&value| data.fits(value))
+        {
+            // SAFETY: both conditions are tested.
+            unsafe { data.write(data.length + done, value) };
+            done += 1;
+        }
+        self.length += done;
+        done
+    }
+
+    /// The words before the storage that belong to it.
+    fn front_words(&self) -> usize {
+        // SAFETY: the storage is the end of a large object.
+        if self.is_large() { unsafe { heap::front_size(self.elements.cast()) / WORD } } else { 0 }
+    }
+
+    /// Moves the elements on the shorter side, so an array can be a queue in either direction.
+    pub(super) fn insert(&mut self, heap: &mut Heap, index: usize, value: Value) -> Outcome<()> {
+        assert!(index <= self.length);
+        self.admit(heap, value)?;
+        let (width, used) = (self.width(), self.used_words());
+        // SAFETY: each arm first makes room for one element on the side that it moves the others to.
+        unsafe {
+            if index < self.length / 2 && used * WORD > MAX_SMALL_SIZE {
+                if self.front_words() < width || self.words > u32::MAX - 2 {
+                    self.relocate(heap, used / 2, (self.words as usize).min(2 * used))?;
+                }
+                self.elements = heap::move_front(self.elements.cast(), -((width * WORD) as isize)).cast();
+                self.words += width as u32;
+                self.elements.copy_from(self.elements.add(width), index * width);
+            } else {
+                self.reserve_words(heap, width)?;
+                let place = self.elements.add(index * width);
+                place.add(width).copy_from(place, used - index * width);
+            }
+            self.write(index, value);
+        }
+        self.length += 1;
+        Ok(())
+    }
+
+    /// `None` outside the array.
+    #[inline]
+    pub(super) fn remove(&mut self, heap: &mut Heap, index: usize) -> Option<Value> {
+        let (removed, width) = (self.load(index)?, self.width());
+        self.length -= 1;
+        if index < self.length {
+            self.close_gap(heap, index, width);
+        }
+        if self.words as usize > SHRINKS_ABOVE.max(self.length * SHRINK_RATIO) {
+            self.shrink(heap);
+        }
+        Some(removed)
+    }
+
+    fn close_gap(&mut self, heap: &mut Heap, index: usize, width: usize) {
+        // SAFETY: the elements that move are initialised, and storage that gives up its front stays large.
+        unsafe {
+            if index <= self.length / 2 && (self.words as usize - width) * WORD > MAX_SMALL_SIZE {
+                let rest = self.elements.add(width);
+                rest.copy_from(self.elements, index * width);
+                self.elements = heap::move_front(self.elements.cast(), (width * WORD) as isize).cast();
+                self.words -= width as u32;
+                if self.front_words() > SHRINKS_ABOVE.max(self.length * SHRINK_RATIO) {
+                    self.shrink(heap);
+                }
+            } else {
+                let place = self.elements.add(index * width);
+                place.copy_from(place.add(width), (self.length - index) * width);
+            }
+        }
+    }
+
+    /// Without memory for the smaller storage, it keeps the larger.
+    #[cold]
+    fn shrink(&mut self, heap: &mut Heap) {
+        let words = (2 * self.used_words()).max(LEAST_GROWN_WORDS).min(self.words as usize);
+        heap.without_hurry(|heap| _ = self.relocate(heap, 0, words));
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.length = 0;
+        if self.words as usize > MOST_INLINE_WORDS {
+            *self = ArrayData::EMPTY;
+        }
+    }
+}
