@@ -23,7 +23,7 @@ fn target(function: &Function, inst: &Inst, cx: &Context) -> Option<FunctionId> 
             cx.declarations.overload(receiver().function()?, inst.args.len())
         }
         // Any use of a finalised instance must fail, and only the runtime's own dispatch checks that.
-        _ if cx.facts.calls_fini => None,
+        Op::CallMethod(..) | Op::GetField(_) if cx.known().may_be_dead(receiver()) => None,
         Op::CallMethod(name, _) => {
             receiver().common(|id| cx.declarations.boxes[id].method(name, inst.args.len() - 1))
         }

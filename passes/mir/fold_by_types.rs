@@ -6,7 +6,7 @@ use crate::{
     ir::{
         library::{Builtin, Method},
         mir::{Function, Rewrite},
-        op::{Inst, Kind, Op, Operand},
+        op::{Hot, Inst, Kind, Op, Operand},
     },
     middle::{analysis::results, context::Context},
 };
@@ -20,7 +20,10 @@ pub fn run(function: &mut Function, _: &mut Context) {
 fn fold(function: &Function, inst: &Inst) -> Option<Operand> {
     let ty = || function.type_of(inst.args[0]);
     let gives_operand = match inst.op {
-        Op::Narrow => function.values[inst.dest].ty.covers(ty()),
+        Op::Hot(Hot::GuardBool(holds)) => {
+            return (inst.args[0] == Operand::bool(holds)).then_some(Operand::NULL);
+        }
+        Op::Narrow | Op::Hot(Hot::GuardType) => function.values[inst.dest].ty.covers(ty()),
         Op::NotNull(..) => !ty().may_be(Kind::Null),
         Op::Truth => ty().is(Kind::Bool),
         Op::Builtin(Builtin::Text) | Op::CallMethod(_, Method::TO_STRING) => {

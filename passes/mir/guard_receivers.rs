@@ -23,7 +23,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
             _ => return None,
         };
         let ty = function.type_of(inst.args[0]);
-        let pays = ty.without(Kind::Null).is(kind) && !(kind == Kind::Instance && cx.facts.calls_fini);
+        let pays = ty.without(Kind::Null).is(kind) && !cx.known().may_be_dead(ty);
         (pays && ty.may_be(Kind::Null)).then(|| (Op::NotNull(usage, name), ty.without(Kind::Null)))
     };
     if !function.insts().any(|inst| wanted(function, inst).is_some()) {

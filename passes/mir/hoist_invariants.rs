@@ -1,13 +1,14 @@
 //! `loop { %2 = call_method length(%s); … }` becomes `%2 = call_method length(%s); loop { … }`.
 //!
 //! An instruction moves out of each loop that changes neither its operands nor the memory that it reads. It
-//! must be cheap and unable to fail, unless it is the first thing that the loop does anyway.
+//! must be cheap and unable to fail, unless it is the first thing that the loop does anyway. In hot code, a guard
+//! moves out of each loop that runs it in every round.
 
 use index_vec::{IndexVec, index_vec};
 
 use crate::{
     ir::{
-        cfg::BlockId,
+        cfg::{BlockId, Cfg},
         effects::Effects,
         library::Method,
         mir::Function,
@@ -33,6 +34,11 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         function.blocks[id].phis.iter().for_each(|phi| homes[phi.dest] = loops.innermost(id));
         let mut insts = std::mem::take(&mut function.blocks[id].insts);
         let mut runs_first = loops.is_header(id);
+        let guard_reach = if cx.hoists_guards && function.blocks[id].runs > 0.0 {
+            loops_always_running(id, &cfg)
+        } else {
+            0
+        };
         insts.retain(|inst| {
             let Footprint { effects, reads } = footprints.get(inst.dest);
             let is_invariant = |&header: &BlockId| {
@@ -42,6 +48,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
             };
             let reach = match reads {
                 _ if inst.catches || inst.op.gives_bool() => 0,
+                Some(_) if matches!(inst.op, Op::Hot(hot) if hot.is_guard()) => guard_reach,
                 Some(_) if effects == Effects::NONE && is_cheap(function, inst) => usize::MAX,
                 Some(_) => usize::from(runs_first && effects.is_within(Effects::FAILS | Effects::ALLOCATES)),
                 None => usize::from(runs_first && inst.op == Op::Narrow),
@@ -62,6 +69,18 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         let preheader = *preheaders[header].get_or_insert_with(|| function.preheader(header, &cfg));
         function.blocks[preheader].insts.push(inst);
     }
+}
+
+/// How many of the loops round the block run it in every round. A loop with several ways in has no checkpoint before it.
+fn loops_always_running(block: BlockId, cfg: &Cfg) -> usize {
+    let mut inner = block;
+    let always_runs = |&header: &BlockId| {
+        let within = std::mem::replace(&mut inner, header);
+        let is_other =
+            |&from: &BlockId| !cfg.is_back_edge(from, header) || !cfg.dominators().dominates(within, from);
+        cfg.predecessors(header).filter(is_other).count() == 1
+    };
+    cfg.loops().enclosing(block).take_while(always_runs).count()
 }
 
 /// Whether it does no harm to run the instruction when the loop would not have.

@@ -8,7 +8,7 @@ use index_vec::IndexVec;
 use crate::{
     ir::{
         declarations::FunctionId,
-        mir::{Function, Module, Terminator},
+        mir::{Function, Module},
         op::Op,
     },
     middle::{analysis::CallGraph, context::Context},
@@ -28,11 +28,6 @@ const MAX_CALLER: usize = 1200;
 const FREE_GROWTH: usize = 4000;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    // `weak_to_strong` must see the caller's variables as alive. The `KeepAlive` after a call ensures that,
-    // but not on an inlined path that never returns.
-    if cx.facts.observes_collection {
-        return;
-    }
     let calls = CallGraph::of(module);
     let mut sizes: IndexVec<FunctionId, usize> =
         module.functions.iter().map(|it| it.as_ref().map_or(0, Function::size)).collect();
@@ -43,10 +38,10 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         }
         let Some(mut caller) = module.functions[id].take() else { continue };
         let (cfg, mut size) = (caller.cfg(), sizes[id]);
-        caller.inline_calls(|block, callee| {
-            let body = module.functions[callee]
-                .as_ref()
-                .filter(|body| !calls.calls_itself(callee) && returns(body))?;
+        caller.inline_calls(|block, _, callee| {
+            let body = module.functions[callee].as_ref().filter(|body| {
+                !calls.calls_itself(callee) && body.returns() && !cx.known().may_be_observed(callee)
+            })?;
             let is_in_loop = cfg.loops().depth(block) > 0;
             let limit = match (is_in_loop, calls.is_repeated(id)) {
                 (false, false) => TINY,
@@ -61,7 +56,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             (budget, size) = (budget - cost, size + sizes[callee]);
             Some(body)
         });
-        if calls.calls_itself(id) {
+        if calls.calls_itself(id) && !cx.known().may_be_observed(id) {
             budget = budget.saturating_sub(unroll(&mut caller, budget.min(RECURSIVE)));
         }
         sizes[id] = caller.size();
@@ -69,19 +64,15 @@ pub fn run(module: &mut Module, cx: &mut Context) {
     }
 }
 
-fn returns(function: &Function) -> bool {
-    function.blocks.iter().any(|block| matches!(block.terminator, Terminator::Return(_)))
-}
-
 /// Inlines a recursive function into itself, and returns how much it grew. Most recursive calls are base
 /// cases, which then need no call.
 fn unroll(function: &mut Function, limit: usize) -> usize {
     let body = function.clone();
     let has_loop = !body.cfg().loops().headers().is_empty();
-    for _ in 0..if returns(&body) && !has_loop { 2 } else { 0 } {
+    for _ in 0..if body.returns() && !has_loop { 2 } else { 0 } {
         let own_calls = function.insts().filter(|inst| inst.op == Op::Call(body.id)).count();
         if function.size() + own_calls * body.size() <= limit {
-            function.inline_calls(|_, callee| (callee == body.id).then_some(&body));
+            function.inline_calls(|_, _, callee| (callee == body.id).then_some(&body));
         }
     }
     function.size() - body.size()

@@ -2,6 +2,7 @@
 
 mod apply_identities;
 mod call_directly;
+mod call_field_functions;
 mod compare_character_codes;
 mod dispatch_by_box;
 mod dissolve_objects;
@@ -56,6 +57,8 @@ pub const PASSES: &[Pass<Function>] = &[
         .about("tests a receiver for null once, before the first use of a member"),
     Pass::optimization("call-directly", call_directly::run)
         .about("turns a dispatch with one possible target into a call"),
+    Pass::optimization("call-field-functions", call_field_functions::run)
+        .about("turns the call of a field that holds a function into a load and a call"),
     Pass::optimization("use-field-slots", use_field_slots::run)
         .about("turns a field of a known box into a load or store"),
     Pass::whole_program("drop-needless-catches", drop_needless_catches::run)

@@ -12,7 +12,7 @@ use crate::{
     ir::{
         library::Method,
         mir::{Function, Rewrite, Rewriter},
-        op::{Inst, Kind, Op, Operand},
+        op::{Hot, Inst, Kind, Op, Operand},
     },
     middle::{analysis::Footprints, context::Context},
 };
@@ -57,6 +57,9 @@ pub fn run(function: &mut Function, cx: &mut Context) {
 fn shown<'i>(rewriter: &Rewriter, inst: &'i Inst) -> (Op, &'i [Operand], Operand) {
     match (inst.op, &inst.args[..]) {
         (Op::SetSlot(slot), [place @ .., stored]) => (Op::GetSlot(slot), place, *stored),
+        (Op::Hot(Hot::StoreElement(packing)), [place @ .., stored]) => {
+            (Op::Hot(Hot::LoadElement(packing)), place, *stored)
+        }
         (Op::CellSet, [place @ .., stored]) => (Op::CellGet, place, *stored),
         (Op::CallMethod(_, Method::SET), &[array, _, stored]) if rewriter.ty(array).is(Kind::Array) => {
             (Op::CallMethod(Symbol::new("get"), Method::GET), &inst.args[..2], stored)

@@ -50,11 +50,7 @@ pub fn run(module: &mut Module, _: &mut Context) {
 
 /// The types to specialise for, if some argument has a single kind or box while its parameter has several.
 fn narrower_arguments(caller: &Function, call: &Inst, callee: &Function) -> Option<Vec<Type>> {
-    let is_simple = |ty: Type| {
-        let is_one_function = !ty.may_be(Kind::Function) || ty.function().is_some();
-        let is_one_box = !ty.may_be(Kind::Instance) || ty.instance_of().is_some();
-        ty.without(Kind::Null).kinds().count() == 1 && is_one_box && is_one_function
-    };
+    let is_simple = |ty: Type| ty.without(Kind::Null).is_exact();
     let pairs = || {
         callee
             .parameters
@@ -69,8 +65,11 @@ fn narrower_arguments(caller: &Function, call: &Inst, callee: &Function) -> Opti
 /// The copy has the original's name and types, and its recursive calls stay within it.
 fn add_copy(module: &mut Module, mut copy: Function) -> FunctionId {
     let (original, id) = (copy.id, FunctionId::new(module.functions.len()));
-    let signatures = &mut Arc::make_mut(&mut module.declarations).functions;
-    signatures.push(signatures[original].clone());
+    let declarations = Arc::make_mut(&mut module.declarations);
+    declarations.functions.push(declarations.functions[original].clone());
+    if declarations.never_observed.binary_search(&original).is_ok() {
+        declarations.never_observed.push(id);
+    }
     copy.id = id;
     copy.replace_ops(|_, inst| (inst.op == Op::Call(original)).then_some(Op::Call(id)));
     module.functions.push(Some(copy));

@@ -11,13 +11,11 @@ use crate::{
 };
 
 pub fn run(function: &mut Function, cx: &mut Context) {
-    // In such a program, each field access must check that the instance has not been finalised.
-    if cx.facts.calls_fini {
-        return;
-    }
     function.replace_ops(|function, inst| {
         let (Op::GetField(name) | Op::SetField(name) | Op::HasField(name)) = inst.op else { return None };
-        function.type_of(inst.args[0]).common(|id| {
+        // Only a look-up by name checks that the instance has not been finalised.
+        let receiver = Some(function.type_of(inst.args[0])).filter(|&ty| !cx.known().may_be_dead(ty))?;
+        receiver.common(|id| {
             let (slot, _, field) = cx.declarations.boxes[id].fields.get_full(&name)?;
             match inst.op {
                 Op::GetField(_) => Some(Op::GetSlot(slot as u32)),

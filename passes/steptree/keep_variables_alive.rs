@@ -1,8 +1,8 @@
 //! `f(x)` becomes `{ local t = f(x); keep_alive(every variable in scope); t }`.
 //!
 //! `weak_to_strong` can observe whether an object is still reachable. The language says that a variable in
-//! scope keeps its value alive, used again or not. So does an operand while later ones are computed. Programs
-//! that never call `weak_to_strong` are left unchanged.
+//! scope keeps its value alive, used again or not. So does an operand while later ones are computed. Calls
+//! that cannot lead to `weak_to_strong` are left unchanged.
 
 use index_vec::IndexVec;
 
@@ -20,7 +20,9 @@ use crate::{
 pub fn run(function: &mut Function, cx: &mut Context) {
     if cx.facts.observes_collection {
         let scope = [function.parameters.as_slice(), &function.captures].concat();
-        Keeper { variables: &mut function.variables, scope }.visit(NodeMut::Block(&mut function.body));
+        let observes = &|op, operand_count| cx.observers.include(op, operand_count, &cx.declarations);
+        Keeper { variables: &mut function.variables, scope, observes }
+            .visit(NodeMut::Block(&mut function.body));
     }
 }
 
@@ -33,6 +35,7 @@ fn awaits_result(first_value: &Expr) -> bool {
 struct Keeper<'a> {
     variables: &'a mut IndexVec<VarId, Variable>,
     scope: Vec<VarId>,
+    observes: &'a dyn Fn(Op, usize) -> bool,
 }
 
 impl Keeper<'_> {
@@ -66,7 +69,8 @@ impl Keeper<'_> {
             {
                 self.scope.push(variable);
             }
-            NodeMut::Expr(expr) if matches!(expr.kind, ExprKind::Op(op, _) if op.may_run_user_code()) => {
+            NodeMut::Expr(expr) if matches!(&expr.kind, ExprKind::Op(op, all) if (self.observes)(*op, all.len())) =>
+            {
                 self.keep_across(expr);
             }
             _ => {}
@@ -83,7 +87,7 @@ impl Keeper<'_> {
     /// An operand is held while the later ones are computed, even if the operation is optimised away.
     fn keep_operands(&mut self, expr: &mut Expr) {
         let ExprKind::Op(op, operands) = &mut expr.kind else { return };
-        let (op, outer, span) = (*op, self.scope.len(), expr.span);
+        let (observes, outer, span) = ((self.observes)(*op, operands.len()), self.scope.len(), expr.span);
         let is_leaf = |it: &Expr| matches!(it.kind, ExprKind::Literal(_) | ExprKind::Var(_));
         let last_computed = operands.iter().rposition(|it| !is_leaf(it)).unwrap_or(0);
         let mut steps = Vec::new();
@@ -96,7 +100,7 @@ impl Keeper<'_> {
             }
         }
         self.scope.truncate(outer);
-        if op.may_run_user_code() {
+        if observes {
             self.keep_across(expr);
         }
         if !steps.is_empty() {

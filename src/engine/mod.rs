@@ -13,7 +13,7 @@ pub mod vm;
 
 use std::sync::Arc;
 
-pub use machine::{Tiering, run};
+pub use machine::{Plan, Tiering, run, run_quickly};
 pub use native::start_perf_map;
 
 use crate::{

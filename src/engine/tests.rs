@@ -222,7 +222,7 @@ impl Bench {
                 }
             } else if let Some(map) = operand.as_map().filter(|_| !reads(&[ReadsMap])) {
                 map.clear();
-                map.set(&mut self.runtime, Key::int(-1), other).unwrap();
+                map.set(&mut self.runtime, Key::int(-1), runtime::KeySource::Computed, other).unwrap();
             }
         }
         runtime::apply(self, op, call.operands).is_ok_and(|again| is_same(again, result))

@@ -19,6 +19,10 @@ pub struct Declarations {
     pub boxes: IndexVec<BoxId, BoxType>,
     /// Takes no arguments and gives the program's result. Without it the program does nothing.
     pub entry: Option<FunctionId>,
+    /// The boxes that no `fini()` can reach, once that is proved. Sorted.
+    pub never_finalised: Vec<BoxId>,
+    /// The functions that cannot be running when `weak_to_strong()` is called, once that is proved. Sorted.
+    pub never_observed: Vec<FunctionId>,
 }
 
 impl Declarations {

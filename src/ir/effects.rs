@@ -29,7 +29,9 @@ impl Effects {
     pub const LENGTHS: Effects = Effects(1 << 7);
     pub const MAPS: Effects = Effects(1 << 8);
     pub const CELLS: Effects = Effects(1 << 9);
-    pub const FIELDS: Effects = Effects(u64::MAX << 10);
+    pub const FIELDS: Effects = Effects(u64::MAX << 11 >> 1);
+    /// How arrays of numbers are packed. Only hot code depends on it, or changes it without writing an element.
+    pub const PACKINGS: Effects = Effects(1 << 63);
     pub const MEMORY: Effects = Effects(u64::MAX << 4);
 
     const NAMED: &[(&str, Effects)] = &[
@@ -44,12 +46,13 @@ impl Effects {
         ("lengths", Effects::LENGTHS),
         ("maps", Effects::MAPS),
         ("cells", Effects::CELLS),
+        ("packings", Effects::PACKINGS),
         ("fields", Effects::FIELDS),
     ];
 
-    /// Fields share 54 bits, so in a large program two of them may look alike.
+    /// Fields share 53 bits, so in a large program two of them may look alike.
     pub fn field(owner: BoxId, slot: u32) -> Effects {
-        Effects(1 << (10 + (u64::from(owner.0) * 7 + u64::from(slot)) % 54))
+        Effects(1 << (10 + (u64::from(owner.0) * 7 + u64::from(slot)) % 53))
     }
 
     /// The elements of the arrays that a value of this type may be put in or read from. The type of a read covers
@@ -63,6 +66,16 @@ impl Effects {
         };
         let parts = ty.kinds().map(part).fold(Effects::NONE, BitOr::bitor);
         if parts == Effects::NONE { Effects::ELEMENTS } else { parts }
+    }
+
+    /// The same for arrays that are known not to be packed. A store to a packed array leaves these as they were.
+    pub fn mixed_elements(ty: Type) -> Effects {
+        let parts = Effects::elements(ty);
+        if parts.has(Effects::NUMBERS) {
+            Effects(parts.0 & !Effects::NUMBERS.0) | Effects::ITEMS
+        } else {
+            parts
+        }
     }
 
     /// The words for effects in MIR text. `fields` comes before its parts, `field0` and so on.

@@ -1,5 +1,6 @@
 //! The three intermediate representations, and the operations, types and declarations that they share.
 
+mod box_set;
 pub mod cfg;
 pub mod declarations;
 pub mod effects;

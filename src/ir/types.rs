@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ir::{
+    box_set::Boxes,
     declarations::{BoxId, FunctionId},
     op::{Kind, Literal},
 };
@@ -34,6 +35,12 @@ const fn bits(kind: Kind) -> u16 {
             Kind::Array => SPARSE_ARRAY,
             _ => 0,
         }
+}
+
+impl Default for Type {
+    fn default() -> Type {
+        Type::NEVER
+    }
 }
 
 impl Type {
@@ -145,7 +152,7 @@ impl Type {
 
     /// The boxes that the value may be an instance of; `None` for any box.
     pub fn boxes(self) -> Option<impl Iterator<Item = BoxId> + Clone + use<>> {
-        (self.boxes != Boxes::ANY).then_some(self.boxes)
+        (self.boxes != Boxes::ANY).then(|| self.boxes.iter())
     }
 
     /// The answer that holds for the value's box, whichever that is. `None` unless the value is an instance.
@@ -196,50 +203,21 @@ impl Type {
     }
 
     pub fn covers(self, other: Type) -> bool {
-        self.union(other) == self
+        let covers_function =
+            [self.function, NO_FUNCTION].contains(&other.function) || self.function == ANY_FUNCTION;
+        other.kinds & !self.kinds == 0 && covers_function && self.boxes.covers(other.boxes)
+    }
+
+    /// Whether it has one kind, and one box or lambda, so that there is nothing more to learn of a value's type.
+    pub fn is_exact(self) -> bool {
+        let is_one_function = !self.may_be(Kind::Function) || self.function().is_some();
+        let is_one_box = !self.may_be(Kind::Instance) || self.instance_of().is_some();
+        let is_one_host = !self.may_be(Kind::Host) || self == Type::MATH_BOX;
+        self.kinds().count() == 1 && is_one_box && is_one_function && is_one_host
     }
 
     pub fn overlaps(self, other: Type) -> bool {
         !self.intersection(other).is_never()
-    }
-}
-
-/// A bit for each of the first 63 boxes; or the top bit and the number of one later box; or all bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct Boxes(u64);
-
-impl Boxes {
-    const NONE: Boxes = Boxes(0);
-    const ANY: Boxes = Boxes(u64::MAX);
-    const LATER: u64 = 1 << 63;
-
-    const fn only(id: BoxId) -> Boxes {
-        Boxes(if id.0 < 63 { 1 << id.0 } else { Boxes::LATER | id.0 as u64 })
-    }
-
-    fn union(self, other: Boxes) -> Boxes {
-        let both = self.0 | other.0;
-        let is_exact = both < Boxes::LATER || self == other || self.0.min(other.0) == 0;
-        if is_exact { Boxes(both) } else { Boxes::ANY }
-    }
-
-    fn intersection(self, other: Boxes) -> Boxes {
-        let is_exact = self.0 | other.0 < Boxes::LATER || self == other || self.0.max(other.0) == u64::MAX;
-        if is_exact { Boxes(self.0 & other.0) } else { Boxes::NONE }
-    }
-}
-
-impl Iterator for Boxes {
-    type Item = BoxId;
-
-    fn next(&mut self) -> Option<BoxId> {
-        let (id, rest) = match self.0 {
-            0 => return None,
-            Boxes::LATER.. => (self.0 as u32, 0),
-            set => (set.trailing_zeros(), set & (set - 1)),
-        };
-        self.0 = rest;
-        Some(BoxId(id))
     }
 }
 

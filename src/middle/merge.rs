@@ -11,7 +11,7 @@ use crate::ir::{
 
 pub fn merge(mut source: joinir::Function) -> Function {
     let mut function = Function::new(source.id);
-    function.values = source.names.iter().map(|&name| ValueInfo { name, ty: Type::ANY }).collect();
+    function.values = source.names.iter().map(|&name| ValueInfo::new(name, Type::ANY)).collect();
     function.parameters = source.joins[JoinId::ENTRY].parameters.drain(..).map(|it| it.value).collect();
 
     // All PHIs are created first, without inputs. Each tail call then adds its arguments as inputs, so a back

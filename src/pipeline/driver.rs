@@ -14,7 +14,7 @@ use crate::{
     },
     ir::{mir, steptree::Program},
     middle::{context::Context, rules::RuleEngine},
-    pipeline::{Monitors, Observer, Pipeline, Verification},
+    pipeline::{Monitors, Observer, Pipeline, QuickStart, Verification},
 };
 
 /// What lasts from one stage, and one input file, to the next.
@@ -60,12 +60,26 @@ impl Compiler {
         let mut cx = Context::new(Arc::new(program.declarations), &self.sources);
         cx.facts.all_functions_are_roots = roots == Roots::All;
         cx.rules = self.rules.anew();
-        cx.rules.trace =
-            std::env::var_os("NYASH_JOINIR_DEBUG").is_some_and(|value| !value.is_empty() && value != "0");
+        cx.rules.trace = traces_loops();
         let monitors = Monitors { verification: self.verification, timings: self.timings.as_mut(), observer };
         let module = self.pipeline.run(program.functions, &mut cx, monitors);
         self.warnings.append(&mut cx.warnings);
         module
+    }
+
+    /// Gives the program back if it is smaller than `least_size`, or if it must be compiled before it runs: a user's rule
+    /// has to be checked first, and what watches the compilation has to see all of it.
+    pub fn start_quickly(&self, program: Program, least_size: usize) -> Result<QuickStart<'_>, Program> {
+        let rules = &self.rules;
+        let is_watched = self.verification != Verification::Never || self.timings.is_some() || traces_loops();
+        if is_watched
+            || rules.strict
+            || rules.rewrite_limit.is_some()
+            || rules.set.as_ref().is_some_and(|set| set.has_user_rules())
+        {
+            return Err(program);
+        }
+        QuickStart::new(&self.pipeline, program, &self.sources, rules.anew(), least_size)
     }
 
     /// Counts work outside the pipeline among the timings.
@@ -75,4 +89,8 @@ impl Compiler {
         self.timings.iter_mut().for_each(|timings| timings.push((name, start.elapsed())));
         result
     }
+}
+
+fn traces_loops() -> bool {
+    std::env::var_os("NYASH_JOINIR_DEBUG").is_some_and(|value| !value.is_empty() && value != "0")
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Pipeline;
+use super::{Pipeline, hot::HotPasses};
 use crate::{
     base::{diagnostic::Diagnostic, source::Span},
     front::syntax::{data_files::ron_error, token_span},
@@ -52,7 +52,14 @@ impl Pipeline {
         let file: File =
             ron::from_str(text).map_err(|error| ron_error(text, span, &error, "bad pipeline file"))?;
         for name in omissions.disabled {
-            if !all_names().any(|(_, known)| known == name) {
+            let hot = passes::hot::PASSES.iter().find(|pass| pass.name == name);
+            if let Some(pass) = hot.filter(|pass| pass.necessity == Necessity::Required) {
+                return Err(missing(pass, Span::NONE, "cannot be disabled"));
+            }
+            if hot.is_none()
+                && name != passes::hot::INLINING.0
+                && !all_names().any(|(_, known)| known == name)
+            {
                 return Err(unknown_pass(name, Span::NONE));
             }
         }
@@ -60,6 +67,7 @@ impl Pipeline {
             steptree: reader.stage(passes::steptree::PASSES, &file.steptree)?,
             joinir: reader.stage(passes::joinir::PASSES, &file.joinir)?,
             mir: reader.stage(passes::mir::PASSES, &file.mir)?,
+            hot: HotPasses::standard(omissions),
         })
     }
 }

@@ -4,8 +4,10 @@ mod activity;
 mod canonical;
 pub mod driver;
 mod file;
+pub mod hot;
 mod observer;
 pub mod parity;
+mod quick_start;
 mod reach;
 mod run;
 #[cfg(test)]
@@ -16,6 +18,7 @@ pub use activity::name_in_crashes;
 pub use canonical::CanonicalPasses;
 pub use file::Omissions;
 pub use observer::{Ir, Observer, Point, Stage};
+pub use quick_start::QuickStart;
 pub use run::{Monitors, Verification};
 
 use crate::{
@@ -28,6 +31,8 @@ pub struct Pipeline {
     pub steptree: Vec<&'static Pass<steptree::Function>>,
     pub joinir: Vec<&'static Pass<joinir::Function>>,
     pub mir: Vec<&'static Pass<mir::Function>>,
+    /// A pipeline file does not change these.
+    pub hot: hot::HotPasses,
 }
 
 impl Pipeline {

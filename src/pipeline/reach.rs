@@ -30,6 +30,9 @@ pub struct Reach<'a> {
     pub facts: Facts,
     /// In the order in which they were found.
     pub functions: IndexVec<FunctionId, FunctionId>,
+    /// In StepTree nodes: the size of all those functions, and of the largest.
+    pub size: usize,
+    pub largest: usize,
     is_reached: IndexVec<FunctionId, bool>,
     has_instance: IndexVec<BoxId, bool>,
     /// The functions that wait for a member to be used; `None` once it is.
@@ -46,6 +49,8 @@ impl<'a> Reach<'a> {
             declarations,
             facts: Facts { all_functions_are_roots, ..Facts::default() },
             functions: IndexVec::new(),
+            size: 0,
+            largest: 0,
             is_reached: index_vec![false; functions.len()],
             has_instance: index_vec![false; declarations.boxes.len()],
             waiting: FxHashMap::default(),
@@ -56,7 +61,9 @@ impl<'a> Reach<'a> {
         declarations.entry.into_iter().for_each(|entry| reach.add(entry));
         let mut scanned = 0;
         while let Some(&id) = reach.functions.get(scanned) {
+            let before = reach.size;
             functions[id].root().walk(&mut |node| reach.note_node(node));
+            reach.largest = reach.largest.max(reach.size - before);
             scanned += 1;
         }
         // Numbered limits and warnings then follow the source.
@@ -65,6 +72,7 @@ impl<'a> Reach<'a> {
     }
 
     fn note_node(&mut self, node: Node) {
+        self.size += 1;
         match node {
             Node::Expr(expr) => match &expr.kind {
                 ExprKind::Op(op, operands) => self.note(*op, operands.len()),

@@ -2,6 +2,7 @@
 
 use std::{
     io::Write,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -10,11 +11,12 @@ use index_vec::{IndexVec, index_vec};
 use super::{Ir, Observer, Pipeline, Point, activity, reach::Reach, trace};
 use crate::{
     base::diagnostic::Diagnostic,
-    ir::{declarations::FunctionId, form::Forms, joinir, mir, steptree},
+    ir::{declarations::FunctionId, facts::Facts, form::Forms, joinir, mir, steptree},
     middle::{
         context::Context,
         lower::{lower, spill_if_needed},
         merge::merge,
+        observers::Observers,
         pass::{Pass, Run},
         rules::Helpers,
     },
@@ -49,15 +51,16 @@ impl Pipeline {
         cx: &mut Context,
         monitors: Monitors,
     ) -> Result<mir::Module, Diagnostic> {
+        let original = cx.declarations.clone();
+        let mut reach = Reach::of(&functions, &original, cx.facts.all_functions_are_roots);
+        take_in(reach.facts, &functions, cx);
         let declarations = cx.declarations.clone();
-        let mut reach = Reach::of(&functions, &declarations, cx.facts.all_functions_are_roots);
-        cx.facts = reach.facts;
         if cx.rules.set.is_some() {
             let reached = reach.functions.iter().map(|&id| &functions[id]);
             cx.rules.helpers = Helpers::of(reached, &declarations, cx.facts);
         }
         let mut sources: IndexVec<FunctionId, _> = functions.into_iter().map(Some).collect();
-        let mut functions: IndexVec<FunctionId, _> = index_vec![None; sources.len()];
+        let mut functions: IndexVec<FunctionId, _> = index_vec![None; declarations.functions.len()];
         let points = self.points();
         let mut runner = Runner { times: vec![Duration::ZERO; points.len()], points, monitors, cx, next: 0 };
 
@@ -66,12 +69,13 @@ impl Pipeline {
         let mut compiled = 0;
         while let Some(&id) = reach.functions.get(compiled) {
             let source = sources[id].take().expect("a function is reached once");
+            runner.cx.facts.observes_collection &= runner.cx.observers.include_function(id);
             let mut function = runner.build(self, source)?;
             if !reach.facts.all_functions_are_roots {
                 // A rule may call a method that the source does not name.
                 function.insts().for_each(|inst| reach.note(inst.op, inst.args.len()));
-                runner.cx.facts = reach.facts;
             }
+            runner.cx.facts = reach.facts;
             runner.run_passes(leading, &mut function)?;
             functions[id] = Some(function);
             compiled += 1;
@@ -109,6 +113,31 @@ impl Pipeline {
             timings.extend(runner.points.iter().map(|point| point.name).zip(runner.times).skip(1));
         }
         Ok(module)
+    }
+
+    /// Takes one function as far as it can go without the others. `cx` has been through [`take_in`].
+    pub(super) fn run_alone(
+        &self,
+        source: steptree::Function,
+        cx: &mut Context,
+    ) -> Result<mir::Function, Diagnostic> {
+        let (points, facts) = (self.points(), cx.facts);
+        cx.facts.observes_collection &= cx.observers.include_function(source.id);
+        let mut runner = Runner { times: Vec::new(), points, monitors: Monitors::default(), cx, next: 0 };
+        let mut function = runner.build(self, source)?;
+        runner.cx.facts = facts;
+        runner.run_passes(split_function_passes(&self.mir).0, &mut function)?;
+        Ok(function)
+    }
+}
+
+/// Tells `cx` what the program's code may do.
+pub(super) fn take_in(facts: Facts, functions: &IndexVec<FunctionId, steptree::Function>, cx: &mut Context) {
+    cx.facts = facts;
+    if facts.observes_collection {
+        cx.observers = Observers::find(functions.iter(), &cx.declarations);
+        let unobserved = functions.indices().filter(|&id| !cx.observers.include_function(id));
+        Arc::make_mut(&mut cx.declarations).never_observed = unobserved.collect();
     }
 }
 

@@ -4,7 +4,9 @@
 
 use std::ops::Range;
 
-use super::{Array, Key, Map, Outcome, Runtime, Str, Unwind, Value, arithmetic::equals, heap::Heap, map::Shapes};
+use super::{
+    Array, Key, Map, Outcome, Runtime, Str, Unwind, Value, arithmetic::equals, heap::Heap, map::Shapes,
+};
 use crate::ir::library::Builtin;
 
 /// Longer jobs are left to the loop, which takes its memory bit by bit.
@@ -75,7 +77,8 @@ impl<'a> Operands<'a> {
 pub(super) fn push_copies(runtime: &mut Runtime, operands: Operands) -> Value {
     let value = operands.0[1];
     // SAFETY: it uses no array.
-    operands.after(unsafe { operands.array(0).push_each(&mut runtime.heap, operands.count(), |_| Some(value)) })
+    operands
+        .after(unsafe { operands.array(0).push_each(&mut runtime.heap, operands.count(), |_| Some(value)) })
 }
 
 pub(super) fn push_counting(runtime: &mut Runtime, operands: Operands) -> Value {

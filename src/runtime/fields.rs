@@ -1,6 +1,8 @@
 //! Reading and assigning `o.name`.
 
-use super::{Engine, Instance, Key, KeySource, Outcome, Runtime, Str, Unwind, Value, errors, object::HostKind};
+use super::{
+    Engine, Instance, Key, KeySource, Outcome, Runtime, Str, Unwind, Value, errors, object::HostKind,
+};
 use crate::{
     base::symbol::Symbol,
     ir::{

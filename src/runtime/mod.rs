@@ -49,10 +49,11 @@ pub use self::{
     array::Array,
     finish::finish,
     map::{Key, KeySource, Map},
-    methods::builtin_method,
+    methods::{builtin_method, math},
     object::{Cell, Closure, Host, Instance},
     streams::{READER_GONE_STATUS, StandardStream, report_oversized_files},
     string::{CharSet, Str},
+    types::kind_names,
     unwind::{Outcome, Unwind},
     value::Value,
 };
@@ -181,6 +182,14 @@ impl Runtime {
             environment: FxHashMap::default(),
             declarations,
         }
+    }
+
+    /// Takes declarations that have more functions, and the same boxes.
+    pub fn add_functions(&mut self, declarations: Arc<Declarations>) {
+        assert!(
+            declarations.boxes.iter().map(|it| it.fields.len() as u32).eq(self.slot_counts.iter().copied())
+        );
+        self.declarations = declarations;
     }
 
     #[inline]

@@ -148,7 +148,11 @@ pub enum HostKind {
     Future,
 }
 
+/// Where native code finds the `bool` that tells a MathBox.
+pub const IS_MATH_OFFSET: usize = std::mem::offset_of!(HostData, is_math);
+
 pub(super) struct HostData {
+    is_math: bool,
     pub kind: HostKind,
     /// A weak reference's target, a future's value, or the path that a FileBox last tried to open.
     pub content: Value,
@@ -225,6 +229,11 @@ impl Runtime {
 
     pub(super) fn new_host(&mut self, kind: HostKind, content: Value) -> Host {
         // SAFETY: this is a host object's layout.
-        Host(unsafe { self.new_object(tag::HOST, HostData { kind, content }) })
+        Host(unsafe {
+            self.new_object(
+                tag::HOST,
+                HostData { is_math: kind == HostKind::System(SystemBox::Math), kind, content },
+            )
+        })
     }
 }

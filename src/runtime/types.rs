@@ -1,45 +1,46 @@
 //! Type names and type tests.
 
 use super::{Outcome, Runtime, Str, Unwind, Value, errors, object::HostKind};
-use crate::ir::op::Kind;
+use crate::ir::{declarations::BoxId, op::Kind};
+
+/// The names that every value of the kind has, its main name first.
+pub fn kind_names(kind: Kind) -> &'static [&'static str] {
+    match kind {
+        Kind::Null => &["NullBox", "VoidBox", "Void", "Unit"],
+        Kind::Bool => &["BoolBox", "Bool", "Boolean"],
+        Kind::Int => &["IntegerBox", "Integer", "Int", "I64"],
+        Kind::Float => &["FloatBox", "Float", "F64"],
+        Kind::Str => &["StringBox", "String"],
+        Kind::Array => &["ArrayBox"],
+        Kind::Map => &["MapBox"],
+        Kind::Function => &["FunctionBox"],
+        Kind::Cell => &["Cell"],
+        Kind::Instance | Kind::Host => &[],
+    }
+}
 
 impl Runtime {
     /// What `type_name()` gives.
     pub fn type_name(&self, value: Value) -> &'static str {
-        match (value.kind(), value.as_host().map(|host| host.kind())) {
+        match (value.as_instance(), value.as_host().map(|host| host.kind())) {
+            (Some(instance), _) => self.declarations.boxes[instance.box_id()].name.as_str(),
             (_, Some(HostKind::System(system))) => system.into(),
             (_, Some(HostKind::Weak)) => "WeakRef",
-            (Kind::Host, _) => "FutureBox",
-            (Kind::Null, _) => "NullBox",
-            (Kind::Bool, _) => "BoolBox",
-            (Kind::Int, _) => "IntegerBox",
-            (Kind::Float, _) => "FloatBox",
-            (Kind::Str, _) => "StringBox",
-            (Kind::Array, _) => "ArrayBox",
-            (Kind::Map, _) => "MapBox",
-            (Kind::Function, _) => "FunctionBox",
-            (Kind::Cell, _) => "Cell",
-            (Kind::Instance, _) => {
-                let instance = value.as_instance().expect("that is its kind");
-                self.declarations.boxes[instance.box_id()].name.as_str()
-            }
+            (_, Some(HostKind::Future)) => "FutureBox",
+            _ => kind_names(value.kind())[0],
         }
     }
 
     pub fn has_type(&self, value: Value, name: &str) -> bool {
+        match value.as_instance() {
+            Some(instance) => self.box_has_type(instance.box_id(), name),
+            None => kind_names(value.kind()).contains(&name) || self.type_name(value) == name,
+        }
+    }
+
+    pub fn box_has_type(&self, of: BoxId, name: &str) -> bool {
         let boxes = &self.declarations.boxes;
-        let is_alias = match value.kind() {
-            Kind::Null => matches!(name, "VoidBox" | "Void" | "Unit"),
-            Kind::Bool => matches!(name, "Bool" | "Boolean"),
-            Kind::Int => matches!(name, "Integer" | "Int" | "I64"),
-            Kind::Float => matches!(name, "Float" | "F64"),
-            Kind::Str => name == "String",
-            _ if let Some(instance) = value.as_instance() => {
-                boxes[instance.box_id()].lookup_order.iter().any(|&of| boxes[of].name.as_str() == name)
-            }
-            _ => false,
-        };
-        is_alias || self.type_name(value) == name
+        boxes[of].lookup_order.iter().any(|&of| boxes[of].name.as_str() == name)
     }
 
     fn tested_name(&self, name: Value) -> Outcome<Str> {

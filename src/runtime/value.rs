@@ -3,7 +3,9 @@
 use super::Str;
 use crate::ir::{
     declarations::BoxId,
+    library::{Receiver, SystemBox},
     op::{Kind, Literal},
+    types::Type,
 };
 
 /// `meta` says what the value is and `bits` holds it.
@@ -188,6 +190,16 @@ impl Value {
     #[inline]
     pub fn is_object(self) -> bool {
         !self.is_str() && self.tag() >= tag::ARRAY
+    }
+
+    /// Its kind, with its box or lambda, or that it is a MathBox.
+    pub fn exact_type(self) -> Type {
+        match (self.as_instance(), self.as_closure()) {
+            (Some(instance), _) => Type::instance(instance.box_id()),
+            (_, Some(closure)) => Type::closure(closure.function()),
+            _ if self.receiver() == Receiver::System(SystemBox::Math) => Type::MATH_BOX,
+            _ => Type::of(self.kind()),
+        }
     }
 
     /// The constant for a plain value.

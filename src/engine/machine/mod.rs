@@ -1,46 +1,91 @@
 //! The state of a run, which the VM and native code share: the stack of values and the compiled functions.
 
+mod heat;
+mod hot_code;
+mod quick_start;
 mod segments;
 mod tiering;
+mod versions;
 
-use std::{cell::OnceCell, mem::offset_of};
+use std::mem::offset_of;
 
-use self::segments::ValueStack;
 pub use self::{
+    heat::{Heat, Tiering, heat_by_block},
     segments::stacks_are_segmented,
-    tiering::{Tiering, heat_by_block},
+    tiering::{Departure, Resumption},
+    versions::VersionId,
 };
-use super::{
-    Ending,
-    native::Jit,
-    profile::sampler,
-    vm::{Codes, Interpreter},
-    with_runtime,
+use self::{
+    hot_code::HotCode,
+    quick_start::Starting,
+    segments::ValueStack,
+    versions::{Arenas, Versions},
 };
+use super::{Ending, native::Jit, vm::Interpreter, with_runtime};
 use crate::{
-    base::limits::{MAX_CALL_DEPTH, SILENT_CALLS},
+    base::{
+        limits::{MAX_CALL_DEPTH, SILENT_CALLS},
+        source::Span,
+    },
     ir::{
         declarations::FunctionId,
         mir::{Function, Module},
+    },
+    pipeline::{
+        QuickStart,
+        hot::{HotPasses, MAX_NEW_VALUES},
     },
     runtime::{self, Engine, Options, Outcome, Runtime, Value, stack},
 };
 
 const MOST_CALLS: usize = MAX_CALL_DEPTH + SILENT_CALLS;
 
+/// Is shown each function that becomes native code. With a second argument, the code starts at a loop, which has that
+/// position if it is one of the source's.
+pub type Watcher<'a> = &'a dyn Fn(&Module, &Function, Option<Option<Span>>);
+
+/// How a run makes native code.
+pub struct Plan<'a> {
+    pub tiering: Tiering,
+    pub hot_passes: HotPasses,
+    pub watcher: Option<Watcher<'a>>,
+}
+
 /// Runs the program's entry. A function is compiled when it is first called.
 ///
 /// Both back ends trust the module's types and effects, so it must be one that the compiler made. MIR text is
 /// run by [`super::eval::mir::run`].
-pub fn run(module: &Module, options: Options, tiering: Tiering) -> Ending {
-    let codes: Codes = module.functions.iter().map(|_| OnceCell::new()).collect();
+pub fn run(module: &Module, options: Options, plan: Plan) -> Ending {
+    run_from(module, None, options, plan)
+}
+
+/// As [`run`], for a program that is not compiled yet.
+pub fn run_quickly(program: QuickStart, options: Options, plan: Plan) -> Ending {
+    run_from(&program.empty_module(), Some(program), options, plan)
+}
+
+fn run_from(module: &Module, program: Option<QuickStart>, options: Options, plan: Plan) -> Ending {
+    let (arenas, ends_process) = (Arenas::default(), options.ends_process);
     let run = |runtime: &mut Runtime| {
-        let mut machine = Machine::new(module, &codes, runtime, tiering);
+        let mut machine = Machine::new(module, program, &arenas, runtime, plan);
         let outcome = module.declarations.entry.map_or(Ok(Value::NULL), |entry| machine.call(entry, &[]));
-        runtime::finish(&mut machine, outcome)
+        let exit_code = runtime::finish(&mut machine, outcome);
+        if ends_process {
+            std::mem::forget(machine);
+        }
+        exit_code
     };
-    // SAFETY: the machine ends with the closure, and the codes hold only literals.
-    unsafe { with_runtime(module.declarations.clone(), options, run) }
+    // SAFETY: the machine ends with the closure, and the arenas hold only literals.
+    let ending = unsafe { with_runtime(module.declarations.clone(), options, run) };
+    if ends_process {
+        std::mem::forget(arenas);
+    }
+    ending
+}
+
+/// The most values that a call of the function has on the stack.
+fn values_in_use(function: &Function) -> usize {
+    function.values.len() + function.insts().map(|inst| inst.args.len()).max().unwrap_or(0) + 2
 }
 
 /// Everything on the stack below `top` is a root, except in VM frames, where only live registers are.
@@ -49,7 +94,7 @@ pub struct Machine<'a> {
     pub module: &'a Module,
     /// While the interpreter runs, this is not kept up to date.
     top: *mut Value,
-    /// No frame starts or ends past here. Beyond it is room for one function's values and operands.
+    /// No frame starts or ends past here. Beyond it is room for what needs no test: see [`ValueStack`].
     limit: *mut Value,
     /// Native code makes no call with the stack pointer below this.
     native_floor: usize,
@@ -59,7 +104,11 @@ pub struct Machine<'a> {
     can_collect: bool,
     pub jit: Jit,
     pub vm: Interpreter<'a>,
-    pub tiering: Tiering,
+    pub plan: Plan<'a>,
+    pub versions: Versions<'a>,
+    hot: HotCode<'a>,
+    starting: Option<Starting<'a>>,
+    arenas: &'a Arenas,
     stack: ValueStack,
 }
 
@@ -69,11 +118,20 @@ impl<'a> Machine<'a> {
     pub const LIMIT_OFFSET: usize = offset_of!(Machine, limit);
     pub const NATIVE_FLOOR_OFFSET: usize = offset_of!(Machine, native_floor);
 
-    fn new(module: &'a Module, codes: &'a Codes, runtime: &'a mut Runtime, tiering: Tiering) -> Self {
-        let values_in_use = |function: &Function| {
-            function.values.len() + function.insts().map(|inst| inst.args.len()).max().unwrap_or(0) + 2
-        };
-        let largest = module.functions.iter().flatten().map(values_in_use).max().unwrap_or(0);
+    fn new(
+        module: &'a Module,
+        program: Option<QuickStart<'a>>,
+        arenas: &'a Arenas,
+        runtime: &'a mut Runtime,
+        plan: Plan<'a>,
+    ) -> Self {
+        // Only an instruction's operands are put on the stack untested, and they are no more than the function's nodes.
+        let unbuilt = program.as_ref().map_or(0, |program| program.largest);
+        let largest = module.functions.iter().flatten().map(values_in_use).max().unwrap_or(unbuilt);
+        let starting = program
+            .map(|program| Starting { patience: plan.tiering.starting_patience(program.size), program });
+        // Besides inlining, dispatch and the making of preheaders add values.
+        let largest = if plan.tiering == Tiering::Vm { largest } else { 2 * (largest + MAX_NEW_VALUES) };
         let mut stack = ValueStack::new(largest, MOST_CALLS);
         let (top, limit) = stack.bounds();
         Machine {
@@ -85,14 +143,28 @@ impl<'a> Machine<'a> {
             depth_left: MOST_CALLS as i32,
             can_collect: true,
             jit: Jit::new(module.functions.len()),
-            vm: Interpreter::new(codes),
-            tiering,
+            vm: Interpreter::new(module.functions.len()),
+            plan,
+            versions: Versions::new(module, arenas),
+            hot: HotCode::default(),
+            starting,
+            arenas,
             stack,
         }
     }
 
+    /// As the module has it.
     pub fn function(&self, id: FunctionId) -> &'a Function {
-        self.module.functions[id].as_ref().expect("a function that is called was found reachable")
+        self.version(VersionId::first_of(id))
+    }
+
+    pub fn version(&self, version: VersionId) -> &'a Function {
+        self.versions.function(version)
+    }
+
+    /// Native code puts no more values than this above the top of the stack.
+    pub fn largest_frame(&self) -> usize {
+        self.stack.largest_frame()
     }
 
     #[inline(always)]
@@ -133,20 +205,16 @@ impl<'a> Machine<'a> {
     pub unsafe fn call_in_place(&mut self, function: FunctionId) -> Outcome<Value> {
         if stack::is_low() {
             // SAFETY: the caller's promise.
-            return unsafe { self.call_on_more_native_stack(function) };
+            return self.on_more_native_stack(|machine| unsafe { machine.call_in_place(function) });
         }
-        let (top, depth_left) = (self.top, self.depth_left);
+        let (top, depth_left, code) = (self.top, self.depth_left, self.code(function));
         // SAFETY: the caller's promise. The frame starts on the arguments, in a part of the stack that is free.
         unsafe {
-            let Some(frame) = self.new_frame(self.code(function), top, 1) else {
-                let arguments = std::slice::from_raw_parts(top, self.function(function).parameters.len());
+            let Some(frame) = self.new_frame(code, top, 1) else {
+                let arguments = std::slice::from_raw_parts(top, self.function(code.id).parameters.len());
                 return self.call_in_next_segment(function, arguments);
             };
-            let result = if sampler().is_some() {
-                self.interpret_sampled(frame)
-            } else {
-                self.interpret::<false>(frame)
-            };
+            let result = self.run_frame(frame);
             (self.top, self.depth_left) = (top, depth_left);
             result
         }

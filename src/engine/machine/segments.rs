@@ -12,6 +12,10 @@ use crate::{
     runtime::{Engine, Outcome, Unwind, Value, stack},
 };
 
+/// A segment has room past its limit for so many frames. Only calls of functions that make calls are tested. After
+/// that may come the function's own roots, a callee's, and a frame and operands with which the VM finishes that callee.
+const UNTESTED_FRAMES: usize = 5;
+
 /// The memory of the stack of values.
 pub struct ValueStack {
     /// Those that were given up are kept for the next deep call.
@@ -20,8 +24,7 @@ pub struct ValueStack {
     left: Vec<Extent>,
     /// The values that frames may take up in one segment.
     capacity: usize,
-    /// The room beyond that, for one function's values and operands.
-    margin: usize,
+    largest_frame: usize,
 }
 
 /// The part of a segment that is in use.
@@ -38,13 +41,17 @@ impl ValueStack {
     pub fn new(largest: usize, calls: usize) -> ValueStack {
         let bytes = if stacks_are_segmented() { stack_segment_bytes() / 4 } else { MAX_STACK_BYTES };
         let capacity = (largest * calls).min(bytes / size_of::<Value>()).max(2 * largest);
-        ValueStack { segments: Vec::new(), left: Vec::new(), capacity, margin: 2 * largest }
+        ValueStack { segments: Vec::new(), left: Vec::new(), capacity, largest_frame: largest }
+    }
+
+    pub fn largest_frame(&self) -> usize {
+        self.largest_frame
     }
 
     /// The start of the current segment and the limit for frames in it. The segment is made on first use.
     pub fn bounds(&mut self) -> (*mut Value, *mut Value) {
         if self.segments.len() == self.left.len() {
-            self.segments.push(Box::new_uninit_slice(self.capacity + self.margin));
+            self.segments.push(Box::new_uninit_slice(self.capacity + UNTESTED_FRAMES * self.largest_frame));
         }
         let start: *mut Value = self.segments[self.left.len()].as_mut_ptr().cast();
         (start, start.wrapping_add(self.capacity))
@@ -86,15 +93,15 @@ impl Machine<'_> {
         result
     }
 
-    /// # Safety
-    /// As for [`Machine::call_in_place`].
     #[cold]
-    pub(super) unsafe fn call_on_more_native_stack(&mut self, function: FunctionId) -> Outcome<Value> {
+    pub(super) fn on_more_native_stack(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Outcome<Value>,
+    ) -> Outcome<Value> {
         let outer = self.native_floor;
         let result = stack::on_new_segment(|| {
             self.native_floor = stack::floor();
-            // SAFETY: the caller's promise.
-            unsafe { self.call_in_place(function) }
+            work(self)
         });
         self.native_floor = outer;
         result.unwrap_or_else(|| Err(Unwind::stack_overflow()))

@@ -1,103 +1,143 @@
-//! When a function moves from bytecode to native code.
-//!
-//! It moves once it has been interpreted for about as long as compiling it will take. So neither choice
-//! can cost much more than twice the better one.
+//! Moves a running call from bytecode to native code, and back when a guard fails.
 
-use index_vec::{IndexVec, index_vec};
+use smallvec::SmallVec;
 
-use super::Machine;
+use super::{Machine, VersionId, quick_start::REPORTED_WORK};
 use crate::{
     engine::{
-        native::{self, LoopEntry},
-        vm::Frame,
+        native::{self, Left},
+        vm::{Code, Frame},
     },
-    ir::{cfg::BlockId, mir::Function, op::ValueId},
-    runtime::{Outcome, Value},
+    ir::{cfg::BlockId, effects::Effects, op::ValueId},
+    runtime::{Outcome, Unwind, Value, stack},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tiering {
-    /// Never.
-    Vm,
-    /// When it is first called.
-    Native,
-    Auto,
-    /// After a few calls or rounds, so that tests of short programs cross between the two at many places.
-    Eager,
+/// What became of a frame that could have left the VM.
+pub enum Departure<'a> {
+    Stays,
+    Ends(Outcome<Value>),
+    /// Native code ran for a while, and this frame now takes the other's place.
+    Resumes(Frame<'a>),
 }
 
-/// In interpreted instructions, a little under what compiling costs.
-const COST_PER_FUNCTION: i64 = 100_000;
-const COST_PER_INSTRUCTION: i64 = 4_000;
-
-impl Tiering {
-    /// The work that a function of this many instructions does before it is compiled.
-    pub fn patience(self, size: usize) -> i64 {
-        match self {
-            Tiering::Vm | Tiering::Auto => COST_PER_FUNCTION + COST_PER_INSTRUCTION * size as i64,
-            Tiering::Native => 0,
-            Tiering::Eager => 2 * size as i64,
-        }
-    }
+/// Where the VM goes on after a deoptimisation.
+pub struct Resumption {
+    pub version: VersionId,
+    pub block: BlockId,
+    pub values: Vec<(ValueId, Value)>,
 }
 
-/// The work that the entry and each loop's header report: an estimate of the instructions up to the next.
-pub fn heat_by_block(function: &Function) -> IndexVec<BlockId, u32> {
-    if !native::can_compile(function) {
-        return index_vec![0; function.blocks.len()];
+impl<'a> Machine<'a> {
+    pub fn start_counting(&self, code: &Code) {
+        let function = self.version(code.version);
+        let size =
+            if code.version == VersionId::first_of(code.id) { function.size() } else { function.hot_size() };
+        let patience = self.plan.tiering.patience(size, self.compilations(code.id));
+        let patience =
+            self.starting.as_ref().map_or(patience, |starting| starting.patience.min(REPORTED_WORK));
+        code.heat.patience.set(patience);
+        code.heat.full_patience.set(patience);
+        code.heat.has_loop_entries.set(self.has_loop_entries(code.id));
     }
-    let cfg = function.cfg();
-    let loops = cfg.loops();
-    let mut work: IndexVec<BlockId, _> = index_vec![0.0; function.blocks.len()];
-    // Each arm of a branch is taken to run half of the time, unless one of them leaves a loop.
-    let mut chance: IndexVec<BlockId, _> = index_vec![0.0_f32; function.blocks.len()];
-    for &id in cfg.order() {
-        let (block, region) = (&function.blocks[id], loops.innermost(id).unwrap_or(BlockId::ENTRY));
-        let runs = if region == id { 1.0 } else { chance[id].min(1.0) };
-        work[region] += runs * (block.insts.len() + 1) as f32;
-        let staying =
-            block.terminator.successors().filter(|&next| loops.depth(next) >= loops.depth(id)).count();
-        block.terminator.successors().for_each(|next| chance[next] += runs / staying.max(1) as f32);
-    }
-    work.into_iter().map(|work| work.ceil() as u32).collect()
-}
 
-impl Machine<'_> {
     /// Runs the whole call as native code, if there can be any.
     ///
     /// # Safety
     /// `frame` is the innermost one, and has just started.
     #[inline(never)]
-    pub unsafe fn leave_at_entry(&mut self, frame: Frame) -> Option<Outcome<Value>> {
+    pub unsafe fn leave_at_entry(&mut self, frame: Frame<'a>) -> Departure<'a> {
         let code = frame.code();
         if !self.jit.has_function(code.id) {
-            code.patience.set(self.tiering.patience(code.instrs.len()));
-            native::compile_function(self, code.id)?;
+            if self.is_starting(code) {
+                return Departure::Stays;
+            }
+            self.compile_function(code.id);
+            self.start_counting(code);
+            if !self.jit.has_function(code.id) {
+                return Departure::Stays;
+            }
         }
+        // Passing through is no work of the VM's.
+        code.heat.patience.set(code.heat.patience.get().max(0));
         self.top = frame.registers();
         // SAFETY: the frame has just started, so its first registers hold the arguments.
-        Some(unsafe { native::call_function(self, code.id, frame.registers()) })
+        Departure::Ends(unsafe { native::call_function(self, code.id, frame.registers()) })
     }
 
-    /// Runs the rest of the call as native code, from the start of a loop's round.
+    /// Goes on as native code from the start of a loop's round, if there is any or it is time to make it.
     ///
     /// # Safety
-    /// `frame` is the innermost one, and has just reached `header`.
+    /// `frame` is the innermost one, and has just reached `header`, which is in `depth` loops.
     #[inline(never)]
-    pub unsafe fn leave_at_loop(&mut self, frame: Frame, header: BlockId) -> Option<Outcome<Value>> {
-        let code = frame.code();
-        code.patience.set(self.tiering.patience(code.instrs.len()));
-        // A function that is called often will be called again soon, and then needs no second entrance.
-        if code.calls.get() > 2
-            && !self.jit.has_function(code.id)
-            && native::compile_function(self, code.id).is_some()
-        {
-            return None;
+    pub unsafe fn leave_at_loop(&mut self, frame: Frame<'a>, header: BlockId, depth: u8) -> Departure<'a> {
+        let (code, heat) = (frame.code(), &frame.code().heat);
+        if self.is_starting(code) {
+            return Departure::Stays;
         }
-        let offset_of = |value: ValueId| code.registers[value].offset();
-        let entry: LoopEntry = native::compile_loop_entry(self, code.id, header, &offset_of)?;
+        let stays = heat.stays_for_a_round.take();
+        // An inner loop waits longer. Code that starts further out covers more, and need not be made twice.
+        let grace = heat.full_patience.get() / 2 * i64::from(depth - 1).min(4);
+        // SAFETY: a value that is live at the header has been written to its register.
+        let value_of = |id: ValueId| unsafe { frame.reg(code.registers[id]) };
+        if heat.patience.get() < -grace {
+            // A function that is called often will be called again soon, and then needs no second entrance.
+            let is_for_calls = self.wants_function_compiled(code.id, heat.calls.get());
+            if !(is_for_calls && self.compile_function(code.id)) {
+                self.compile_loop(code.id, header, &value_of);
+            }
+            self.start_counting(code);
+        }
+        let entry = self.loop_entry(code, header).filter(|_| !stays && frame.registers() <= self.limit);
+        let Some(entry) = entry else { return Departure::Stays };
+        let arguments: SmallVec<[Value; 16]> = entry.values.iter().map(|&id| value_of(id)).collect();
         self.top = frame.registers();
-        // SAFETY: the frame is at that header, and its registers are where `offset_of` says.
-        Some(unsafe { native::call_loop_entry(self, entry, frame.registers()) })
+        // SAFETY: the entry was made for this header, and takes these values. The new frame starts where the old one
+        // did, which leaves room for any version's.
+        unsafe {
+            match native::call_loop_entry(self, entry.address, &arguments) {
+                Left::ByEnding(outcome) => Departure::Ends(outcome),
+                Left::ByDeoptimizing(resumption) => {
+                    Departure::Resumes(self.resuming_frame(&resumption, frame.registers()).0)
+                }
+            }
+        }
+    }
+
+    /// The frame, and whether native code has now failed so often that it should be made again.
+    ///
+    /// # Safety
+    /// `registers` is where the frame of the call that is resumed belongs.
+    unsafe fn resuming_frame(&mut self, resumption: &Resumption, registers: *mut Value) -> (Frame<'a>, bool) {
+        let code = self.code_of_version(resumption.version);
+        // A guard right after a checkpoint fails on a value that the VM does not compute again.
+        resumption.values.iter().for_each(|&(id, value)| code.feedback.observe(id, value));
+        // SAFETY: the caller's promise; native code gave the values that the checkpoint lists.
+        let frame = unsafe { Frame::resuming(code, registers, resumption.block, &resumption.values) };
+        (frame, code.heat.count_deoptimization())
+    }
+
+    /// Runs the rest of a call that began as native code.
+    ///
+    /// # Safety
+    /// That call is the innermost one, and has nothing on the stack.
+    pub unsafe fn finish_in_vm(&mut self, resumption: &Resumption) -> Outcome<Value> {
+        let (top, depth_left, function) = (self.top, self.depth_left, self.version(resumption.version));
+        if depth_left < 0 {
+            return Err(Unwind::stack_overflow());
+        }
+        // SAFETY: the caller's promise. There is room for a frame even where the top is past the limit.
+        let (frame, is_due) = unsafe { self.resuming_frame(resumption, top) };
+        self.note_deoptimization(function.id);
+        if is_due {
+            self.compile_function(function.id);
+            self.start_counting(frame.code());
+        }
+        let result = self.collecting_only_if(function.effects.has(Effects::ALLOCATES), |machine| {
+            // SAFETY: the frame's live registers have been written.
+            let run = |machine: &mut Self| unsafe { machine.run_frame(frame) };
+            if stack::is_low() { machine.on_more_native_stack(run) } else { run(machine) }
+        });
+        (self.top, self.depth_left) = (top, depth_left);
+        result
     }
 }

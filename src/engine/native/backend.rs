@@ -2,7 +2,7 @@
 
 use cranelift_codegen::{
     CompiledCode, Context,
-    ir::{self, AbiParam, InstBuilder, MemFlagsData, Signature, types::I64},
+    ir::{AbiParam, InstBuilder, MemFlagsData, Signature, types::I64},
     isa::CallConv,
     settings::{self, Configurable},
 };
@@ -63,7 +63,7 @@ impl Backend {
 
     fn preserving_call(&mut self, result: usize) -> Option<usize> {
         let Addresses { machine, convention, .. } = self.addresses;
-        self.define(signature(CallConv::PreserveAll, 1 + HELPER_WORDS), |builder, _| {
+        self.define(signature(CallConv::PreserveAll, 1 + HELPER_WORDS), |builder| {
             let entry = builder.create_block();
             builder.append_block_params_for_function_params(entry);
             builder.switch_to_block(entry);
@@ -85,18 +85,17 @@ impl Backend {
         self.context.compiled_code()
     }
 
-    /// Compiles what `build` writes, unless it gives false. It is told how the function can call itself.
+    /// Compiles what `build` writes, unless it gives false.
     pub fn define(
         &mut self,
         signature: Signature,
-        build: impl FnOnce(&mut FunctionBuilder, ir::FuncRef) -> bool,
+        build: impl FnOnce(&mut FunctionBuilder) -> bool,
     ) -> Option<usize> {
         let id = self.module.declare_anonymous_function(&signature).ok()?;
         self.module.clear_context(&mut self.context);
         self.context.func.signature = signature;
-        let itself = self.module.declare_func_in_func(id, &mut self.context.func);
         let mut builder = FunctionBuilder::new(&mut self.context.func, &mut self.builder_context);
-        if !build(&mut builder, itself) {
+        if !build(&mut builder) {
             self.builder_context = FunctionBuilderContext::new();
             return None;
         }

@@ -8,7 +8,8 @@ use crate::{
     engine::machine::Machine,
     ir::{
         declarations::{FunctionId, FunctionKind},
-        op::{Kind, ValueId},
+        mir::Function,
+        op::Kind,
         types::Type,
     },
     runtime::Value,
@@ -34,18 +35,34 @@ const MOST_WORDS: usize = 21;
 
 impl Parameters {
     pub fn of(machine: &mut Machine, id: FunctionId) -> Parameters {
-        let (function, kind) = (machine.function(id), machine.module.declarations.functions[id].kind);
-        let find = || {
-            // A caller may not know which lambda it calls, so they all take their arguments alike.
-            if kind == FunctionKind::Lambda {
-                return Parameters::of_lambda(function.parameters.len());
-            }
-            let use_counts = function.use_counts();
-            let passed =
-                |&parameter: &ValueId| (use_counts[parameter] > 0).then(|| function.values[parameter].ty);
-            Parameters(function.parameters.iter().map(passed).collect())
+        if let Some(known) = &machine.jit.parameters[id] {
+            return known.clone();
+        }
+        let module = machine.module;
+        // A caller may not know which lambda or method it calls, so those that it could mean take their arguments alike.
+        let parameters = match module.declarations.functions[id].kind {
+            FunctionKind::Lambda => Parameters::of_lambda(machine.function(id).parameters.len()),
+            _ => match machine.jit.dispatch.selector_of(module, id) {
+                Some(selector) => selector.parameters.clone(),
+                None => Parameters::of_any([machine.function(id)].into_iter()),
+            },
         };
-        machine.jit.parameters.entry(id).or_insert_with(find).clone()
+        machine.jit.parameters[id].insert(parameters).clone()
+    }
+
+    /// For functions with equally many parameters.
+    pub fn of_any<'f>(functions: impl Iterator<Item = &'f Function>) -> Parameters {
+        let mut passed = Vec::new();
+        for function in functions {
+            let use_counts = function.use_counts();
+            passed.resize(function.parameters.len(), None);
+            for (ty, &parameter) in
+                passed.iter_mut().zip(&function.parameters).filter(|it| use_counts[*it.1] > 0)
+            {
+                *ty = Some(function.values[parameter].ty.union(ty.unwrap_or_default()));
+            }
+        }
+        Parameters(passed.into())
     }
 
     pub fn of_lambda(count: usize) -> Parameters {

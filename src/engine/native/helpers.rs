@@ -1,19 +1,23 @@
 //! The Rust functions that native code calls. Each takes the machine and up to five words.
 //!
-//! Only [`general`] collects or runs user code. Another helper that cannot do its work changes nothing and
+//! Only [`general`] and [`call_with_more_room`] collect or run user code. Another helper that cannot do its work changes nothing and
 //! gives [`FAILED`], and native code then calls [`general`], which does the work or reports the error.
 //!
 //! A handle is passed as its value is. Native code has tested or proved the kind of each one that it passes.
 
-use super::FAILED;
+use super::{FAILED, key_tables::KeyTable};
 use crate::{
-    engine::machine::Machine,
+    engine::machine::{Machine, VersionId},
     ir::{
         declarations::FunctionId,
-        library::Method,
+        effects::Effects,
+        library::{Method, methods::MathMethod},
         op::{Op, Scan, Site},
     },
-    runtime::{self, CharSet, Engine, Key, Map, Outcome, Str, Unwind, Value, arithmetic},
+    runtime::{
+        self, CharSet, Engine, Key, KeySource, Map, Outcome, Str, Unwind, Value, arithmetic,
+        string::cursor::CursorId,
+    },
 };
 
 /// The address of one of these functions.
@@ -27,7 +31,7 @@ pub(super) use helper;
 
 /// An instruction, as the helpers that stand in for it need to know it.
 pub struct Origin {
-    pub function: FunctionId,
+    pub version: VersionId,
     pub op: Op,
     pub site: Site,
     pub catches: bool,
@@ -79,12 +83,26 @@ pub extern "C" fn callee_failed(machine: &mut Machine, origin: &Origin) -> Value
     pass_through(machine, origin, unwind)
 }
 
-pub extern "C" fn stack_overflow(machine: &mut Machine, origin: &Origin) -> Value {
-    pass_through(machine, origin, Unwind::stack_overflow())
+/// For a function that finds no room on a stack: calls it anew, which moves to another segment or fails.
+///
+/// # Safety
+/// Its arguments have just been written above the top of the stack.
+pub unsafe extern "C" fn call_with_more_room(
+    machine: &mut Machine,
+    function: usize,
+    depth_left: i64,
+) -> Value {
+    let function = machine.function(FunctionId::new(function));
+    machine.depth_left = depth_left as i32 + 1;
+    let may_collect = function.effects.has(Effects::ALLOCATES);
+    // SAFETY: the caller's promise.
+    let outcome =
+        machine.collecting_only_if(may_collect, |machine| unsafe { machine.call_in_place(function.id) });
+    machine.jit.returned(outcome)
 }
 
 fn pass_through(machine: &mut Machine, origin: &Origin, unwind: Box<Unwind>) -> Value {
-    machine.jit.unwind = machine.pass_through(origin.function, origin.site, origin.catches, unwind).err();
+    machine.jit.unwind = machine.pass_through(origin.version, origin.site, origin.catches, unwind).err();
     if machine.jit.unwind.is_some() { FAILED } else { Value::NULL }
 }
 
@@ -128,25 +146,54 @@ impl MapAddress {
     }
 }
 
-pub extern "C" fn map_get(_: &mut Machine, at: MapAddress, key: Value) -> Value {
-    Key::of(key).map_or(FAILED, |key| at.map().get(key))
+pub extern "C" fn map_get(machine: &mut Machine, at: MapAddress, key: Value) -> Value {
+    Key::of(key).map_or(FAILED, |key| at.map().get(&machine.runtime.shapes, key))
 }
 
-/// An absent name may still be that of a method.
-pub extern "C" fn map_field(_: &mut Machine, at: MapAddress, name: Str) -> Value {
-    at.map().lookup(Key::string(name)).unwrap_or(FAILED)
-}
-
-pub extern "C" fn map_has(_: &mut Machine, at: MapAddress, key: Value) -> Value {
-    Key::of(key).map_or(FAILED, |key| Value::bool(at.map().has(key)))
+pub extern "C" fn map_has(machine: &mut Machine, at: MapAddress, key: Value) -> Value {
+    Key::of(key).map_or(FAILED, |key| Value::bool(at.map().has(&machine.runtime.shapes, key)))
 }
 
 pub extern "C" fn map_set(machine: &mut Machine, at: MapAddress, key: Value, value: Value) -> Value {
-    allocating(machine, |runtime| Some(at.map().set(runtime, Key::of(key)?, value).map(|()| Value::NULL)))
+    let set =
+        |runtime: &mut _, key| at.map().set(runtime, key, KeySource::Computed, value).map(|()| Value::NULL);
+    allocating(machine, |runtime| Some(set(runtime, Key::of(key)?)))
+}
+
+/// [`FAILED`] for an absent key.
+pub extern "C" fn record_lookup(machine: &mut Machine, at: MapAddress, table: &KeyTable) -> Value {
+    table.lookup(machine.runtime, at.map()).unwrap_or(FAILED)
+}
+
+pub extern "C" fn record_set(machine: &mut Machine, at: MapAddress, table: &KeyTable, value: Value) -> Value {
+    allocating(machine, |runtime| Some(table.set(runtime, at.map(), value).map(|()| Value::NULL)))
 }
 
 pub extern "C" fn map_size(_: &mut Machine, at: MapAddress) -> Value {
     Value::int(at.map().size() as i64)
+}
+
+pub extern "C" fn pack_as_numbers(_: &mut Machine, array: Value) -> Value {
+    Value::bool(array.as_array().is_some_and(|array| array.length() == 0 || array.pack_as_numbers()))
+}
+
+pub extern "C" fn pop(machine: &mut Machine, array: Value) -> Value {
+    array.as_array().map_or(FAILED, |array| array.pop(machine.runtime))
+}
+
+pub extern "C" fn math(machine: &mut Machine, method: &MathMethod, first: Value, second: Value) -> Value {
+    let count = *MathMethod::ROWS[*method as usize].arity().end();
+    runtime::math(machine.runtime, *method, &[first, second][..count]).unwrap_or(FAILED)
+}
+
+pub extern "C" fn aim_run(machine: &mut Machine, text: Str, index: i64, cursor: CursorId) -> Value {
+    machine.runtime.aim_run(cursor, text, index);
+    Value::NULL
+}
+
+pub extern "C" fn aim_table(machine: &mut Machine, text: Str, index: i64, cursor: CursorId) -> Value {
+    machine.runtime.aim_table(cursor, text, index);
+    Value::NULL
 }
 
 pub extern "C" fn equals(_: &mut Machine, left: Value, right: Value) -> Value {

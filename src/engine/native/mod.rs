@@ -6,7 +6,10 @@
 
 mod backend;
 mod convention;
+mod deoptimize;
+mod dispatch;
 mod helpers;
+mod key_tables;
 mod lower;
 mod perf_map;
 mod sampled;
@@ -14,13 +17,13 @@ mod sampled;
 use std::any::Any;
 
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
 
 pub use self::perf_map::start_perf_map;
-use self::{backend::Backend, convention::Parameters, lower::Start};
+use self::{backend::Backend, convention::Parameters, dispatch::Dispatch, key_tables::KeyTables};
 use crate::{
-    engine::{machine::Machine, profile},
-    ir::{cfg::BlockId, declarations::FunctionId, mir::Function, op::ValueId},
+    engine::machine::{Machine, Resumption, VersionId},
+    ir::{declarations::FunctionId, mir::Function},
+    middle::{analysis::Known, checkpoints::ActiveCheckpoints},
     runtime::{Outcome, Unwind, Value},
 };
 
@@ -34,9 +37,6 @@ const MOST_INSTRUCTIONS: usize = 12_000;
 /// It is cubic in the depth of loops.
 const DEEPEST_LOOP: u32 = 200;
 
-/// A function that was too costly from this many starts is not tried from its other loops.
-const MOST_REFUSALS: u8 = 4;
-
 /// The C convention of these targets returns a [`Value`] in two registers, as native code expects.
 const HAS_TARGET: bool = cfg!(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")));
 
@@ -48,23 +48,35 @@ pub fn can_compile(function: &Function) -> bool {
     }
 }
 
-/// The address of code that takes over a VM frame at a loop's header.
-#[derive(Clone, Copy)]
-pub struct LoopEntry(usize);
+/// What is to become native code.
+pub struct Job<'a> {
+    pub function: &'a Function,
+    pub checkpoints: &'a ActiveCheckpoints,
+    /// The version that the function was made from, and that its checkpoints resume.
+    pub version: VersionId,
+    /// Whether it takes over a VM frame. If so it gets its arguments in memory, and it gives the frame back to deoptimise.
+    pub is_loop: bool,
+}
+
+/// How the code for a loop was left.
+pub enum Left {
+    ByEnding(Outcome<Value>),
+    ByDeoptimizing(Resumption),
+}
 
 pub struct Jit {
     /// Made when the first function is compiled.
     backend: Option<Box<Backend>>,
     /// Never resized, since native code reads it.
     entries: IndexVec<FunctionId, Entry>,
-    parameters: FxHashMap<FunctionId, Parameters>,
-    /// Every attempt to compile, by the block that the code starts at.
-    attempts: FxHashMap<(FunctionId, BlockId), Option<usize>>,
-    /// How many of a function's attempts failed.
-    refusals: FxHashMap<FunctionId, u8>,
+    parameters: IndexVec<FunctionId, Option<Parameters>>,
+    dispatch: Dispatch,
+    key_tables: KeyTables,
     /// Tables and records whose addresses are in the code.
     pinned: Vec<Box<dyn Any>>,
     unwind: Option<Box<Unwind>>,
+    /// What a loop's code leaves when it deoptimises.
+    resumption: Option<Resumption>,
     /// Where a helper that preserves all registers leaves its result.
     result: Value,
 }
@@ -72,7 +84,7 @@ pub struct Jit {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 struct Entry {
-    /// Zero until the function is compiled.
+    /// Zero until the function is compiled. Every call reads it, since the function may be compiled again.
     address: usize,
     parameter_count: usize,
 }
@@ -82,11 +94,12 @@ impl Jit {
         Jit {
             backend: None,
             entries: index_vec![Entry::default(); function_count],
-            parameters: FxHashMap::default(),
-            attempts: FxHashMap::default(),
-            refusals: FxHashMap::default(),
+            parameters: index_vec![None; function_count],
+            dispatch: Dispatch::default(),
+            key_tables: KeyTables::default(),
             pinned: Vec::new(),
             unwind: None,
+            resumption: None,
             result: Value::NULL,
         }
     }
@@ -104,6 +117,14 @@ impl Jit {
         address
     }
 
+    /// What native code returns for this outcome.
+    fn returned(&mut self, outcome: Outcome<Value>) -> Value {
+        outcome.unwrap_or_else(|unwind| {
+            self.unwind = Some(unwind);
+            FAILED
+        })
+    }
+
     fn outcome(&mut self, result: Value) -> Outcome<Value> {
         if result.meta() == FAILED.meta() {
             return Err(self.unwind.take().expect("failing code leaves its unwind"));
@@ -112,47 +133,29 @@ impl Jit {
     }
 }
 
-/// `None` if the function must stay in bytecode.
-pub fn compile_function(machine: &mut Machine, id: FunctionId) -> Option<()> {
-    Parameters::of(machine, id).fit_a_call_from_rust().then_some(())?;
-    let address = compile(machine, id, Start::Call)?;
-    machine.jit.entries[id] = Entry { address, parameter_count: machine.function(id).parameters.len() };
-    Some(())
+/// Whether the VM can pass the function's arguments to native code.
+pub fn can_be_called(machine: &mut Machine, id: FunctionId) -> bool {
+    Parameters::of(machine, id).fit_a_call_from_rust()
 }
 
-/// `offset_of` says where in the VM's frame each value is.
-pub fn compile_loop_entry(
-    machine: &mut Machine,
-    id: FunctionId,
-    header: BlockId,
-    offset_of: &dyn Fn(ValueId) -> usize,
-) -> Option<LoopEntry> {
-    compile(machine, id, Start::Loop { header, offset_of }).map(LoopEntry)
-}
-
-fn compile(machine: &mut Machine, id: FunctionId, start: Start) -> Option<usize> {
-    let key = (id, start.block());
-    if let Some(&attempt) = machine.jit.attempts.get(&key) {
-        return attempt;
-    }
-    if machine.jit.refusals.get(&id) == Some(&MOST_REFUSALS) {
-        return None;
-    }
-    let _compiling = profile::compiling();
+/// The address of the code. `None` if it would cost too much to make.
+pub fn compile(machine: &mut Machine, job: &Job, known: Known) -> Option<usize> {
+    can_compile(job.function).then_some(())?;
     let mut backend = machine.jit.backend.take().or_else(|| Backend::new(machine));
-    let address = backend.as_mut().and_then(|backend| lower::function(machine, backend, id, start));
+    let address = backend.as_mut().and_then(|backend| lower::function(machine, backend, job, known));
     if let Some((address, code)) = address.zip(backend.as_ref().and_then(|backend| backend.latest_code())) {
-        sampled::describe(machine.function(id), address, code);
-        perf_map::add(
-            machine.module.declarations.functions[id].name.as_str(),
-            address,
-            code.code_buffer().len(),
-        );
+        sampled::describe(job.function, address, code);
+        let name = machine.module.declarations.functions[job.function.id].name;
+        perf_map::add(name.as_str(), address, code.code_buffer().len());
     }
     machine.jit.backend = backend;
-    machine.jit.attempts.insert(key, address);
-    *machine.jit.refusals.entry(id).or_default() += u8::from(address.is_none());
     address
+}
+
+/// From now on, calls of the function go to this code. Earlier code stays, since it may be running.
+pub fn install(machine: &mut Machine, id: FunctionId, address: usize) {
+    machine.jit.entries[id] = Entry { address, parameter_count: machine.function(id).parameters.len() };
+    machine.jit.dispatch.install(id, address);
 }
 
 /// # Safety
@@ -163,27 +166,30 @@ pub unsafe fn call_function(
     arguments: *const Value,
 ) -> Outcome<Value> {
     let (address, depth_left) = (machine.jit.entries[id].address, machine.depth_left);
-    let parameters: *const Parameters = &machine.jit.parameters[&id];
+    let parameters: *const Parameters = machine.jit.parameters[id].as_ref().expect("compiling it chose them");
     share(machine);
-    // SAFETY: the caller's promise. The parameters are read before any code runs that could move them.
+    // SAFETY: the caller's promise. A function's parameters never change or move.
     let result = unsafe { Parameters::call(parameters, address, depth_left, arguments) };
+    machine.depth_left = depth_left;
     machine.jit.outcome(result)
 }
 
 /// # Safety
-/// `registers` is a frame of the entry's function that has reached the entry's loop header.
-pub unsafe fn call_loop_entry(
-    machine: &mut Machine,
-    entry: LoopEntry,
-    registers: *const Value,
-) -> Outcome<Value> {
+/// `address` is the code of a loop, and `arguments` fit its parameters.
+pub unsafe fn call_loop_entry(machine: &mut Machine, address: usize, arguments: &[Value]) -> Left {
+    let depth_left = machine.depth_left;
     share(machine);
-    // SAFETY: loop entries are compiled with this signature, and read the frame that the caller promised.
+    // SAFETY: a loop's code has this signature, and reads the arguments before it does anything else.
     let result = unsafe {
-        let code: extern "C" fn(i64, *const Value) -> Value = std::mem::transmute(entry.0);
-        code(machine.depth_left.into(), registers)
+        let code: extern "C" fn(i64, *const Value) -> Value = std::mem::transmute(address);
+        code(depth_left.into(), arguments.as_ptr())
     };
-    machine.jit.outcome(result)
+    machine.depth_left = depth_left;
+    machine
+        .jit
+        .resumption
+        .take()
+        .map_or_else(|| Left::ByEnding(machine.jit.outcome(result)), Left::ByDeoptimizing)
 }
 
 /// Native code has the machine's address built in; this tells Rust's optimiser that it may be used.

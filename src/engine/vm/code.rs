@@ -4,9 +4,14 @@ use std::{cell::Cell, ops::Range};
 
 use index_vec::IndexVec;
 
-use super::instr::{Instr, Reg, Src};
+use super::{
+    feedback::Feedback,
+    instr::{Instr, Reg, Src},
+};
 use crate::{
+    engine::machine::{Heat, VersionId},
     ir::{
+        cfg::BlockId,
         declarations::FunctionId,
         op::{Op, Site, ValueId},
     },
@@ -15,6 +20,7 @@ use crate::{
 
 pub struct Code {
     pub id: FunctionId,
+    pub version: VersionId,
     pub instrs: Vec<Instr>,
     /// One for each instruction.
     pub origins: Vec<Origin>,
@@ -24,11 +30,11 @@ pub struct Code {
     pub sets: Vec<CharSet>,
     /// The number of registers.
     pub frame_size: usize,
-    /// Each MIR value's register, for moving a running loop to native code.
+    /// Each MIR value's register and each block's first instruction, for moving a running call to native code and back.
     pub registers: IndexVec<ValueId, Reg>,
-    /// The work left before native code is worth compiling.
-    pub patience: Cell<i64>,
-    pub calls: Cell<u64>,
+    pub labels: IndexVec<BlockId, usize>,
+    pub feedback: Feedback,
+    pub heat: Heat,
 }
 
 /// What an instruction stands for: its slow path, its position, and all that it reads and writes.

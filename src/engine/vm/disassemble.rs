@@ -3,13 +3,16 @@
 use std::fmt::Write;
 
 use super::{compile::compile, instr::Instr};
-use crate::ir::{declarations::FunctionId, mir::Module, op::Op};
+use crate::{
+    engine::machine::{Tiering, VersionId},
+    ir::{declarations::FunctionId, mir::Module, op::Op},
+};
 
 /// Empty for a function that is not in the module.
 pub fn disassemble(module: &Module, id: FunctionId) -> String {
     let Some(function) = &module.functions[id] else { return String::new() };
     let declarations = &module.declarations;
-    let code = compile(function, false);
+    let code = compile(function, VersionId::first_of(id), Tiering::Vm);
     let mut text = format!("function {} ({} registers)\n", declarations.functions[id].name, code.frame_size);
     for (index, (&instr, origin)) in code.instrs.iter().zip(&code.origins).enumerate() {
         let show = |&src| match code.constant(src).and_then(|constant| constant.to_literal()) {

@@ -5,7 +5,7 @@
 use super::{frame::Frame, instr::Reg};
 use crate::{
     ir::op::{BinaryOp, Op},
-    runtime::{Key, Map, Runtime, Value, arithmetic::pure_binary, value::tag},
+    runtime::{Key, KeySource, Map, Runtime, Value, arithmetic::pure_binary, value::tag},
 };
 
 /// Integers in line, and anything else that needs no heap out of line.
@@ -58,25 +58,32 @@ pub fn append(runtime: &mut Runtime, left: Value, right: Value) -> Option<Value>
 }
 
 #[inline(never)]
-pub fn map_get(receiver: Value, key: Value) -> Option<Value> {
-    Some(receiver.as_map()?.get(Key::of(key)?))
+pub fn map_get(runtime: &Runtime, receiver: Value, key: Value) -> Option<Value> {
+    Some(receiver.as_map()?.get(&runtime.shapes, Key::of(key)?))
 }
 
 #[inline(never)]
-pub fn map_field(frame: Frame, map: Map) -> Option<Value> {
+pub fn map_field(runtime: &Runtime, frame: Frame, map: Map) -> Option<Value> {
     let Op::GetField(name) = frame.origin().op else { return None };
-    map.lookup(Key::string(name.into()))
+    map.lookup(&runtime.shapes, Key::string(name.into()))
 }
 
 #[inline(never)]
-pub fn map_has(receiver: Value, key: Value) -> Option<Value> {
-    Some(Value::bool(receiver.as_map()?.has(Key::of(key)?)))
+pub fn map_has(runtime: &Runtime, receiver: Value, key: Value) -> Option<Value> {
+    Some(Value::bool(receiver.as_map()?.has(&runtime.shapes, Key::of(key)?)))
 }
 
 #[inline(never)]
-pub fn set_or_append(runtime: &mut Runtime, receiver: Value, key: Value, value: Value) -> bool {
+pub fn set_or_append(
+    runtime: &mut Runtime,
+    receiver: Value,
+    key: Value,
+    is_constant: bool,
+    value: Value,
+) -> bool {
     if let (Some(array), Some(index)) = (receiver.as_array(), key.as_int()) {
         return array.set(runtime, index, value).is_ok();
     }
-    receiver.as_map().zip(Key::of(key)).is_some_and(|(map, key)| map.set(runtime, key, value).is_ok())
+    let source = if is_constant { KeySource::Written } else { KeySource::Computed };
+    receiver.as_map().zip(Key::of(key)).is_some_and(|(map, key)| map.set(runtime, key, source, value).is_ok())
 }

@@ -10,7 +10,10 @@ use super::{
     code::{Code, InlineCache, Origin},
     instr::{Instr, List, Reg, Src, Target},
 };
-use crate::runtime::{CharSet, Value};
+use crate::{
+    ir::{cfg::BlockId, op::ValueId},
+    runtime::{CharSet, Value},
+};
 
 /// A place in a running function.
 #[derive(Clone, Copy)]
@@ -35,6 +38,22 @@ impl<'a> Frame<'a> {
     #[inline(always)]
     pub unsafe fn start(code: &'a Code, registers: *mut Value) -> Self {
         Frame { pc: code.instrs.as_ptr(), registers, code }
+    }
+
+    /// A frame at the start of a block, with these values live.
+    ///
+    /// # Safety
+    /// As for [`Frame::start`]. The values are all that are live there, and have their types.
+    pub unsafe fn resuming(
+        code: &'a Code,
+        registers: *mut Value,
+        block: BlockId,
+        values: &[(ValueId, Value)],
+    ) -> Self {
+        let frame = Frame { pc: code.instrs.as_ptr().wrapping_add(code.labels[block]), registers, code };
+        // SAFETY: each value has a register in the frame.
+        values.iter().for_each(|&(id, value)| unsafe { frame.set(code.registers[id], value) });
+        frame
     }
 
     /// A copy at another address. The interpreter's frame stays in the processor's registers only if every call

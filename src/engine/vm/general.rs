@@ -8,11 +8,8 @@ use super::{
     instr::{Instr, Reg},
 };
 use crate::{
-    engine::machine::Machine,
-    ir::{
-        declarations::FunctionId,
-        op::{Op, Site},
-    },
+    engine::machine::{Machine, VersionId},
+    ir::op::{Op, Site},
     runtime::{self, Engine, Outcome, Unwind, Value},
 };
 
@@ -36,9 +33,10 @@ impl<'a> Machine<'a> {
                 {
                     frame.code().caches[cache as usize].set(operands[0], callee.0);
                 }
+                let code = self.code(callee);
                 // SAFETY: only the operands lie above the frame, and the callee takes them over.
                 unsafe {
-                    if let Some(callee_frame) = self.new_frame(self.code(callee), frame.end(), depth) {
+                    if let Some(callee_frame) = self.new_frame(code, frame.end(), depth) {
                         return Ok(callee_frame);
                     }
                     self.set_top(frame.end());
@@ -128,7 +126,7 @@ impl<'a> Machine<'a> {
     ) -> Outcome<Frame<'a>> {
         loop {
             let origin = frame.origin();
-            match self.pass_through(frame.code().id, origin.site, origin.catches, unwind) {
+            match self.pass_through(frame.code().version, origin.site, origin.catches, unwind) {
                 Ok(()) => {
                     // SAFETY: the register is that of the frame's instruction.
                     origin.dst.into_iter().for_each(|dst| unsafe { frame.set(dst, Value::NULL) });
@@ -159,17 +157,17 @@ impl<'a> Machine<'a> {
         Some(caller)
     }
 
-    /// Records where in `function` the unwind passes, and stops it there if the instruction `catches`.
+    /// Records where in a function the unwind passes, and stops it there if the instruction `catches`.
     pub fn pass_through(
         &mut self,
-        function: FunctionId,
+        version: VersionId,
         site: Site,
         catches: bool,
         mut unwind: Box<Unwind>,
     ) -> Outcome<()> {
         // A handler is in the innermost of the functions that were inlined here.
         let left = if catches && unwind.is_throw() { 1 } else { usize::MAX };
-        let frames = self.function(function).frames_at(site).take(left);
+        let frames = self.version(version).frames_at(site).take(left);
         frames.for_each(|(function, span)| unwind.passed_through(function, span));
         if catches { self.runtime.catch(unwind) } else { Err(unwind) }
     }

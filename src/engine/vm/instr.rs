@@ -12,7 +12,7 @@ use crate::{
         cfg::BlockId,
         declarations::{BoxId, FunctionId},
         library::Method,
-        op::Scan,
+        op::{Scan, ValueId},
     },
     runtime::Value,
 };
@@ -192,8 +192,12 @@ instructions! {
         Unreachable {},
         /// Counts a call's work, and leaves for native code once that is worth compiling.
         CountCall { work: u32 },
-        /// The same for one round of the loop whose header is `block`.
-        CountRound { work: u32, block: BlockId },
+        /// The same for one round of the loop whose header is `block`, which is in `depth` loops.
+        CountRound { depth: u8, work: u32, block: BlockId },
+        /// These three record feedback.
+        Tally { block: BlockId },
+        Observe { a: Reg, value: ValueId },
+        ObserveAccess { a: Src, at: Src, value: ValueId },
     }
     jumps {
         Jump {},

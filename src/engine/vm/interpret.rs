@@ -8,7 +8,10 @@ use super::{
     plain_calls::PlainReceivers,
 };
 use crate::{
-    engine::{machine::Machine, profile::Position},
+    engine::{
+        machine::{Departure, Machine},
+        profile::Position,
+    },
     ir::{
         declarations::FunctionId,
         library::Method,
@@ -24,7 +27,7 @@ impl<'a> Machine<'a> {
     /// Runs until the function of `start` returns. Calls to other bytecode stay inside this loop.
     ///
     /// # Safety
-    /// `start` is a new frame whose parameters have been written. Every arm then relies on the same two things:
+    /// `start` is a new frame whose live registers have been written. Every arm then relies on the same two things:
     /// operands are as [`Frame`] needs them, and an instruction that tests no kind was chosen for a proved one.
     #[inline(always)]
     #[expect(unsafe_op_in_unsafe_fn, reason = "nearly every line is unchecked, for the reasons above")]
@@ -92,9 +95,13 @@ impl<'a> Machine<'a> {
             macro_rules! finish_natively {
                 ($outcome:expr) => {
                     match $outcome {
-                        None => {}
-                        Some(Ok(value)) => give_back!(value),
-                        Some(Err(unwind)) => {
+                        Departure::Stays => {}
+                        Departure::Resumes(resumed) => {
+                            frame = resumed;
+                            continue;
+                        }
+                        Departure::Ends(Ok(value)) => give_back!(value),
+                        Departure::Ends(Err(unwind)) => {
                             let (caller, unwind) = self.leave_frame(unwind, floor)?;
                             frame = self.unwind(caller, unwind, floor)?;
                             continue;
@@ -192,16 +199,17 @@ impl<'a> Machine<'a> {
                     if let (Some(array), Some(index)) = (receiver.as_array(), key.as_int()) {
                         give!(dst, array.get(index))
                     }
-                    give_some!(dst, map_get(receiver, key));
+                    give_some!(dst, map_get(self.runtime, receiver, key));
                 }
                 Instr::Set { a, key, value } => {
+                    let is_constant = key.is_constant();
                     let (receiver, key, value) = (frame.reg(a), frame.get(key), frame.get(value));
                     if let (Some(array), Some(index)) = (receiver.as_array(), key.as_int())
                         && array.overwrite(index, value)
                     {
                         next!()
                     }
-                    if set_or_append(self.runtime, receiver, key, value) {
+                    if set_or_append(self.runtime, receiver, key, is_constant, value) {
                         self.poll(frame, floor)?;
                         next!()
                     }
@@ -219,6 +227,7 @@ impl<'a> Machine<'a> {
                         self.runtime,
                         frame.reg(a),
                         Value::int(frame.int(index)),
+                        false,
                         frame.get(value),
                     ) {
                         self.poll(frame, floor)?;
@@ -235,7 +244,9 @@ impl<'a> Machine<'a> {
                         next!()
                     }
                 }
-                Instr::Has { dst, a, key } => give_some!(dst, map_has(frame.reg(a), frame.get(key))),
+                Instr::Has { dst, a, key } => {
+                    give_some!(dst, map_has(self.runtime, frame.reg(a), frame.get(key)))
+                }
                 Instr::Substring { dst, a, bounds } => {
                     if let Some(text) = frame.get(a).as_str()
                         && let (Some(from), Some(to)) =
@@ -301,7 +312,10 @@ impl<'a> Machine<'a> {
                         cached(frame, receiver, cache)
                             .map(|slot| Instance::new_unchecked(receiver).slot(slot))
                     );
-                    give_some!(dst, receiver.as_map().and_then(|map| map_field(frame.detached(), map)));
+                    give_some!(
+                        dst,
+                        receiver.as_map().and_then(|map| map_field(self.runtime, frame.detached(), map))
+                    );
                 }
                 Instr::SetField { a, cache, value } => {
                     if let Some(slot) = cached(frame, frame.reg(a), cache) {
@@ -338,19 +352,27 @@ impl<'a> Machine<'a> {
                 Instr::Unreachable {} => unreachable!("the instruction before this one never finishes"),
                 Instr::CountCall { work } => {
                     let code = frame.code();
-                    code.calls.update(|calls| calls + 1);
-                    code.patience.update(|patience| patience - i64::from(work));
-                    if code.patience.get() < 0 || self.jit.has_function(code.id) {
+                    if code.heat.count_call(work) || self.jit.has_function(code.id) {
                         finish_natively!(self.leave_at_entry(frame.detached()));
                     }
                     next!()
                 }
-                Instr::CountRound { work, block } => {
-                    let patience = &frame.code().patience;
-                    patience.update(|patience| patience - i64::from(work));
-                    if patience.get() < 0 {
-                        finish_natively!(self.leave_at_loop(frame.detached(), block));
+                Instr::CountRound { depth, work, block } => {
+                    if frame.code().heat.count_round(work) {
+                        finish_natively!(self.leave_at_loop(frame.detached(), block, depth));
                     }
+                    next!()
+                }
+                Instr::Tally { block } => {
+                    frame.code().feedback.tally(block);
+                    next!()
+                }
+                Instr::Observe { a, value } => {
+                    frame.code().feedback.observe(value, frame.reg(a));
+                    next!()
+                }
+                Instr::ObserveAccess { a, at, value } => {
+                    frame.code().feedback.observe_access(value, frame.get(a), frame.get(at));
                     next!()
                 }
 
@@ -436,7 +458,7 @@ impl<'a> Machine<'a> {
         count: u8,
         depth: u8,
     ) -> Option<Frame<'a>> {
-        let (code, depth_left) = (self.vm.codes.get(callee)?.get()?, self.depth_left);
+        let (code, depth_left) = ((*self.vm.codes.get(callee)?)?, self.depth_left);
         // SAFETY: nothing lies above the innermost frame.
         let entered = unsafe { self.new_frame(code, frame.end(), depth.into()) }?;
         for index in 0..count {

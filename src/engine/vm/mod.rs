@@ -4,6 +4,7 @@ mod code;
 mod compile;
 mod disassemble;
 mod fast_paths;
+mod feedback;
 mod frame;
 mod general;
 mod instr;
@@ -13,14 +14,17 @@ mod roots;
 mod sampled;
 mod state;
 
-pub use disassemble::disassemble;
-pub(super) use frame::Frame;
-pub(super) use state::{Codes, Interpreter};
-
+pub(super) use self::{code::Code, frame::Frame, state::Interpreter};
+use super::machine::{Tiering, VersionId};
 use crate::ir::mir::Module;
+pub use disassemble::disassemble;
 
 /// Compiles every function to bytecode, and gives the number of instructions.
 pub fn compile_all(module: &Module) -> usize {
     let functions = module.functions.iter().flatten();
-    functions.map(|function| compile::compile(function, false).instrs.len()).sum()
+    functions
+        .map(|function| {
+            compile::compile(function, VersionId::first_of(function.id), Tiering::Vm).instrs.len()
+        })
+        .sum()
 }

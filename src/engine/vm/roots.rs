@@ -10,7 +10,11 @@ use super::{
     code::Code,
     instr::{Instr, Reg},
 };
-use crate::{base::index::Lists, engine::machine::Machine, ir::declarations::FunctionId, runtime::Value};
+use crate::{
+    base::index::Lists,
+    engine::machine::{Machine, VersionId},
+    runtime::Value,
+};
 
 impl Machine<'_> {
     pub fn roots(&mut self) -> Vec<Value> {
@@ -38,15 +42,15 @@ impl Machine<'_> {
 
 #[derive(Default)]
 pub struct LiveRegisters {
-    flows: FxHashMap<FunctionId, Flow>,
-    answers: FxHashMap<(FunctionId, usize), Vec<Reg>>,
+    flows: FxHashMap<VersionId, Flow>,
+    answers: FxHashMap<(VersionId, usize), Vec<Reg>>,
 }
 
 impl LiveRegisters {
     /// The registers that are read after an instruction and not written by it.
     fn across(&mut self, code: &Code, index: usize) -> &[Reg] {
-        self.answers.entry((code.id, index)).or_insert_with(|| {
-            let flow = self.flows.entry(code.id).or_insert_with(|| Flow::new(code));
+        self.answers.entry((code.version, index)).or_insert_with(|| {
+            let flow = self.flows.entry(code.version).or_insert_with(|| Flow::new(code));
             let mut live =
                 flow.live_before(code, index + 1, flow.starts.partition_point(|&start| start <= index) - 1);
             if let Some(dst) = code.origins[index].dst {

@@ -1,8 +1,6 @@
 //! The VM's part of the machine: the functions' bytecode, and the frames that wait.
 
-use std::cell::OnceCell;
-
-use index_vec::{IndexSlice, IndexVec};
+use index_vec::{IndexVec, index_vec};
 
 use super::{
     code::Code,
@@ -13,25 +11,35 @@ use super::{
 };
 use crate::{
     engine::{
-        machine::{Machine, Tiering},
-        profile,
+        machine::{Machine, VersionId},
+        profile::{self, sampler},
     },
     ir::declarations::FunctionId,
-    runtime::Value,
+    runtime::{Outcome, Value},
 };
 
-/// Each function's bytecode, once it has been called. The machine only borrows it, so frames can too.
-pub type Codes = IndexVec<FunctionId, OnceCell<Box<Code>>>;
-
 pub struct Interpreter<'a> {
-    pub(super) codes: &'a IndexSlice<FunctionId, [OnceCell<Box<Code>>]>,
+    /// What a call of each function runs, once it has been called.
+    pub(super) codes: IndexVec<FunctionId, Option<&'a Code>>,
     pub(super) waiting: Vec<Waiting<'a>>,
     pub(super) live_registers: LiveRegisters,
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(codes: &'a Codes) -> Self {
-        Interpreter { codes, waiting: Vec::new(), live_registers: LiveRegisters::default() }
+    pub fn new(function_count: usize) -> Self {
+        Interpreter {
+            codes: index_vec![None; function_count],
+            waiting: Vec::new(),
+            live_registers: LiveRegisters::default(),
+        }
+    }
+
+    pub fn forget_codes(&mut self, function_count: usize) {
+        self.codes = index_vec![None; function_count];
+    }
+
+    pub fn waiting_codes(&self) -> impl Iterator<Item = &'a Code> {
+        self.waiting.iter().map(|waiting| waiting.frame.code())
     }
 
     pub fn waiting_count(&self) -> usize {
@@ -40,14 +48,39 @@ impl<'a> Interpreter<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn code(&self, id: FunctionId) -> &'a Code {
-        self.vm.codes[id].get_or_init(|| {
-            let _compiling = profile::compiling();
-            let code = compile(self.function(id), self.tiering != Tiering::Vm);
-            code.patience.set(self.tiering.patience(code.instrs.len()));
-            sampled::describe(self.function(id), &code);
-            Box::new(code)
+    #[inline]
+    pub fn code(&mut self, id: FunctionId) -> &'a Code {
+        self.vm.codes[id].unwrap_or_else(|| {
+            let version = self.first_version(id);
+            let code = self.code_of_version(version);
+            self.vm.codes[id].insert(code)
         })
+    }
+
+    /// Later calls of the function run the newest version that has bytecode.
+    pub fn code_of_version(&mut self, version: VersionId) -> &'a Code {
+        if let Some(code) = self.versions.code(version) {
+            return code;
+        }
+        let (_compiling, function) = (profile::compiling(), self.version(version));
+        let code = self.versions.keep_code(compile(function, version, self.plan.tiering));
+        self.start_counting(code);
+        sampled::describe(function, code);
+        if self.vm.codes[code.id].is_none_or(|current| current.version < version) {
+            self.vm.codes[code.id] = Some(code);
+        }
+        code
+    }
+
+    /// Runs until the frame's function returns.
+    ///
+    /// # Safety
+    /// As for [`Machine::interpret`].
+    pub unsafe fn run_frame(&mut self, frame: Frame<'a>) -> Outcome<Value> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if sampler().is_some() { self.interpret_sampled(frame) } else { self.interpret::<false>(frame) }
+        }
     }
 
     /// A frame for `code` at `registers`, `depth` calls deeper, unless that is past a limit.

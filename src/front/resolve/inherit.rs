@@ -74,19 +74,24 @@ pub fn lay_out_fields(
 ) {
     for linked in &mut declarations.boxes {
         let methods: FxHashSet<Symbol> = linked.methods.keys().map(|&(name, _)| name).collect();
+        // Each field with its rank. It moves to the place of its latest declaration, which orders the `fini` cascade.
+        let (mut fields, mut ranks) = (FxHashMap::default(), 0..);
         for ancestor in linked.lookup_order.iter().rev() {
             for (&name, &member) in &outline.boxes[*ancestor].members {
                 if let (Member::Field(field), false) = (member, linked.properties.contains_key(&name)) {
-                    // A slot moves to the place of its latest declaration, which orders the `fini` cascade.
-                    linked.fields.shift_remove(&name);
-                    linked.fields.insert(name, field);
+                    fields.insert(name, (ranks.next(), field));
                 }
             }
             for &(name, span) in assigned.get(ancestor).into_iter().flatten() {
                 if !methods.contains(&name) && !linked.properties.contains_key(&name) {
-                    linked.fields.entry(name).or_insert(Field { span, is_weak: false, is_declared: false });
+                    fields
+                        .entry(name)
+                        .or_insert((ranks.next(), Field { span, is_weak: false, is_declared: false }));
                 }
             }
         }
+        let mut fields = Vec::from_iter(fields);
+        fields.sort_unstable_by_key(|&(_, (rank, _))| rank);
+        linked.fields.extend(fields.into_iter().map(|(name, (_, field))| (name, field)));
     }
 }

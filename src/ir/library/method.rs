@@ -19,14 +19,12 @@ impl Method {
     pub const ABS: Method = Method::known("abs");
     pub const AS: Method = Method::known("as");
     pub const CALL: Method = Method::known("call");
-    pub const CEIL: Method = Method::known("ceil");
     pub const CHAR_AT: Method = Method::known("charAt");
     pub const CHAR_CODE_AT: Method = Method::known("charCodeAt");
     pub const CONTAINS: Method = Method::known("contains");
     pub const ENDS_WITH: Method = Method::known("endsWith");
     pub const FIND: Method = Method::known("find");
     pub const FINI: Method = Method::known("fini");
-    pub const FLOOR: Method = Method::known("floor");
     pub const GET: Method = Method::known("get");
     pub const GET_FIELD: Method = Method::known("getField");
     pub const HAS: Method = Method::known("has");
@@ -34,8 +32,6 @@ impl Method {
     pub const IS: Method = Method::known("is");
     pub const IS_EMPTY: Method = Method::known("isEmpty");
     pub const LENGTH: Method = Method::known("length");
-    pub const MAX: Method = Method::known("max");
-    pub const MIN: Method = Method::known("min");
     pub const OPEN: Method = Method::known("open");
     pub const POP: Method = Method::known("pop");
     pub const PUSH: Method = Method::known("push");

@@ -132,6 +132,8 @@ impl Function {
             return if is_plain { only } else { self.split_edge(only, header) };
         }
         let preheader = self.add_block(Block::new(Terminator::Jump(header)));
+        self.blocks[preheader].runs =
+            entries.iter().map(|&from| self.blocks[from].runs).sum::<f32>().min(self.blocks[header].runs);
         entries.iter().for_each(|&from| self.blocks[from].terminator.retarget(header, preheader));
         for index in 0..self.blocks[header].phis.len() {
             let info = self.values[self.blocks[header].phis[index].dest];
@@ -146,6 +148,17 @@ impl Function {
         preheader
     }
 
+    /// The VM counts the runs of headers and of the targets of branches. This works out the others.
+    pub fn spread_runs(&mut self) {
+        let cfg = self.cfg();
+        for &id in cfg.order() {
+            let forward = cfg.predecessors(id).filter(|&from| !cfg.is_back_edge(from, id));
+            let jumping =
+                forward.map(|from| &self.blocks[from]).filter(|from| from.terminator == Terminator::Jump(id));
+            self.blocks[id].runs = jumping.map(|from| from.runs).sum::<f32>().max(self.blocks[id].runs);
+        }
+    }
+
     pub fn predecessor_counts(&self) -> IndexVec<BlockId, u32> {
         let mut counts: IndexVec<BlockId, _> = index_vec![0; self.blocks.len()];
         self.blocks.iter().flat_map(|block| block.terminator.successors()).for_each(|to| counts[to] += 1);
@@ -155,6 +168,7 @@ impl Function {
     /// Puts a new, empty block on the edge.
     pub fn split_edge(&mut self, from: BlockId, to: BlockId) -> BlockId {
         let between = self.add_block(Block::new(Terminator::Jump(to)));
+        self.blocks[between].runs = self.blocks[from].runs.min(self.blocks[to].runs);
         self.blocks[from].terminator.retarget(to, between);
         self.blocks[to].rename_predecessor(from, between);
         between

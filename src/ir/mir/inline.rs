@@ -6,24 +6,43 @@ use super::{Block, Function, InlinedCall, Phi, Terminator, edit::Substitution};
 use crate::ir::{
     cfg::BlockId,
     declarations::FunctionId,
-    op::{InlinedId, Inst, Op, Operand, Site, ValueId},
+    op::{Hot, InlinedId, Inst, Op, Operand, Site, ValueId},
 };
+
+impl Block {
+    /// A measure of how much code the block makes.
+    pub fn size(&self) -> usize {
+        let is_free =
+            |inst: &&Inst| matches!(inst.op, Op::Narrow | Op::Hot(Hot::Checkpoint(_) | Hot::Rebuild(_)));
+        1 + self.insts.len() - self.insts.iter().filter(is_free).count()
+    }
+}
 
 impl Function {
     /// A measure of how much code the function makes.
     pub fn size(&self) -> usize {
-        let is_free = |inst: &&Inst| matches!(inst.op, Op::Narrow);
-        let block_size = |block: &Block| 1 + block.insts.len() - block.insts.iter().filter(is_free).count();
-        self.blocks.iter().map(block_size).sum()
+        self.blocks.iter().map(Block::size).sum()
+    }
+
+    /// The same for just the blocks that the VM has run.
+    pub fn hot_size(&self) -> usize {
+        self.blocks.iter().filter(|block| block.runs > 0.0).map(Block::size).sum()
+    }
+
+    pub fn returns(&self) -> bool {
+        self.blocks.iter().any(|block| matches!(block.terminator, Terminator::Return(_)))
     }
 
     /// Inlines each call for which `choose` returns a body, except calls that catch a throw. The body must
-    /// contain a `return`. `choose` gets the block that the call was in before any inlining.
-    pub fn inline_calls<'b>(&mut self, mut choose: impl FnMut(BlockId, FunctionId) -> Option<&'b Function>) {
+    /// contain a `return`. `choose` gets the block that the call was in before any inlining, and the call.
+    pub fn inline_calls<'b>(
+        &mut self,
+        mut choose: impl FnMut(BlockId, &Inst, FunctionId) -> Option<&'b Function>,
+    ) {
         let mut results = Substitution::default();
         self.expand_insts(|function, original, current, inst| {
             let (Op::Call(callee), false) = (inst.op, inst.catches) else { return None };
-            Some(function.splice(current, inst, choose(original, callee)?, &mut results))
+            Some(function.splice(current, inst, choose(original, inst, callee)?, &mut results))
         });
         results.apply(self);
     }
@@ -38,8 +57,8 @@ impl Function {
     ) -> BlockId {
         let first_call = self.inlined.len() as u32;
         let site = |site: Site| Site {
-            span: site.span,
             inlined: Some(InlinedId(first_call + site.inlined.map_or(0, |inner| inner.0 + 1))),
+            ..site
         };
         self.inlined.push(InlinedCall { callee: body.id, site: call.site });
         self.inlined
@@ -54,9 +73,7 @@ impl Function {
         for (id, block) in body.block_ids().zip(&body.blocks) {
             let mut copy = block.clone();
             copy.map_values(|value| {
-                *copies[value].get_or_insert_with(|| {
-                    self.add_value(body.values[value].name, body.values[value].ty).into()
-                })
+                *copies[value].get_or_insert_with(|| self.values.push(body.values[value]).into())
             });
             copy.phis.iter_mut().flat_map(|phi| &mut phi.inputs).for_each(|(from, _)| *from = moved(*from));
             copy.insts.iter_mut().for_each(|inst| inst.site = site(inst.site));

@@ -1,5 +1,6 @@
 //! MIR: SSA over a control-flow graph.
 
+mod arms;
 mod cfg_cache;
 mod duplicate;
 pub mod edit;
@@ -15,13 +16,14 @@ mod verify_types;
 
 use std::sync::Arc;
 
+pub use arms::Arms;
 pub use duplicate::Duplicator;
 use index_vec::{IndexVec, index_vec};
 pub use rewrite::{Rewrite, Rewriter};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 pub use variables::Variables;
-pub use verify::{Violation, verify};
+pub use verify::{Violation, verify, verify_body};
 pub use verify_types::verify_calls;
 
 use crate::{
@@ -63,6 +65,15 @@ pub struct ValueInfo {
     pub name: Option<VariableName>,
     /// Covers all that the value can be. Back ends trust it, so every pass must keep it true.
     pub ty: Type,
+    /// In hot code, what the VM has seen it be. This proves nothing.
+    #[serde(skip)]
+    pub seen: Type,
+}
+
+impl ValueInfo {
+    pub fn new(name: Option<VariableName>, ty: Type) -> ValueInfo {
+        ValueInfo { name, ty, seen: Type::NEVER }
+    }
 }
 
 /// A call whose callee's body was copied into this function.
@@ -80,6 +91,9 @@ pub struct Block {
     pub terminator: Terminator,
     /// For the header of a source loop, that loop's position.
     pub source_loop: Option<Span>,
+    /// In hot code, about how often the VM has run it.
+    #[serde(skip)]
+    pub runs: f32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -118,8 +132,7 @@ impl Function {
     }
 
     pub fn add_value(&mut self, name: Option<VariableName>, ty: Type) -> ValueId {
-        self.values.push(ValueInfo { name, ty });
-        ValueId::new(self.values.len() - 1)
+        self.values.push(ValueInfo::new(name, ty))
     }
 
     pub fn add_block(&mut self, block: Block) -> BlockId {
@@ -176,7 +189,7 @@ impl Function {
 
 impl Block {
     pub fn new(terminator: Terminator) -> Block {
-        Block { phis: Vec::new(), insts: Vec::new(), terminator, source_loop: None }
+        Block { phis: Vec::new(), insts: Vec::new(), terminator, source_loop: None, runs: 0.0 }
     }
 
     pub fn definitions(&self) -> impl Iterator<Item = ValueId> {

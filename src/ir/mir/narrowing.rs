@@ -1,4 +1,4 @@
-//! `NotNull` and `Narrow` give a copy of a value with a narrower type. This makes later uses read that copy.
+//! `NotNull`, `Narrow` and `GuardType` give a copy of a value with a narrower type. This makes later uses read that copy.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -7,7 +7,7 @@ use crate::{
     base::index::Lists,
     ir::{
         cfg::BlockId,
-        op::{Op, Operand, ValueId},
+        op::{Hot, Op, Operand, ValueId},
     },
 };
 
@@ -38,7 +38,7 @@ impl Function {
             let mut insts = std::mem::take(&mut self.blocks[id].insts);
             insts.retain_mut(|inst| {
                 inst.args.iter_mut().for_each(|arg| rename(&names, arg));
-                if !matches!(inst.op, Op::Narrow | Op::NotNull(..)) {
+                if !matches!(inst.op, Op::Narrow | Op::NotNull(..) | Op::Hot(Hot::GuardType)) {
                     return true;
                 }
                 let (operand, known) = (inst.args[0], self.type_of(inst.args[0]));

@@ -37,6 +37,11 @@ fn at(block: BlockId, value: Option<ValueId>) -> impl Fn(String) -> Violation {
 
 pub fn verify(function: &Function, declarations: &Declarations) -> Checked<Violation> {
     check_frame(function, declarations).map_err(|message| Violation { message, block: None, value: None })?;
+    verify_body(function, declarations)
+}
+
+/// Leaves out the signature, which code that is entered at a loop does not fit.
+pub fn verify_body(function: &Function, declarations: &Declarations) -> Checked<Violation> {
     let blocks = || function.block_ids().zip(&function.blocks);
     for (id, block) in blocks() {
         check_targets(function, block.terminator).map_err(at(id, None))?;

@@ -37,7 +37,7 @@ pub(super) fn verify_types(function: &Function) -> Result<(), Violation> {
 
 fn required_types(inst: &Inst) -> &'static [Type] {
     match inst.op {
-        Op::GetSlot(_) | Op::SetSlot(_) => const { &[Type::of(Kind::Instance)] },
+        Op::GetSlot(_) | Op::SetSlot(_) | Op::IsAlive => const { &[Type::of(Kind::Instance)] },
         Op::GetElement => const { &[Type::of(Kind::Array), Type::INT] },
         Op::CharAt | Op::CharCode => &[Type::STR, Type::INT],
         _ => &[],

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Literal, Op};
+use super::{Literal, Met, Op};
 use crate::{
     base::{index::index_type, source::Span, symbol::Symbol},
     ir::{declarations::FunctionId, steptree::VarId},
@@ -74,17 +74,20 @@ impl From<ValueId> for Operand {
     }
 }
 
-/// Where an instruction was written, for errors and call stacks.
+/// Where an instruction was written, for errors and call stacks. What replaces an instruction takes over its site.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Site {
     pub span: Span,
     /// The call through which it came into this function.
     pub inlined: Option<InlinedId>,
+    /// Only hot code has it.
+    #[serde(skip)]
+    pub met: Met,
 }
 
 impl From<Span> for Site {
     fn from(span: Span) -> Self {
-        Site { span, inlined: None }
+        Site { span, ..Site::default() }
     }
 }
 

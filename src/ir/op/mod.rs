@@ -3,16 +3,20 @@
 //! Operands are evaluated left to right. `runtime::apply` defines what each operation does.
 
 mod check;
+mod hot;
 mod infix;
 mod instruction;
 mod literal;
+mod met;
 mod packing;
 pub mod print;
 pub mod spelling;
 
+pub use hot::Hot;
 pub use infix::Infix;
 pub use instruction::{InlinedId, Inst, Operand, Operands, Site, ValueId, VariableName};
 pub use literal::Literal;
+pub use met::Met;
 pub use packing::Packing;
 use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumString, IntoStaticStr, VariantNames};
@@ -112,6 +116,11 @@ pub enum Op {
     CharAt,
     /// `(string, integer)`: as `charCodeAt`.
     CharCode,
+    /// `(x)`: whether `x` is a function value that runs that lambda.
+    HasFunction(FunctionId),
+    /// `(instance)`: whether it has not been finalised.
+    IsAlive,
+    Hot(Hot),
 }
 
 impl Op {
@@ -127,7 +136,7 @@ impl Op {
 
     /// Whether it always ends in an error, a throw or the program's exit.
     pub fn never_finishes(self) -> bool {
-        matches!(self, Op::Fail(_) | Op::Throw | Op::Rethrow)
+        matches!(self, Op::Fail(_) | Op::Throw | Op::Rethrow | Op::Hot(Hot::Deoptimize))
             || matches!(self, Op::Builtin(builtin) if builtin.row().gives == Gives::Plain(Type::NEVER))
     }
 
@@ -135,7 +144,7 @@ impl Op {
     pub fn gives_bool(self) -> bool {
         match self {
             Op::Binary(op) => op.is_comparison(),
-            Op::HasField(_) => true,
+            Op::HasField(_) | Op::HasFunction(_) | Op::IsAlive => true,
             _ => matches!(
                 self,
                 Op::Unary(UnaryOp::Not) | Op::Truth | Op::HasKind(_) | Op::HasBox(_) | Op::HasThrown

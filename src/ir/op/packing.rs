@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumString, IntoStaticStr};
 
-use super::Kind;
+use crate::ir::types::Type;
 
-/// An array whose elements are all Bools, all Integers or all Floats keeps one word for each. Any other keeps two.
+/// A mixed array keeps two words for each element, and any other keeps one.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, EnumIter, EnumString, IntoStaticStr,
 )]
@@ -15,26 +15,19 @@ pub enum Packing {
     Bools,
     Ints,
     Floats,
+    /// Floats and Integers of at most 48 bits, as when a row of zeros is filled with Floats.
+    Numbers,
 }
 
 impl Packing {
-    /// That of an array with just one element, of this kind.
-    pub const fn of(kind: Kind) -> Packing {
-        match kind {
-            Kind::Bool => Packing::Bools,
-            Kind::Int => Packing::Ints,
-            Kind::Float => Packing::Floats,
-            _ => Packing::Mixed,
-        }
-    }
-
-    /// The kind of every element.
-    pub const fn kind(self) -> Option<Kind> {
+    /// All that an element can be.
+    pub const fn elements(self) -> Type {
         match self {
-            Packing::Mixed => None,
-            Packing::Bools => Some(Kind::Bool),
-            Packing::Ints => Some(Kind::Int),
-            Packing::Floats => Some(Kind::Float),
+            Packing::Mixed => Type::ANY,
+            Packing::Bools => Type::BOOL,
+            Packing::Ints => Type::INT,
+            Packing::Floats => Type::FLOAT,
+            Packing::Numbers => Type::NUMBER,
         }
     }
 }

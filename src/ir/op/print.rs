@@ -4,7 +4,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use strum::IntoEnumIterator;
 
-use super::{Inst, Kind, Literal, Op, Operand, ValueId, spelling::Immediate};
+use super::{Hot, Inst, Kind, Literal, Op, Operand, ValueId, spelling::Immediate};
 use crate::{
     base::{
         listing::{Class, Line},
@@ -162,6 +162,7 @@ impl InstPrinter<'_> {
 /// Whether the operation is run for its effect alone.
 fn is_statement(op: Op) -> bool {
     matches!(op, Op::SetField(_) | Op::SetSlot(_) | Op::CellSet | Op::KeepAlive)
-        || matches!(op, Op::Fail(_) | Op::Throw | Op::Rethrow)
+        || matches!(op, Op::Fail(_) | Op::Throw | Op::Rethrow | Op::Hot(Hot::Deoptimize | Hot::Checkpoint(_)))
+        || matches!(op, Op::Hot(Hot::GuardBool(_) | Hot::GuardRange(_) | Hot::StoreElement(_)))
         || matches!(op, Op::Builtin(builtin) if builtin.row().gives_nothing())
 }

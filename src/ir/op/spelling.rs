@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, str::FromStr};
 
 use strum::VariantNames;
 
-use super::{BinaryOp, Op, Scan, UnaryOp};
+use super::{BinaryOp, Hot, Op, Scan, UnaryOp};
 use crate::{
     base::symbol::Symbol,
     ir::{
@@ -75,6 +75,7 @@ macro_rules! spellings {
                     Op::Binary(op) => (op.into(), vec![], 2..=2),
                     Op::Builtin(builtin) => (builtin.into(), vec![], builtin.row().arity()),
                     Op::Scan(scan) => (scan.into(), vec![], 4..=4),
+                    Op::Hot(hot) => hot_spelling(hot),
                     Op::CallMethod(name, _) => ("call_method", vec![Immediate::Name(name)], 1..=MANY),
                     $(Op::$variant $(($($kind),+))? => {
                         ($mnemonic, vec![$($(immediate!($kind $kind)),+)?], $operands)
@@ -135,4 +136,25 @@ spellings! {
     "get_element" GetElement takes 2..=2;
     "char_at" CharAt takes 2..=2;
     "char_code" CharCode takes 2..=2;
+    "has_function" HasFunction(function) takes 1..=1;
+    "is_alive" IsAlive takes 1..=1;
+}
+
+/// These are printed, but never read.
+fn hot_spelling(hot: Hot) -> (&'static str, Vec<Immediate>, RangeInclusive<usize>) {
+    match hot {
+        Hot::Checkpoint(block) => ("checkpoint", vec![Immediate::Number(block.0)], 0..=MANY),
+        Hot::Rebuild(of) => ("rebuild", vec![Immediate::Box(of)], 0..=MANY),
+        Hot::Deoptimize => ("deoptimize", vec![], 0..=0),
+        Hot::GuardType => ("guard_type", vec![], 1..=1),
+        Hot::GuardBool(true) => ("guard_true", vec![], 1..=1),
+        Hot::GuardBool(false) => ("guard_false", vec![], 1..=1),
+        Hot::GuardIndex => ("guard_index", vec![], 2..=2),
+        Hot::GuardRange(false) => ("guard_range", vec![], 4..=4),
+        Hot::GuardRange(true) => ("guard_inclusive_range", vec![], 4..=4),
+        Hot::GuardStorage(packing) => ("guard_storage", vec![Immediate::Word(packing.into())], 1..=1),
+        Hot::LoadElement(packing) => ("load_element", vec![Immediate::Word(packing.into())], 3..=3),
+        Hot::StoreElement(packing) => ("store_element", vec![Immediate::Word(packing.into())], 4..=4),
+        Hot::Assemble(of) => ("assemble", vec![Immediate::Box(of)], 0..=MANY),
+    }
 }

@@ -38,7 +38,7 @@ impl Callees {
                 }
             }
         }
-        Callees { text_methods: effects.pop(), functions: effects.into() }
+        Callees { text_methods: effects.pop(), functions: effects.into(), shared: Vec::new() }
     }
 
     pub fn write_to(&self, module: &mut Module) {

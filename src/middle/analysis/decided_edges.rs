@@ -17,7 +17,7 @@ pub fn decided_edges(function: &Function, id: BlockId) -> Vec<(BlockId, bool)> {
     let (Terminator::Branch { condition, .. }, Some(first)) = (block.terminator, block.phis.first()) else {
         return Vec::new();
     };
-    if block.insts.len() > MAX_COPIED_INSTS || first.inputs.len() > MAX_PREDECESSORS {
+    if block.size() > MAX_COPIED_INSTS + 1 || first.inputs.len() > MAX_PREDECESSORS {
         return Vec::new();
     }
     let outcome = |from| {

@@ -10,7 +10,7 @@ use crate::{
         facts::Facts,
         library::{Effect, Method, Receiver, Row, Takes},
         mir::{Function, Module},
-        op::{BinaryOp, Inst, Kind, Literal, Op, Operand, UnaryOp, ValueId},
+        op::{BinaryOp, Hot, Inst, Kind, Literal, Op, Operand, Packing, UnaryOp, ValueId},
         types::Type,
     },
 };
@@ -80,6 +80,20 @@ pub struct Known<'a> {
     pub callees: &'a Callees,
 }
 
+impl Known<'_> {
+    /// Whether a value of this type may be a finalised instance, any use of which must fail.
+    pub fn may_be_dead(self, ty: Type) -> bool {
+        let is_mortal = |id| self.declarations.never_finalised.binary_search(&id).is_err();
+        self.facts.calls_fini && ty.boxes().is_none_or(|mut boxes| boxes.any(is_mortal))
+    }
+
+    /// Whether `weak_to_strong()` may be called while the function runs. Its callers' variables must then be alive.
+    /// The `KeepAlive` after a call ensures that, but not on an inlined path that never returns.
+    pub fn may_be_observed(self, function: FunctionId) -> bool {
+        self.facts.observes_collection && self.declarations.never_observed.binary_search(&function).is_err()
+    }
+}
+
 /// User code that an instruction may run.
 #[derive(Clone, Copy)]
 pub(super) enum Callee {
@@ -93,13 +107,22 @@ pub(super) enum Callee {
 pub struct Callees {
     pub(super) functions: IndexVec<FunctionId, Effects>,
     pub(super) text_methods: Option<Effects>,
+    /// For hot code: the boxes whose shared instances exist already. Sorted.
+    pub shared: Vec<BoxId>,
 }
 
 impl Callees {
     /// What the module's functions say of themselves.
     pub fn read_from(module: &Module) -> Callees {
         let effects = |function: &Option<Function>| function.as_ref().map_or(Effects::ALL, |it| it.effects);
-        Callees { functions: module.functions.iter().map(effects).collect(), text_methods: None }
+        Callees { functions: module.functions.iter().map(effects).collect(), ..Callees::default() }
+    }
+
+    /// The same for hot code, whose callees may repack an array that they only read.
+    pub fn for_hot_code(module: &Module) -> Callees {
+        let mut callees = Callees::read_from(module);
+        callees.functions.iter_mut().for_each(|effects| *effects |= Effects::PACKINGS);
+        callees
     }
 
     fn effects(&self, callee: Callee) -> Effects {
@@ -136,12 +159,13 @@ impl Judge<'_> {
             Op::Unary(UnaryOp::Neg) => pure.failing_unless(Type::NUMBER.covers(self.ty(0))),
             Op::Unary(UnaryOp::BitNot) => pure.failing_unless(self.ty(0).is(Kind::Int)),
             Op::Truth | Op::NotNull(..) => pure.failing_unless(!self.ty(0).may_be(Kind::Null)),
-            Op::Unary(UnaryOp::Not) | Op::HasKind(_) | Op::HasBox(_) => pure,
+            Op::Unary(UnaryOp::Not) | Op::HasKind(_) | Op::HasBox(_) | Op::HasFunction(_) => pure,
             Op::CharAt | Op::CharCode | Op::Capture(_) => pure,
             Op::Scan(_) => pure
                 .failing_unless(self.ty(0).is(Kind::Str) && self.takes(&[Type::INT, Type::INT, Type::STR])),
             // A call of `fini` changes the answer.
-            Op::HasField(_) => Footprint::doing(Effects::NONE),
+            Op::HasField(_) | Op::IsAlive => Footprint::doing(Effects::NONE),
+            Op::Hot(hot) => self.hot(hot),
             // They are valid only where they stand.
             Op::Narrow | Op::GetElement => Footprint::doing(Effects::NONE),
             Op::FunctionValue(_) | Op::Predefined(_) => pure.with(Effects::ALLOCATES),
@@ -150,6 +174,7 @@ impl Judge<'_> {
             }
             Op::Shared(id) if self.known.declarations.boxes[id].initializers.is_empty() => pure,
             // Only the first use does anything.
+            Op::Shared(id) if self.known.callees.shared.binary_search(&id).is_ok() => pure,
             Op::Shared(id) => pure.with(self.make(id, None).effects),
             Op::New(id) => self.make(id, self.known.declarations.boxes[id].constructor(self.args.len())),
             Op::GetSlot(slot) => Footprint::reading(slot_memory(self.ty(0), slot)),
@@ -170,6 +195,32 @@ impl Judge<'_> {
             Op::Throw | Op::Rethrow => Footprint::doing(Effects::THROWS | Effects::WORLD | Effects::FAILS),
             Op::ThrownAt => Footprint::doing(Effects::WORLD | Effects::ALLOCATES),
             Op::HasThrown | Op::TakeThrown | Op::KeepAlive => Footprint::doing(Effects::WORLD),
+        }
+    }
+
+    /// A guard counts as something that may fail, and so does a checkpoint, since neither may be removed as unused.
+    fn hot(&self, hot: Hot) -> Footprint {
+        match hot {
+            Hot::Checkpoint(_) | Hot::Deoptimize | Hot::GuardBool(_) => Footprint::doing(Effects::FAILS),
+            Hot::Rebuild(_) => Footprint::doing(Effects::NONE),
+            Hot::Assemble(_) => Footprint::doing(Effects::ALLOCATES),
+            Hot::GuardType | Hot::GuardIndex | Hot::GuardRange(_) => Footprint::PURE.with(Effects::FAILS),
+            // Whatever else can move or repack elements can also change a length.
+            Hot::GuardStorage(Packing::Numbers) => {
+                Footprint::reading(Effects::LENGTHS).with(Effects::FAILS | Effects::PACKINGS)
+            }
+            Hot::GuardStorage(Packing::Ints | Packing::Floats) => {
+                Footprint::reading(Effects::LENGTHS | Effects::PACKINGS).with(Effects::FAILS)
+            }
+            Hot::GuardStorage(_) => Footprint::reading(Effects::LENGTHS).with(Effects::FAILS),
+            Hot::LoadElement(Packing::Mixed) => Footprint::reading(
+                Effects::mixed_elements(self.function.values[self.dest].ty) | Effects::LENGTHS,
+            ),
+            Hot::LoadElement(_) => Footprint::reading(Effects::elements(Type::NUMBER) | Effects::LENGTHS),
+            Hot::StoreElement(Packing::Mixed) => {
+                Footprint::doing(Effects::elements(self.ty(3)) | Effects::mixed_elements(self.ty(3)))
+            }
+            Hot::StoreElement(_) => Footprint::doing(Effects::elements(Type::NUMBER)),
         }
     }
 
@@ -228,7 +279,7 @@ impl Judge<'_> {
 
     fn for_each_box(&mut self, mut judge: impl FnMut(&mut Self, BoxId) -> Footprint) -> Footprint {
         let Some(boxes) = self.ty(0).boxes() else { return Footprint::doing(Effects::ALL) };
-        let alive = Footprint::PURE.failing_unless(!self.known.facts.calls_fini);
+        let alive = Footprint::PURE.failing_unless(!self.known.may_be_dead(self.ty(0)));
         boxes.fold(alive, |all, id| all.or(judge(self, id)))
     }
 

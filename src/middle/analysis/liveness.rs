@@ -28,6 +28,15 @@ pub struct Liveness {
 impl Liveness {
     /// Gives up on a value that lives through more than `block_limit` blocks, which keeps the work linear.
     pub fn new(function: &Function, block_limit: usize) -> Liveness {
+        Liveness::find(function, block_limit, true)
+    }
+
+    /// Here every value is its own owner.
+    pub fn of_each_name(function: &Function) -> Liveness {
+        Liveness::find(function, usize::MAX, false)
+    }
+
+    fn find(function: &Function, block_limit: usize, shares_storage: bool) -> Liveness {
         let cfg = function.cfg();
         let mut home: IndexVec<ValueId, _> = index_vec![BlockId::ENTRY; function.values.len()];
         let mut copies: IndexVec<BlockId, _> = index_vec![Vec::new(); function.blocks.len()];
@@ -43,7 +52,9 @@ impl Liveness {
             }
             for inst in &block.insts {
                 home[inst.dest] = id;
-                if let (Op::Narrow | Op::NotNull(..), &[Operand::Value(same)]) = (inst.op, &inst.args[..]) {
+                if let (Op::Narrow | Op::NotNull(..), &[Operand::Value(same)]) = (inst.op, &inst.args[..])
+                    && shares_storage
+                {
                     owners[inst.dest] = owners[same];
                 }
             }

@@ -72,6 +72,7 @@ pub fn decided(function: &Function, op: Op, operands: &[Operand]) -> Option<bool
         Op::Truth if !ty(0).may_be(Kind::Null) => truth(ty(0)),
         Op::HasKind(kind) => membership(ty(0), Type::of(kind)),
         Op::HasBox(id) => membership(ty(0), Type::instance(id)),
+        Op::HasFunction(id) => membership(ty(0), Type::closure(id)),
         Op::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne)) => binary(op, ty(0), ty(1)),
         _ => return None,
     };

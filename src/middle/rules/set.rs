@@ -129,6 +129,10 @@ impl RuleSet {
         found.ok_or_else(|| unknown_rule(name, self.rules().iter().map(Rule::name)))
     }
 
+    pub fn has_user_rules(&self) -> bool {
+        self.rules.get().into_iter().flatten().any(|rule| !rule.is_shipped())
+    }
+
     /// Whether two rules could tie on a loop. The shipped ones cannot.
     pub fn may_tie(&self) -> bool {
         let competing = self.rules.get().into_iter().flatten().filter(|rule| !rule.only_annotates());

@@ -4,7 +4,7 @@ pub mod storage;
 
 use std::ops::Range;
 
-use self::storage::{ArrayData, Elements};
+use self::storage::{ArrayData, Elements, unboxed};
 use super::{
     Outcome, Runtime, Str, Value, arithmetic::exact_order, errors, handle::handle, heap::Heap, value::tag,
 };
@@ -33,6 +33,11 @@ impl Array {
     #[inline]
     pub fn packing(self) -> Packing {
         self.data().packing()
+    }
+
+    /// Whether that could be done. It changes no element.
+    pub fn pack_as_numbers(mut self) -> bool {
+        self.data_mut().pack_as_numbers()
     }
 
     #[inline]
@@ -108,10 +113,10 @@ impl Array {
 
     /// Whether it could be done without a change of packing.
     pub(super) fn fill(mut self, range: Range<usize>, value: Value) -> bool {
-        let fits = self.data().fits(value);
+        let (fits, word) = (self.data().fits(value), self.data().word(value));
         match self.data_mut().elements() {
             Elements::Mixed(values) => values[range].fill(value),
-            Elements::Packed(words) if fits => words[range].fill(value.bits()),
+            Elements::Packed(words) if fits => words[range].fill(word),
             Elements::Packed(_) => {}
         }
         fits
@@ -149,15 +154,18 @@ impl Array {
 
     /// Whether they have an order: the elements are all numbers or all Strings.
     pub fn sort(mut self) -> bool {
-        let float = |&word: &u64| Value::float(f64::from_bits(word));
         // Equal Integers and equal Strings cannot be told apart, so their order needs no keeping.
         match (self.packing(), self.data_mut().elements()) {
             (Packing::Ints, Elements::Packed(words)) => words.sort_unstable_by_key(|&word| word as i64),
-            (Packing::Floats, Elements::Packed(words)) => words.sort_by(|a, b| exact_order(float(a), float(b))),
+            (Packing::Floats | Packing::Numbers, Elements::Packed(words)) => {
+                words.sort_by(|&a, &b| exact_order(unboxed(a), unboxed(b)))
+            }
             (_, Elements::Packed(words)) => return words.is_empty(),
             (_, Elements::Mixed(values)) if values.iter().all(|value| value.is_str()) => {
                 // SAFETY: they are all Strings.
-                values.sort_unstable_by(|&a, &b| unsafe { Str::new_unchecked(a).compare(Str::new_unchecked(b)) })
+                values.sort_unstable_by(|&a, &b| unsafe {
+                    Str::new_unchecked(a).compare(Str::new_unchecked(b))
+                })
             }
             (_, Elements::Mixed(values)) if values.iter().all(|value| value.as_number().is_some()) => {
                 values.sort_by(|&a, &b| exact_order(a, b))
@@ -171,7 +179,8 @@ impl Array {
     pub fn slice(self, runtime: &mut Runtime, range: Range<usize>) -> Outcome<Array> {
         let (slice, count) = (runtime.new_array(&[])?, range.len());
         // SAFETY: it only reads another array.
-        let copied = unsafe { slice.push_each(&mut runtime.heap, count as u32, |at| self.element(range.start + at)) };
+        let copied =
+            unsafe { slice.push_each(&mut runtime.heap, count as u32, |at| self.element(range.start + at)) };
         if copied == count { Ok(slice) } else { Err(errors::out_of_memory()) }
     }
 }

@@ -27,20 +27,51 @@ pub const SHRINK_RATIO: usize = 8;
 
 const WORD: usize = size_of::<u64>();
 const LEAST_GROWN_WORDS: usize = 16;
-/// No value has this `meta`.
+/// No value has either `meta`.
 const MIXED: u32 = 30;
+const NUMBERS: u32 = 28;
 
-/// What an array's header holds at [`TAG_OFFSET`]: the `meta` of all its elements, if they are packed.
+/// Among `Numbers`, an Integer is its low bits plus this. As a Float that would be a NaN with a payload, which no
+/// operation makes. Every Float's word is below it.
+pub const BOXED_INTEGER: u64 = 0xFFFC << BOXED_BITS;
+pub const BOXED_BITS: u32 = 48;
+
+/// What an array's header holds at [`TAG_OFFSET`]. If all elements have one `meta`, it is that.
 pub const fn packing_tag(packing: Packing) -> u32 {
-    match packing.kind() {
-        Some(kind) => Value::tag_of(kind) as u32,
-        None => MIXED,
+    match packing {
+        Packing::Mixed => MIXED,
+        Packing::Bools => tag::BOOL as u32,
+        Packing::Ints => tag::INT as u32,
+        Packing::Floats => tag::FLOAT as u32,
+        Packing::Numbers => NUMBERS,
     }
 }
 
 #[inline]
 fn tag_for(value: Value) -> u32 {
     if matches!(value.meta(), tag::BOOL | tag::INT | tag::FLOAT) { value.meta() as u32 } else { MIXED }
+}
+
+/// The word for a value among `Numbers`, if it can be one of them.
+#[inline]
+fn boxed(value: Value) -> Option<u64> {
+    let word = if value.as_int().is_some() {
+        BOXED_INTEGER | value.bits() & ((1 << BOXED_BITS) - 1)
+    } else {
+        value.bits()
+    };
+    let back = unboxed(word);
+    ((back.meta(), back.bits()) == (value.meta(), value.bits())).then_some(word)
+}
+
+#[inline]
+pub(super) fn unboxed(word: u64) -> Value {
+    let spare = u64::BITS - BOXED_BITS;
+    if word < BOXED_INTEGER {
+        Value::float(f64::from_bits(word))
+    } else {
+        Value::int((word as i64) << spare >> spare)
+    }
 }
 
 /// The storage is the end of a heap allocation, which is a large one just if `words` are too many for a small one.
@@ -61,13 +92,18 @@ pub(super) enum Elements<'a> {
 }
 
 impl ArrayData {
-    const EMPTY: ArrayData = ArrayData { elements: std::ptr::dangling_mut(), length: 0, tag: MIXED, words: 0 };
+    const EMPTY: ArrayData =
+        ArrayData { elements: std::ptr::dangling_mut(), length: 0, tag: MIXED, words: 0 };
 
     /// Allocates an array of these values.
     #[inline]
     pub(super) fn allocate(heap: &mut Heap, values: &[Value]) -> Outcome<*mut ArrayData> {
         let first = values.first().map_or(MIXED, |&first| tag_for(first));
-        let tag = if values.iter().all(|value| value.meta() == first.into()) { first } else { MIXED };
+        let tag = match values.iter().all(|value| value.meta() == u64::from(first)) {
+            true => first,
+            false if values.iter().all(|&value| boxed(value).is_some()) => NUMBERS,
+            false => MIXED,
+        };
         let mut data = ArrayData { tag, ..ArrayData::EMPTY };
         let words = (values.len() * data.width()).max(LEAST_INLINE_WORDS);
         let cell = if words <= MOST_INLINE_WORDS {
@@ -98,6 +134,7 @@ impl ArrayData {
             tag::BOOL => Packing::Bools,
             tag::INT => Packing::Ints,
             tag::FLOAT => Packing::Floats,
+            _ if self.tag == NUMBERS => Packing::Numbers,
             _ => Packing::Mixed,
         }
     }
@@ -141,6 +178,7 @@ impl ArrayData {
         (index < self.length).then(|| unsafe {
             match self.tag {
                 MIXED => Value::read_words(self.elements.cast::<Value>().add(index)),
+                NUMBERS => unboxed(*self.elements.add(index)),
                 tag => Value::from_words(tag.into(), *self.elements.add(index)),
             }
         })
@@ -148,7 +186,15 @@ impl ArrayData {
 
     #[inline(always)]
     pub(super) fn fits(&self, value: Value) -> bool {
-        value.meta() == self.tag.into() || self.tag == MIXED
+        value.meta() == u64::from(self.tag)
+            || self.tag == MIXED
+            || self.tag == NUMBERS && boxed(value).is_some()
+    }
+
+    /// The word of a packed element. The value [fits](Self::fits).
+    #[inline(always)]
+    pub(super) fn word(&self, value: Value) -> u64 {
+        if self.tag == NUMBERS { boxed(value).unwrap_or_default() } else { value.bits() }
     }
 
     /// # Safety
@@ -159,7 +205,7 @@ impl ArrayData {
         unsafe {
             match self.tag {
                 MIXED => value.write_words(self.elements.cast::<Value>().add(index)),
-                _ => self.elements.add(index).write(value.bits()),
+                _ => self.elements.add(index).write(self.word(value)),
             }
         }
     }
@@ -177,17 +223,39 @@ impl ArrayData {
         if self.length == 0 {
             self.tag = tag_for(value);
         }
-        if self.fits(value) { Ok(()) } else { self.unpack(heap) }
+        if self.fits(value) || boxed(value).is_some() && self.pack_as_numbers() {
+            Ok(())
+        } else {
+            self.unpack(heap)
+        }
+    }
+
+    /// Whether that could be done. The elements stay where they are.
+    #[inline(never)]
+    pub(super) fn pack_as_numbers(&mut self) -> bool {
+        let boxed_integer = |word: u64| boxed(Value::int(word as i64));
+        match (self.packing(), self.elements()) {
+            (Packing::Floats | Packing::Numbers, _) => {}
+            (Packing::Ints, Elements::Packed(words))
+                if words.iter().all(|&word| boxed_integer(word).is_some()) =>
+            {
+                words.iter_mut().for_each(|word| *word = boxed_integer(*word).unwrap_or_default())
+            }
+            _ => return false,
+        }
+        self.tag = NUMBERS;
+        true
     }
 
     #[inline(never)]
     fn unpack(&mut self, heap: &mut Heap) -> Outcome<()> {
         self.reserve_words(heap, self.length)?;
-        let meta = std::mem::replace(&mut self.tag, MIXED).into();
+        let packed = ArrayData { ..*self };
+        self.tag = MIXED;
         // Last first, so that no word is overwritten before it is read.
         for index in (0..self.length).rev() {
-            // SAFETY: the word is still a packed element's, and there is now room for twice the words.
-            unsafe { self.write(index, Value::from_words(meta, *self.elements.add(index))) };
+            // SAFETY: there is now room for twice the words.
+            unsafe { self.write(index, packed.load(index).unwrap_or(Value::NULL)) };
         }
         Ok(())
     }
@@ -196,7 +264,11 @@ impl ArrayData {
     #[inline]
     fn reserve_words(&mut self, heap: &mut Heap, more: usize) -> Outcome<()> {
         let (needed, words) = (self.used_words() + more, self.words as usize);
-        if needed <= words { Ok(()) } else { self.relocate(heap, 0, needed.max(2 * words).max(LEAST_GROWN_WORDS)) }
+        if needed <= words {
+            Ok(())
+        } else {
+            self.relocate(heap, 0, needed.max(2 * words).max(LEAST_GROWN_WORDS))
+        }
     }
 
     /// Moves the elements to storage of `words`, with `front` more words before it.

@@ -102,7 +102,9 @@ impl Marker<'_> {
         unsafe {
             match size {
                 0 => return,
-                1..=MAX_SMALL_SIZE => _ = mark_allocation(Block::containing(address).cell_containing(address), size),
+                1..=MAX_SMALL_SIZE => {
+                    _ = mark_allocation(Block::containing(address).cell_containing(address), size)
+                }
                 _ => _ = mark_allocation(address, size),
             }
             self.mark_piece(first, count);

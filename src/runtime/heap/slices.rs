@@ -34,8 +34,12 @@ impl Buffer {
         // SAFETY: `holding` found the buffer, and nothing is freed before the sweep.
         unsafe {
             match self {
-                Buffer::Cell(cell) => Some(Block::containing(cell)).filter(|it| !it.is_marked(cell)).map(Block::cell_size),
-                Buffer::Large(object) => Some(large::header(object)).filter(|it| !it.is_marked).map(|it| it.size),
+                Buffer::Cell(cell) => {
+                    Some(Block::containing(cell)).filter(|it| !it.is_marked(cell)).map(Block::cell_size)
+                }
+                Buffer::Large(object) => {
+                    Some(large::header(object)).filter(|it| !it.is_marked).map(|it| it.size)
+                }
             }
         }
     }
@@ -68,7 +72,9 @@ impl Slices {
         let Some(size) = buffer.unmarked_size() else { return };
         let (cost, share) = (string.byte_length() + size_of::<Value>(), size / SLICE_SHARE);
         match slot.filter(|_| size >= LEAST_BUFFER && cost <= share) {
-            Some(slot) if *self.costs.entry(buffer).and_modify(|all| *all += cost).or_insert(cost) <= share => {
+            Some(slot)
+                if *self.costs.entry(buffer).and_modify(|all| *all += cost).or_insert(cost) <= share =>
+            {
                 self.slots.push((slot, buffer))
             }
             _ => buffer.mark(),
@@ -79,7 +85,8 @@ impl Slices {
     /// copies are allocated among them. Their size is returned.
     pub fn settle(&mut self) -> usize {
         self.slots.retain(|(_, buffer)| buffer.unmarked_size().is_some());
-        let cells = self.slots.iter().map(|&(_, buffer)| buffer).filter(|buffer| matches!(buffer, Buffer::Cell(_)));
+        let cells =
+            self.slots.iter().map(|&(_, buffer)| buffer).filter(|buffer| matches!(buffer, Buffer::Cell(_)));
         cells.filter_map(|cell| cell.unmarked_size().inspect(|_| cell.mark())).sum()
     }
 

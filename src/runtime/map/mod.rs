@@ -132,7 +132,13 @@ impl Map {
     }
 
     #[inline(never)]
-    fn add_to_record(mut self, runtime: &mut Runtime, key: Key, source: KeySource, value: Value) -> Outcome<()> {
+    fn add_to_record(
+        mut self,
+        runtime: &mut Runtime,
+        key: Key,
+        source: KeySource,
+        value: Value,
+    ) -> Outcome<()> {
         let Some(shape) = runtime.shapes.with_key(self.shape(), key, source) else {
             return self.become_table(runtime)?.set(&mut runtime.heap, key, value);
         };
@@ -142,7 +148,8 @@ impl Map {
         unsafe {
             if length == data.capacity as usize {
                 let grown = runtime.heap.grow(data.slots.cast(), length * size, 2 * length * size);
-                (data.slots, data.capacity) = (grown.ok_or_else(errors::out_of_memory)?.cast(), 2 * data.capacity);
+                (data.slots, data.capacity) =
+                    (grown.ok_or_else(errors::out_of_memory)?.cast(), 2 * data.capacity);
             }
             data.slots.add(length).write(value);
         }
@@ -154,7 +161,8 @@ impl Map {
         if self.shape() != ShapeId::TABLE {
             let keys = runtime.shapes.keys(self.shape()).iter().map(|&key| Key(key));
             let table = Table::of(&mut runtime.heap, keys.zip(self.slots().iter().copied()))?;
-            *self.data() = MapData { shape: ShapeId::TABLE, length: 0, capacity: 0, slots: self.inline_room() };
+            *self.data() =
+                MapData { shape: ShapeId::TABLE, length: 0, capacity: 0, slots: self.inline_room() };
             // SAFETY: every map has room for a table, and the slots that were there have been copied.
             unsafe { self.inline_room().cast::<Table>().write(table) };
         }
@@ -191,7 +199,8 @@ impl Map {
             Some(table) => table.entries().iter().map(|&[key, _]| key).collect(),
             None => runtime.shapes.keys(self.shape()).to_vec(),
         };
-        let texts = keys.into_iter().map(|key| key.as_str().unwrap_or_else(|| runtime.int_text(key.bits() as i64)));
+        let texts =
+            keys.into_iter().map(|key| key.as_str().unwrap_or_else(|| runtime.int_text(key.bits() as i64)));
         let mut entries: Vec<(Str, Value)> = texts.zip(self.values()).collect();
         sort_by_text(&mut entries);
         entries

@@ -7,7 +7,10 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::Key;
-use crate::{base::symbol::Symbol, runtime::{Str, Value}};
+use crate::{
+    base::symbol::Symbol,
+    runtime::{Str, Value},
+};
 
 pub const MOST_SHAPES: usize = 1 << 13;
 pub(super) const MOST_KEYS: usize = 32;
@@ -58,7 +61,11 @@ pub struct Shapes {
 
 impl Default for Shapes {
     fn default() -> Self {
-        Shapes { all: vec![Shape::default(), Shape::default()], successors: FxHashMap::default(), computed_count: 0 }
+        Shapes {
+            all: vec![Shape::default(), Shape::default()],
+            successors: FxHashMap::default(),
+            computed_count: 0,
+        }
     }
 }
 
@@ -95,7 +102,8 @@ impl Shapes {
             None => {
                 let key = Str::from(Symbol::existing(text.text())?).value();
                 if !self.successors.contains_key(&words(key)) {
-                    let is_allowed = source == KeySource::Written || self.computed_count < MOST_COMPUTED_SHAPES;
+                    let is_allowed =
+                        source == KeySource::Written || self.computed_count < MOST_COMPUTED_SHAPES;
                     (is_allowed && count < MOST_KEYS && self.all.len() < MOST_SHAPES).then_some(())?;
                     self.computed_count += usize::from(source == KeySource::Computed);
                     self.successors.insert(words(key), ShapeId(self.all.len() as u16));

@@ -19,7 +19,9 @@ pub(super) fn call(
             let name = call.string(runtime, 0)?;
             match Symbol::existing(name.text()) {
                 Some(name) => fields::get_field(engine, instance.value(), name),
-                None => Ok(instance.extra_fields().map_or(Value::NULL, |extra| extra.get(&runtime.shapes, Key::string(name)))),
+                None => Ok(instance
+                    .extra_fields()
+                    .map_or(Value::NULL, |extra| extra.get(&runtime.shapes, Key::string(name)))),
             }
         }
         SetField => {

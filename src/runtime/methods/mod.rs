@@ -10,7 +10,7 @@ mod path;
 mod string;
 mod system;
 
-pub(super) use numbers::math;
+pub use numbers::math;
 
 use super::{
     Engine, Outcome, Runtime, Str, Unwind, Value, arithmetic, calls, errors, lifecycle, object::HostKind,

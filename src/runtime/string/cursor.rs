@@ -57,7 +57,8 @@ impl Cursor {
     pub(super) fn offset(&self, index: usize) -> Option<usize> {
         let place = self.skipped + index;
         // SAFETY: the tables cover the known positions, and a cursor is reset before they move or go.
-        let from_base = || unsafe { *self.crumbs.add(place / GROUP) as usize + usize::from(*self.deltas.add(place)) };
+        let from_base =
+            || unsafe { *self.crumbs.add(place / GROUP) as usize + usize::from(*self.deltas.add(place)) };
         (index <= self.known).then(|| self.base + from_base() - self.start as usize)
     }
 }
@@ -66,3 +67,9 @@ impl Cursor {
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct CursorId(pub(super) usize);
+
+impl CursorId {
+    pub fn word(self) -> usize {
+        self.0
+    }
+}

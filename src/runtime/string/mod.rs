@@ -142,4 +142,3 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
         _ => a.as_ptr() == b.as_ptr() || a == b,
     }
 }
-

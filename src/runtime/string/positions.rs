@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use encoding_rs::Encoding;
+
 use super::{
     Str,
     cursor::{Cursor, CursorId, GROUP},
@@ -67,7 +69,8 @@ impl Index {
     fn position(&self, offset: usize) -> usize {
         let group = self.crumbs.partition_point(|&crumb| crumb as usize <= offset) - 1;
         let deltas = &self.deltas[group * GROUP..self.deltas.len().min((group + 1) * GROUP)];
-        group * GROUP + deltas.partition_point(|&delta| usize::from(delta) < offset - self.crumbs[group] as usize)
+        group * GROUP
+            + deltas.partition_point(|&delta| usize::from(delta) < offset - self.crumbs[group] as usize)
     }
 
     /// `rest` is the text after the last position, and has at least `count` characters.
@@ -96,19 +99,22 @@ pub struct Positions {
     /// The runtime's own comes first.
     #[expect(clippy::vec_box, reason = "native code has their addresses")]
     cursors: Vec<Box<Cursor>>,
+    /// The latest that was found. The other places that read the string will want it too.
+    run: Option<Run>,
 }
 
 const OWN: CursorId = CursorId(0);
 
 impl Default for Positions {
     fn default() -> Self {
-        Positions { indexes: BTreeMap::new(), cursors: vec![Box::new(Cursor::UNUSED)] }
+        Positions { indexes: BTreeMap::new(), cursors: vec![Box::new(Cursor::UNUSED)], run: None }
     }
 }
 
 impl Positions {
     pub fn clear(&mut self) {
         self.indexes.clear();
+        self.run = None;
         self.reset_cursors();
     }
 
@@ -127,7 +133,9 @@ impl Positions {
         let (own, bytes, after) = (&self.cursors[OWN.0], string.bytes(), string.length() - index);
         match own.serves(string).then(|| own.offset(index)).flatten() {
             Some(offset) => offset,
-            None if index <= after && (index <= NEAR || string.length() < GROUP) => step_forward(bytes, 0, index),
+            None if index <= after && (index <= NEAR || string.length() < GROUP) => {
+                step_forward(bytes, 0, index)
+            }
             None if after <= NEAR || string.length() < GROUP => step_back(bytes, bytes.len(), after),
             None => {
                 self.aim_at_index(OWN, string, index);
@@ -139,14 +147,21 @@ impl Positions {
     /// Makes the cursor know the string up to `index` at least.
     fn aim_at_index(&mut self, cursor: CursorId, string: Str, index: usize) {
         let start = string.0.bits() as usize;
-        let covering = self.indexes.range(..=start).next_back().filter(|(base, it)| start - *base <= it.offset(it.last()));
+        let covering = self
+            .indexes
+            .range(..=start)
+            .next_back()
+            .filter(|(base, it)| start - *base <= it.offset(it.last()));
         let (base, skipped) = covering.map_or((start, 0), |(&base, it)| (base, it.position(start - base)));
         let known = covering.map(|(_, it)| it.last() - skipped);
         if known.is_none_or(|known| known < index) {
             let text = self.indexes.entry(base).or_insert_with(|| Index { crumbs: vec![0], deltas: vec![0] });
             // Doubling keeps a scan linear.
             let wanted = index.max(2 * text.last() - skipped).max(LEAST_INDEXED).min(string.length());
-            text.extend(&string.bytes()[base + text.offset(text.last()) - start..], wanted - known.unwrap_or(0));
+            text.extend(
+                &string.bytes()[base + text.offset(text.last()) - start..],
+                wanted - known.unwrap_or(0),
+            );
             let end = base + text.offset(text.last());
             let overlapped = self.indexes.extract_if(base + 1..=end, |_, _| true).count();
             if known.is_some() || overlapped > 0 {
@@ -155,7 +170,8 @@ impl Positions {
         }
         let (text, cursor) = (&self.indexes[&base], &mut self.cursors[cursor.0]);
         cursor.take_up(string);
-        (cursor.known, cursor.skipped, cursor.base) = ((text.last() - skipped).min(string.length()), skipped, base);
+        (cursor.known, cursor.skipped, cursor.base) =
+            ((text.last() - skipped).min(string.length()), skipped, base);
         (cursor.crumbs, cursor.deltas) = (text.crumbs.as_ptr(), text.deltas.as_ptr());
     }
 }
@@ -188,23 +204,58 @@ impl Runtime {
         }
     }
 
-    /// After a read outside the cursor's run: finds the run of ASCII at `index`, or else right after it.
+    /// After a read outside the cursor's run: finds the run of ASCII at `index`, or else the one that comes next.
     pub fn aim_run(&mut self, id: CursorId, string: Str, index: i64) {
-        let mut index = (index.max(0) as usize).min(string.length());
-        let (bytes, mut offset) = (string.bytes(), self.positions.offset(string, index));
+        let index = (index.max(0) as usize).min(string.length());
+        let known = self.positions.run.filter(|run| run.text == (string.0.meta(), string.0.bits()));
+        let run = match known {
+            Some(run) if (run.first..run.first + run.length).contains(&index) => run,
+            _ => self.positions.find_run(string, index, known),
+        };
+        self.positions.run = Some(run);
         let cursor = &mut self.positions.cursors[id.0];
-        let is_scan = cursor.serves(string) && index.abs_diff(cursor.run_first + cursor.run_length) <= FAR_RUN;
-        let goes_back = is_scan && index < cursor.run_first;
+        cursor.take_up(string);
+        (cursor.run_first, cursor.run_length, cursor.run_base) =
+            (run.first, run.length, cursor.base + run.excess);
+    }
+}
+
+/// Characters of one string that are all ASCII.
+#[derive(Clone, Copy)]
+struct Run {
+    /// The string's two words.
+    text: (u64, u64),
+    first: usize,
+    length: usize,
+    /// What must be added to a position to give its offset.
+    excess: usize,
+}
+
+impl Positions {
+    /// A read close to the run that is `known` is taken for part of a scan, which repays looking far ahead.
+    fn find_run(&mut self, string: Str, mut index: usize, known: Option<Run>) -> Run {
+        let bytes = string.bytes();
+        let goes_back = known.is_some_and(|run| (1..=FAR_RUN).contains(&run.first.wrapping_sub(index)));
+        let passed = known
+            .map(|run| (run, run.first + run.length))
+            .filter(|&(_, end)| index.wrapping_sub(end) <= FAR_RUN);
+        let mut offset = match passed {
+            Some((run, end)) => step_forward(bytes, end + run.excess, index - end),
+            None => self.offset(string, index),
+        };
         if !goes_back && let Some(&first) = bytes.get(offset).filter(|first| !first.is_ascii()) {
             (index, offset) = (index + 1, offset + char_width(first));
         }
         let reach = |is_ahead: bool| if is_ahead { FAR_RUN } else { NEAR_RUN };
-        let before = &bytes[offset.saturating_sub(reach(goes_back))..offset];
-        let after = &bytes[offset..bytes.len().min(offset + reach(is_scan && !goes_back))];
-        let (before, after) = (ascii_suffix(before), encoding_rs::Encoding::ascii_valid_up_to(after));
-        cursor.take_up(string);
-        (cursor.run_first, cursor.run_length) = (index - before, before + after);
-        cursor.run_base = bytes.as_ptr().addr() + offset - index;
+        let before = ascii_suffix(&bytes[offset.saturating_sub(reach(goes_back))..offset]);
+        let after =
+            Encoding::ascii_valid_up_to(&bytes[offset..bytes.len().min(offset + reach(passed.is_some()))]);
+        let (mut first, mut end, excess) = (index - before, index + after, offset - index);
+        // With the same excess, all that lies between the two is ASCII.
+        if let Some(run) = known.filter(|run| run.excess == excess) {
+            (first, end) = (first.min(run.first), end.max(run.first + run.length));
+        }
+        Run { text: (string.0.meta(), string.0.bits()), first, length: end - first, excess }
     }
 }
 

@@ -3,27 +3,88 @@ use std::collections::VecDeque;
 use proptest::{collection::vec, prelude::*};
 
 use super::{cases, collect, stressed_runtime};
-use crate::runtime::Value;
+use crate::{
+    ir::op::Packing,
+    runtime::{Array, Value, array::storage::ArrayData},
+};
+
+fn words(value: Value) -> (u64, u64) {
+    (value.meta(), value.bits())
+}
+
+fn storage_size(array: Array) -> usize {
+    // SAFETY: that is an array's layout.
+    unsafe { &*(array.value().bits() as *const ArrayData) }.storage().1
+}
 
 proptest! {
-    #![proptest_config(cases(50))]
+    #![proptest_config(cases(60))]
 
-    /// The batches are long enough to cross between small and large storage, both ways.
+    /// The batches are long enough to cross between small and large storage, and to shrink it, at both ends.
     #[test]
-    fn an_array_used_as_a_queue_keeps_its_order(batches in vec((0..300, 0..300, 0..2i64), 1..12)) {
+    fn an_array_equals_a_queue(batches in vec((0..9, prop_oneof![0..4usize, 0..400usize, 0..2500usize], 0..8), 1..12)) {
         let mut runtime = stressed_runtime();
         let (array, mut model) = (runtime.new_array(&[]).unwrap(), VecDeque::new());
-        let mut numbers = 0..;
-        for (pushes, removals, index) in batches {
-            for number in numbers.by_ref().take(pushes as usize) {
-                array.push(&mut runtime, Value::int(number)).unwrap();
-                model.push_back(number);
-            }
-            for _ in 0..removals {
-                prop_assert_eq!(array.remove(index).as_int(), model.remove(index as usize));
+        for (action, count, kind) in batches {
+            for number in 0..count {
+                let value = match kind {
+                    0 => Value::float(number as f64),
+                    1 => Value::bool(number % 2 == 0),
+                    2 => Value::int((1 << 47) - 300 + number as i64),
+                    _ => Value::int(2 - number as i64),
+                };
+                let at = [model.len(), 0, model.len().min(2), model.len().saturating_sub(1)][action % 4];
+                match action {
+                    0..4 => {
+                        array.insert(&mut runtime, at as i64, value).unwrap();
+                        model.insert(at, words(value));
+                    }
+                    4 => {
+                        array.push(&mut runtime, value).unwrap();
+                        model.push_back(words(value));
+                    }
+                    5..8 => {
+                        let removed = words(array.remove(&mut runtime, at as i64));
+                        prop_assert_eq!(removed, model.remove(at).unwrap_or(words(Value::NULL)));
+                    }
+                    _ => if let Some(element) = model.get_mut(number) {
+                        array.set(&mut runtime, number as i64, value).unwrap();
+                        *element = words(value);
+                    },
+                }
             }
             collect(&mut runtime, &[array.value()]);
-            prop_assert!(array.elements().map(|element| element.bits() as i64).eq(model.iter().copied()));
+            prop_assert!(array.elements().map(words).eq(model.iter().copied()));
         }
+    }
+}
+
+#[test]
+fn an_array_has_the_narrowest_packing_that_its_values_have_needed() {
+    let mut runtime = stressed_runtime();
+    let array = runtime.new_array(&[Value::int(1), Value::int(2)]).unwrap();
+    assert_eq!(array.packing(), Packing::Ints);
+    array.set(&mut runtime, 0, Value::float(0.5)).unwrap();
+    assert_eq!((array.packing(), array.get(1).as_int()), (Packing::Numbers, Some(2)));
+    array.push(&mut runtime, Value::int(1 << 47)).unwrap();
+    assert_eq!((array.packing(), array.get(0).as_float()), (Packing::Mixed, Some(0.5)));
+    array.clear();
+    array.push(&mut runtime, Value::float(1.0)).unwrap();
+    assert_eq!(array.packing(), Packing::Floats);
+}
+
+#[test]
+fn an_array_that_is_emptied_gives_its_storage_back() {
+    let mut runtime = stressed_runtime();
+    for way in 0..3 {
+        let array = runtime.new_array(&vec![Value::int(1); 100_000]).unwrap();
+        while array.length() > 10 {
+            match way {
+                0 => array.clear(),
+                1 => _ = array.pop(&mut runtime),
+                _ => _ = array.remove(&mut runtime, 0),
+            }
+        }
+        assert!(storage_size(array) <= 16 << 10, "{way}");
     }
 }

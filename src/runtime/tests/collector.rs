@@ -5,7 +5,7 @@ use proptest::{collection::vec, prelude::*};
 use super::{cases, collect, new_runtime};
 use crate::{
     ir::declarations::FunctionId,
-    runtime::{Key, Runtime, Value, object::HostKind},
+    runtime::{Key, KeySource, Runtime, Value, object::HostKind},
 };
 
 /// Wraps `inner` in an object of each kind in turn, large ones included.
@@ -18,20 +18,20 @@ fn wrap(runtime: &mut Runtime, kind: usize, inner: Value) -> Value {
         4 => runtime.new_array(&[inner; 3]).unwrap().value(),
         5 => runtime.new_array(&[inner; 200]).unwrap().value(),
         _ => {
-            let map = runtime.new_map();
-            (0..12).for_each(|key| map.set(runtime, Key::int(key), inner).unwrap());
+            let map = runtime.new_map(0);
+            (0..12).for_each(|key| map.set(runtime, Key::int(key), KeySource::Computed, inner).unwrap());
             map.value()
         }
     }
 }
 
-fn unwrap(kind: usize, wrapper: Value) -> Value {
+fn unwrap(runtime: &Runtime, kind: usize, wrapper: Value) -> Value {
     match kind % 7 {
         0 => wrapper.as_cell().unwrap().get(),
         1 => wrapper.as_host().unwrap().content(),
         2 | 3 => wrapper.as_closure().unwrap().cell(0).unwrap(),
         4 | 5 => wrapper.as_array().unwrap().get(2),
-        _ => wrapper.as_map().unwrap().get(Key::int(11)),
+        _ => wrapper.as_map().unwrap().get(&runtime.shapes, Key::int(11)),
     }
 }
 
@@ -63,11 +63,11 @@ proptest! {
                     prop_assert_eq!(&alive, &Vec::from_iter(reached));
                     for &index in &alive {
                         for (wrapper, &next) in node(&weaks, index).elements().zip(&edges[index]) {
-                            prop_assert_eq!(unwrap(index + next, wrapper).bits(), node(&weaks, next).value().bits());
+                            prop_assert_eq!(unwrap(&runtime, index + next, wrapper).bits(), node(&weaks, next).value().bits());
                         }
                     }
                 }
-                1..3 => prop_assert_eq!(node(&weaks, from).pop().is_null(), edges[from].pop().is_none()),
+                1..3 => prop_assert_eq!(node(&weaks, from).pop(&mut runtime).is_null(), edges[from].pop().is_none()),
                 _ => {
                     let to = if action < 6 { alive[to % alive.len()] } else { weaks.len() };
                     if to == weaks.len() {

@@ -3,6 +3,7 @@ use strum::IntoEnumIterator;
 
 use super::{cases, collect, stressed_runtime};
 use crate::{
+    base::symbol::Symbol,
     ir::op::Scan,
     runtime::{CharSet, Str, Value},
 };
@@ -76,7 +77,26 @@ proptest! {
         }
     }
 
-    /// Prefixes of one text share a cursor.
+    /// Slices of one text share an index, whichever of them is read first.
+    #[test]
+    fn slices_of_a_long_text_are_read_rightly(
+        piece in text(40),
+        reads in vec((0..3000i64, 0..3000i64, 0..3000i64), 1..20),
+    ) {
+        let mut runtime = stressed_runtime();
+        let model: Vec<char> = format!("{}{piece}é", "a".repeat(100)).chars().cycle().take(3000).collect();
+        let whole = runtime.new_string(&String::from_iter(&model)).unwrap();
+        let slices = reads.iter().map(|&(from, to, at)| (runtime.substring(whole, from, to), from, to, at));
+        let slices = Vec::from_iter(slices);
+        collect(&mut runtime, &[whole.value()]);
+        for (slice, from, to, at) in slices {
+            let expected = model.get((from + at) as usize).filter(|_| from + at < to);
+            prop_assert_eq!(runtime.char_code(slice, at), expected.map_or(-1, |&character| character as i64));
+            let trimmed = slice.part(slice.text().trim_matches('a'));
+            prop_assert_eq!(trimmed.length(), trimmed.text().chars().count());
+        }
+    }
+
     #[test]
     fn searches_count_code_points(
         whole in text(300),
@@ -141,4 +161,36 @@ fn a_short_slice_is_copied_out_of_a_dead_buffer_unless_a_root_holds_it() {
     collect(&mut runtime, &[array.value(), Value::NULL]);
     assert_ne!(array.get(0).bits(), slice.bits());
     assert_eq!(array.get(0).as_str().unwrap().text(), "345");
+}
+
+#[test]
+fn growing_a_string_at_both_ends_moves_it_only_logarithmically_often() {
+    let mut runtime = stressed_runtime();
+    let [open, close] = ["é(", ")"].map(|text| Str::from(Symbol::new(text)));
+    let (mut string, mut moves) = (runtime.repeat(close, 300).unwrap(), 0);
+    for round in 0..50_000 {
+        let opened = runtime.concat(open, string).unwrap();
+        let longer = runtime.concat(opened, close).unwrap();
+        moves += usize::from(longer.value().bits() + 3 != string.value().bits());
+        string = longer;
+        if round % 1000 == 0 {
+            collect(&mut runtime, &[string.value()]);
+        }
+    }
+    assert!(string.text() == "é(".repeat(50_000) + &")".repeat(50_300));
+    assert!(moves < 50, "{moves}");
+}
+
+#[test]
+fn a_slice_of_any_size_is_copied_out_of_a_much_larger_buffer() {
+    let mut runtime = stressed_runtime();
+    for (whole, part) in [(1000, 10), (100_000, 3000), (4_000_000, 500_000)] {
+        let large = runtime.new_string(&"0123456789".repeat(whole / 10)).unwrap();
+        let slice = runtime.substring(large, 0, part).value();
+        let array = runtime.new_array(&[slice]).unwrap();
+        collect(&mut runtime, &[array.value()]);
+        assert_ne!(array.get(0).bits(), slice.bits());
+        collect(&mut runtime, &[array.value()]);
+        assert!(array.get(0).as_str().unwrap().text() == "0123456789".repeat(part as usize / 10));
+    }
 }

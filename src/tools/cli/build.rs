@@ -14,10 +14,10 @@ use crate::{
         diagnostic::{Diagnostic, Format},
         source::{SourceMap, Span},
     },
-    engine::{self, Tiering, standalone},
+    engine::{self, Plan, Tiering, standalone},
     front::warnings::Warnings,
     ir::mir::Module,
-    pipeline::driver::Roots,
+    pipeline::{driver::Roots, hot::HotPasses},
 };
 
 #[derive(Args)]
@@ -53,7 +53,9 @@ pub fn run_attached(attached: io::Result<(Module, SourceMap)>) -> ExitCode {
         }
     };
     let args: Vec<OsString> = std::env::args_os().skip(1).collect();
-    let outcome = runtime_options(&args, false)
-        .and_then(|options| Ok(engine::run(&module, options, Tiering::Auto).exit_code?));
+    let plan =
+        Plan { tiering: Tiering::Auto, hot_passes: HotPasses::standard(Default::default()), watcher: None };
+    let outcome =
+        runtime_options(&args, false).and_then(|options| Ok(engine::run(&module, options, plan).exit_code?));
     outcome.map_or_else(|failure| failure.report(&sources, Format::Human), ExitCode::from)
 }

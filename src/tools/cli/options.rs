@@ -21,6 +21,9 @@ pub struct Options {
     /// Move to native code after a few calls or rounds, to test the move
     #[arg(long, global = true, help_heading = "Running")]
     pub tier_stress: bool,
+    /// Print to stderr the MIR of each function or loop as it becomes native code
+    #[arg(long, global = true, help_heading = "Running")]
+    pub trace_native: bool,
     /// Name the native functions for Linux's `perf`, in /tmp/perf-PID.map
     #[arg(long, global = true, help_heading = "Running")]
     pub perf_map: bool,

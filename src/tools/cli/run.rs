@@ -4,13 +4,14 @@ use std::{ffi::OsString, mem::ManuallyDrop, path::PathBuf, process::ExitCode};
 
 use clap::Args;
 
-use super::{Failure, Outcome, Session, options::Backend, print};
+use super::{Failure, Outcome, Session, options::Backend, print, session::print_error};
 use crate::{
     base::{diagnostic::Diagnostic, listing::LineNumbers, source::Span},
-    engine::{self, Ending, eval},
-    ir::mir,
+    engine::{self, Ending, Plan, eval},
+    ir::{mir, steptree::Program},
     pipeline::driver::Roots,
     runtime,
+    tools::views::hot_code,
 };
 
 #[derive(Args)]
@@ -34,22 +35,45 @@ impl Run {
         let ending = if session.options.backend == Backend::Eval {
             eval::run(&program, runtime_options(&self.args, session.options.gc_stress)?)
         } else {
-            let module = ManuallyDrop::new(session.compiler.compile(program, Roots::Entry, None)?);
-            session.require_sound_rules()?;
-            session.show_warnings();
-            let options = runtime_options(&self.args, session.options.gc_stress)?;
-            execute(&module, options, session)?
+            self.compile_and_run(program, session)?
         };
         Ok(ExitCode::from(ending.exit_code?))
+    }
+
+    fn compile_and_run(&self, mut program: Program, session: &mut Session) -> Outcome<Ending> {
+        let options = runtime_options(&self.args, session.options.gc_stress);
+        if let Some(least_size) = session.options.tiering().quick_start_size() {
+            session.show_warnings();
+            match session.compiler.start_quickly(program, least_size) {
+                Ok(started) => {
+                    return with_plan(session, |plan| Ok(engine::run_quickly(started, options?, plan)));
+                }
+                Err(returned) => program = returned,
+            }
+        }
+        let module = ManuallyDrop::new(session.compiler.compile(program, Roots::Entry, None)?);
+        session.require_sound_rules()?;
+        session.show_warnings();
+        execute(&module, options?, session)
     }
 }
 
 /// Runs the module on the back end that the command line chose.
 pub fn execute(module: &mir::Module, options: runtime::Options, session: &Session) -> Outcome<Ending> {
+    with_plan(session, |plan| Ok(engine::run(module, options, plan)))
+}
+
+fn with_plan(session: &Session, run: impl FnOnce(Plan) -> Outcome<Ending>) -> Outcome<Ending> {
     if session.options.perf_map {
         engine::start_perf_map().map_err(|error| Diagnostic::error(Span::NONE, error.to_string()))?;
     }
-    Ok(engine::run(module, options, session.options.tiering()))
+    let (compiler, tiering) = (&session.compiler, session.options.tiering());
+    let show = |module: &mir::Module, function: &mir::Function, start| {
+        print_error(&hot_code::text(module, function, start, &compiler.sources))
+    };
+    let mut hot_passes = compiler.pipeline.hot.clone();
+    hot_passes.verifies |= session.options.verify;
+    run(Plan { tiering, hot_passes, watcher: if session.options.trace_native { Some(&show) } else { None } })
 }
 
 /// For a program with which the process ends.

@@ -15,9 +15,11 @@ pub const ENGINES: &[&str] = &[
 /// These look for faults in the compiler itself.
 pub const STRESS: &[&str] = &[
     "--backend vm --verify --strict",
+    "--backend auto --tier-stress --verify",
     "--backend native",
     "--backend auto",
     "--backend auto --tier-stress",
+    "--backend auto --tier-stress --verify -O0",
     "--backend vm --verify -O0",
     "--backend vm --verify --no-rules",
     "--backend native -O0 --no-rules",

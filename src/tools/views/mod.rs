@@ -6,6 +6,7 @@ pub mod drawing;
 pub mod dump;
 pub mod graph;
 pub mod graphviz;
+pub mod hot_code;
 mod markup;
 pub mod narrowing;
 pub mod outline;

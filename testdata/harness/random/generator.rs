@@ -4,7 +4,7 @@
 //! short. Each program uses a random subset of the features, as the compiler treats a program differently
 //! when it lacks one.
 
-use crate::shrink::part;
+use crate::{drift, shrink::part};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Type {
@@ -297,6 +297,12 @@ impl Generator {
             let (function, its_calls) =
                 if self.one_in(8) { self.guarded_function() } else { self.scanning_function() };
             text += &function;
+            calls += &its_calls;
+        }
+
+        if self.one_in(3) {
+            let (function, its_calls) = self.drifting_function();
+            text += &(part("", drift::DECLARATIONS) + &function);
             calls += &its_calls;
         }
 

@@ -4,6 +4,7 @@
 
 #[path = "../binary.rs"]
 mod binary;
+mod drift;
 mod expressions;
 mod generator;
 mod loops;

@@ -1,16 +1,15 @@
-//! Operators, truth and the arithmetic methods.
+//! Operators and truth.
 
 use cranelift_codegen::ir::{
     self, InstBuilder,
     condcodes::{FloatCC, IntCC},
-    types::{F64, I64},
+    types::F64,
 };
 
 use super::{Lowering, values::Val};
 use crate::{
     engine::native::helpers::helper,
     ir::{
-        library::Method,
         op::{BinaryOp, Inst, Kind, Literal, UnaryOp},
         types::Type,
     },
@@ -83,6 +82,20 @@ impl Lowering<'_, '_, '_> {
         if !has_other_results {
             self.otherwise_fails();
         }
+        let takes_floats = relations(op).is_some()
+            || matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div);
+        let float_case = |this: &mut Self, first, second| {
+            this.case([(left, first), (right, second)], |this, sides| {
+                let [left, right] = sides.map(|side| this.as_float(side));
+                this.float_binary(op, left, right)
+            })
+        };
+        // Where nothing but numbers meet, Integers are mostly a few literals among Floats.
+        let has_floats_first = takes_floats && Type::NUMBER.covers(left.ty.union(right.ty));
+        // A Float on one side decides the result's type, and the last case then needs no other.
+        if has_floats_first && !left.ty.is_exact() && !right.ty.is_exact() {
+            float_case(self, Kind::Float, Kind::Float);
+        }
         self.case([(left, Kind::Int), (right, Kind::Int)], |this, [left, right]| {
             this.int_binary(op, left, right)
         });
@@ -93,17 +106,15 @@ impl Lowering<'_, '_, '_> {
         {
             self.low_bits.insert(inst.dest, (left.bits, divisor - 1));
         }
-        if relations(op).is_some()
-            || matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div)
-        {
-            for (first, second) in
-                [(Kind::Float, Kind::Float), (Kind::Float, Kind::Int), (Kind::Int, Kind::Float)]
-            {
-                self.case([(left, first), (right, second)], |this, sides| {
-                    let [left, right] = sides.map(|side| this.as_float(side));
-                    this.float_binary(op, left, right)
-                });
-            }
+        if has_floats_first {
+            self.always(|this| {
+                let [left, right] = [left, right].map(|side| this.number_as_float(side));
+                this.float_binary(op, left, right)
+            });
+        } else if takes_floats {
+            float_case(self, Kind::Float, Kind::Float);
+            float_case(self, Kind::Float, Kind::Int);
+            float_case(self, Kind::Int, Kind::Float);
         }
         if op == BinaryOp::Add {
             self.append(left, right);
@@ -118,8 +129,44 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
-    fn as_float(&mut self, number: Val) -> ir::Value {
+    pub(super) fn as_float(&mut self, number: Val) -> ir::Value {
         if number.ty.is(Kind::Float) { number.bits } else { self.b.ins().fcvt_from_sint(F64, number.bits) }
+    }
+
+    /// For a value that is sure to be a number.
+    pub(super) fn number_as_float(&mut self, number: Val) -> ir::Value {
+        if number.ty.is_exact() {
+            return self.as_float(number);
+        }
+        let (join, otherwise) = (self.b.create_block(), self.b.create_block());
+        let (result, float) = (self.b.append_block_param(join, F64), self.retyped(number, Type::FLOAT).bits);
+        if self.go_on_unless_ordinary_float(number, join, &[float.into()]) {
+            self.b.set_cold_block(otherwise);
+        }
+        let is_float = self.has_kind(number, Kind::Float);
+        self.b.ins().brif(is_float, join, &[float.into()], otherwise, &[]);
+        self.b.switch_to_block(otherwise);
+        let integer = self.retyped(number, Type::INT);
+        let converted = self.as_float(integer);
+        self.b.ins().jump(join, &[converted.into()]);
+        self.b.switch_to_block(join);
+        result
+    }
+
+    /// For a number that is still boxed, the cheapest test is that for a NaN. This goes to `target` for any other Float,
+    /// and otherwise on, out of line. It does nothing for a number that is not boxed, and then gives false.
+    pub(super) fn go_on_unless_ordinary_float(
+        &mut self,
+        number: Val,
+        target: ir::Block,
+        arguments: &[ir::BlockArg],
+    ) -> bool {
+        let Some(boxed) = number.boxed else { return false };
+        let (is_nan, rare) = (self.b.ins().fcmp(FloatCC::Unordered, boxed, boxed), self.b.create_block());
+        self.b.set_cold_block(rare);
+        self.b.ins().brif(is_nan, rare, &[], target, arguments);
+        self.b.switch_to_block(rare);
+        true
     }
 
     fn int_binary(&mut self, op: BinaryOp, left: Val, right: Val) -> Val {
@@ -207,6 +254,8 @@ impl Lowering<'_, '_, '_> {
                     let metas = [left, right].map(|side| this.meta(side));
                     let differ = this.b.ins().icmp(IntCC::NotEqual, metas[0], metas[1]);
                     this.case_if(differ, |this| this.literal(Literal::Bool(false)));
+                    let is_same = this.b.ins().icmp(IntCC::Equal, left.bits, right.bits);
+                    this.case_if(is_same, |this| this.literal(Literal::Bool(true)));
                     this.character_comparison_case(IntCC::Equal, left, right);
                     this.equal_by_helper(left, right)
                 });
@@ -228,52 +277,5 @@ impl Lowering<'_, '_, '_> {
     fn equal_by_helper(&mut self, left: Val, right: Val) -> Val {
         let words = [self.words(left), self.words(right)].concat();
         self.call_helper(helper!(equals), &words, Type::BOOL)
-    }
-
-    pub(super) fn number_method(&mut self, method: Method, number: Val) {
-        self.case([(number, Kind::Int)], |this, [x]| match method {
-            Method::ABS => Val::int(this.b.ins().iabs(x.bits)),
-            Method::TO_FLOAT => Val::float(this.as_float(x)),
-            _ => x,
-        });
-        self.case([(number, Kind::Float)], |this, [x]| match method {
-            Method::ABS => Val::float(this.b.ins().fabs(x.bits)),
-            Method::TO_INTEGER => Val::int(this.b.ins().fcvt_to_sint_sat(I64, x.bits)),
-            _ => x,
-        });
-    }
-
-    /// MathBox's methods.
-    pub(super) fn math(&mut self, method: Method, args: &[Val]) {
-        match (method, args) {
-            (Method::ABS, &[number]) => self.number_method(method, number),
-            (Method::MIN | Method::MAX, &[a, b]) => {
-                self.case([(a, Kind::Int), (b, Kind::Int)], |this, [a, b]| {
-                    let ins = this.b.ins();
-                    Val::int(if method == Method::MIN {
-                        ins.smin(a.bits, b.bits)
-                    } else {
-                        ins.smax(a.bits, b.bits)
-                    })
-                })
-            }
-            (Method::SQRT, &[number]) => {
-                for kind in [Kind::Float, Kind::Int] {
-                    self.case([(number, kind)], |this, [x]| {
-                        let x = this.as_float(x);
-                        Val::float(this.b.ins().sqrt(x))
-                    });
-                }
-            }
-            (Method::FLOOR | Method::CEIL, &[number]) => self.case([(number, Kind::Float)], |this, [x]| {
-                let whole = if method == Method::FLOOR {
-                    this.b.ins().floor(x.bits)
-                } else {
-                    this.b.ins().ceil(x.bits)
-                };
-                Val::int(this.b.ins().fcvt_to_sint_sat(I64, whole))
-            }),
-            _ => {}
-        }
     }
 }

@@ -24,19 +24,13 @@ use crate::{
         },
     },
     ir::{
-        declarations::{BoxId, FunctionId},
+        declarations::FunctionId,
         effects::Effects,
-        op::{Inst, Kind},
+        op::{Inst, Kind, Literal, Op},
         types::Type,
     },
     runtime::Value,
 };
-
-#[derive(Clone, Copy)]
-enum Callee {
-    Itself(ir::FuncRef),
-    At(ir::Value),
-}
 
 impl Lowering<'_, '_, '_> {
     fn call_at(&mut self, address: ir::Value, words: &[ir::Value], preserves_all: bool) -> ir::Inst {
@@ -79,30 +73,27 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub(super) fn call_function(&mut self, inst: &Inst, id: FunctionId, args: &[Val]) -> Val {
-        let entry = &raw const self.machine.jit.entries[id];
-        let callee = match (self.itself, self.machine.jit.entries[id].address) {
-            (Some(itself), _) if id == self.function.id => Callee::Itself(itself),
-            (_, 0) => {
-                let entry = self.address(entry.expose_provenance());
-                let address = self.load_word(entry, offset_of!(Entry, address));
-                self.require(address);
-                Callee::At(address)
-            }
-            (_, address) => Callee::At(self.address(address)),
-        };
+        let entry = self.address((&raw const self.machine.jit.entries[id]).expose_provenance());
+        let address = self.load_word(entry, offset_of!(Entry, address));
+        if !self.machine.jit.has_function(id) && (id != self.function.id || self.job.is_loop) {
+            self.require(address);
+        }
         let parameters = Parameters::of(self.machine, id);
-        self.call(inst, callee, &parameters, args, self.machine.function(id).effects)
+        self.call(inst, address, &parameters, args, self.machine.function(id).effects)
     }
 
-    pub(super) fn method_cases(&mut self, inst: &Inst, name: Symbol, args: &[Val]) {
-        let module = self.machine.module;
-        let method = |of: BoxId| {
-            module.declarations.boxes[of]
-                .method(name, args.len() - 1)
-                .filter(|&id| module.functions[id].is_some())
-        };
-        self.box_cases(args[0], method, |this, receiver, id| {
-            this.call_function(inst, id, &[&[receiver], &args[1..]].concat())
+    pub(super) fn method_case(&mut self, inst: &Inst, name: Symbol, args: &[Val]) {
+        let (module, jit) = (self.machine.module, &self.machine.jit);
+        let selector = jit.dispatch.selector(module, (name, args.len() as u32 - 1));
+        let Some(selector) = selector.filter(|_| args[0].ty.may_be(Kind::Instance)) else { return };
+        let table = selector.table(module.declarations.boxes.len(), &jit.entries);
+        let (parameters, effects) = (selector.parameters.clone(), selector.effects);
+        self.case([(args[0], Kind::Instance)], |this, [receiver]| {
+            this.require_alive(receiver);
+            let entry = this.entry_for_box(receiver, table, size_of::<usize>());
+            let address = this.load_word(entry, 0);
+            this.require(address);
+            this.call(inst, address, &parameters, &[&[receiver], &args[1..]].concat(), effects)
         });
     }
 
@@ -119,50 +110,39 @@ impl Lowering<'_, '_, '_> {
             let fits = this.is_equal_to(count, args.len() as u64);
             this.require(fits);
             let address = this.load_word(entry, offset_of!(Entry, address));
-            this.call(inst, Callee::At(address), &Parameters::of_lambda(args.len()), args, Effects::ALL)
+            this.call(inst, address, &Parameters::of_lambda(args.len()), args, Effects::ALL)
         });
     }
 
     fn call(
         &mut self,
         inst: &Inst,
-        callee: Callee,
+        address: ir::Value,
         parameters: &Parameters,
         args: &[Val],
         effects: Effects,
     ) -> Val {
         let origin = self.origin(inst, None);
-        let overflow = self.failure(helper!(stack_overflow), origin);
         let depth = i64::from(self.function.depth_at(inst.site));
         let depth_left = self.b.ins().iadd_imm_s(self.depth_left, -depth);
-        let is_shallow = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, depth_left, 0);
-        self.go_on_if(is_shallow, overflow, &[]);
-        let stack_pointer = self.b.ins().get_stack_pointer(I64);
-        let floor = self.stack_bound(Machine::NATIVE_FLOOR_OFFSET, self.machine.native_floor());
-        let has_stack = self.b.ins().icmp(IntCC::UnsignedGreaterThan, stack_pointer, floor);
-        self.require_room(has_stack, overflow);
-
         let roots = if effects.has(Effects::ALLOCATES) { self.roots() } else { Vec::new() };
-        let old_top = (!roots.is_empty()).then(|| {
+        let raise = (roots.len() * size_of::<Value>()) as i64;
+        if raise > 0 {
             let top = self.put_on_stack(&roots);
-            let raised = self.b.ins().iadd_imm_s(top, (roots.len() * size_of::<Value>()) as i64);
-            let limit = self.stack_bound(Machine::LIMIT_OFFSET, self.machine.limit().addr());
-            let has_room = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, raised, limit);
-            self.require_room(has_room, overflow);
-            self.set_top(raised);
-            top
-        });
+            self.move_top(top, raise);
+        }
 
         let mut words = vec![depth_left];
         for (&arg, ty) in args.iter().zip(parameters.0.iter()) {
             words.extend(ty.map(|ty| self.passed_words(arg, ty)).into_iter().flatten());
         }
-        let call = match callee {
-            Callee::Itself(itself) => self.b.ins().call(itself, &words),
-            Callee::At(address) => self.call_at(address, &words, false),
-        };
+        let call = self.call_at(address, &words, false);
         let result = self.returned(call);
-        old_top.into_iter().for_each(|top| self.set_top(top));
+        // Reading it again is cheaper than keeping it in a register across the call.
+        if raise > 0 {
+            let top = self.put_on_stack(&[]);
+            self.move_top(top, -raise);
+        }
 
         let (succeeded, on_failure) = (self.succeeded(result), helper!(callee_failed));
         if inst.catches {
@@ -189,9 +169,45 @@ impl Lowering<'_, '_, '_> {
         self.load_word(address, 0)
     }
 
-    /// The general path makes the call in a new segment, if there can be one.
-    fn require_room(&mut self, has_room: ir::Value, overflow: ir::Block) {
-        if stacks_are_segmented() { self.require(has_room) } else { self.go_on_if(has_room, overflow, &[]) }
+    /// A function that makes native calls tests the depth and both stacks when it starts. One that makes none need not:
+    /// each stack has room to spare, and the last levels of depth cannot be seen.
+    pub(super) fn require_room_for_calls(&mut self, arguments: &[Option<Val>]) {
+        let makes_call = |inst: &Inst| match inst.op {
+            Op::CallMethod(..) => [Kind::Instance, Kind::Function]
+                .iter()
+                .any(|&it| self.function.type_of(inst.args[0]).may_be(it)),
+            op => matches!(op, Op::Call(_) | Op::CallValue),
+        };
+        if !self.function.insts().any(makes_call) {
+            return;
+        }
+        let (crowded, usual) = (self.b.create_block(), self.b.create_block());
+        self.b.set_cold_block(crowded);
+        let is_shallow = self.b.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, self.depth_left, 0);
+        self.go_on_if(is_shallow, crowded, &[]);
+        let stack_pointer = self.b.ins().get_stack_pointer(I64);
+        let floor = self.stack_bound(Machine::NATIVE_FLOOR_OFFSET, self.machine.native_floor());
+        let has_stack = self.b.ins().icmp(IntCC::UnsignedGreaterThan, stack_pointer, floor);
+        self.go_on_if(has_stack, crowded, &[]);
+        if self.function.effects.has(Effects::ALLOCATES) {
+            let (top, limit) = (
+                self.put_on_stack(&[]),
+                self.stack_bound(Machine::LIMIT_OFFSET, self.machine.limit().addr()),
+            );
+            let has_room = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, top, limit);
+            self.go_on_if(has_room, crowded, &[]);
+        }
+        self.b.ins().jump(usual, &[]);
+
+        self.b.switch_to_block(crowded);
+        let arguments =
+            Vec::from_iter(arguments.iter().map(|it| it.unwrap_or_else(|| self.literal(Literal::Null))));
+        self.put_on_stack(&arguments);
+        let function = self.address(self.function.id.index());
+        let result = self.call_helper(helper!(call_with_more_room), &[function, self.depth_left], Type::ANY);
+        let words = self.words(result);
+        self.b.ins().return_(&words);
+        self.b.switch_to_block(usual);
     }
 
     /// A block of its own keeps the origin's address out of the usual path.
@@ -207,8 +223,8 @@ impl Lowering<'_, '_, '_> {
         block
     }
 
-    fn set_top(&mut self, top: ir::Value) {
-        let address = self.top_address();
-        self.store_word(top, address, 0);
+    fn move_top(&mut self, top: ir::Value, bytes: i64) {
+        let (moved, address) = (self.b.ins().iadd_imm_s(top, bytes), self.top_address());
+        self.store_word(moved, address, 0);
     }
 }

@@ -18,7 +18,7 @@ use crate::{
     },
     ir::{
         effects::Effects,
-        op::{BinaryOp, Inst, Kind, Op},
+        op::{BinaryOp, Inst, Kind, Met, Op, ValueId},
         types::Type,
     },
     runtime::Value,
@@ -35,16 +35,26 @@ pub struct Paths {
     /// The result of a case that needed no test, after which no other is reached.
     certain: Option<Val>,
     general_always_fails: bool,
+    /// Where the VM can take over instead of the instruction.
+    pub checkpoint: Option<ValueId>,
+    pub surviving_checkpoint: Option<ValueId>,
+    pub met: Met,
 }
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn instruction(&mut self, inst: &Inst) {
-        if self.constants.contains_key(&inst.dest) {
+        if self.constants.contains_key(&inst.dest) || self.deoptimizations.only_describes(inst.dest) {
             return;
         }
         let args: Vec<Val> = inst.args.iter().map(|&arg| self.operand(arg)).collect();
         let ty = self.function.values[inst.dest].ty;
-        self.paths = Paths { ty: Some(ty), ..Paths::default() };
+        self.paths = Paths {
+            ty: Some(ty),
+            checkpoint: self.job.checkpoints.serving(inst.dest),
+            surviving_checkpoint: self.job.checkpoints.surviving(inst.dest),
+            met: inst.site.met,
+            ..Paths::default()
+        };
         self.fast_cases(inst, &args);
         let result = match (self.paths.certain, self.paths.has_cases) {
             (None, false) => self.general_call(inst, &args, false),
@@ -67,8 +77,13 @@ impl Lowering<'_, '_, '_> {
     fn finish_paths(&mut self, inst: &Inst, args: &[Val]) -> Val {
         if let Some(general) = self.paths.general {
             self.b.switch_to_block(general);
-            let result = self.general_call(inst, args, true);
-            if self.paths.general_always_fails { self.trap() } else { self.give(result) }
+            // The VM can report an error with less code than the general path takes.
+            if let Some(exit) = self.paths.general_always_fails.then(|| self.deoptimization()).flatten() {
+                self.b.ins().jump(exit, &[]);
+            } else {
+                let result = self.general_call(inst, args, true);
+                if self.paths.general_always_fails { self.trap() } else { self.give(result) }
+            }
         }
         let join = self.join_block();
         self.b.switch_to_block(join);
@@ -118,12 +133,37 @@ impl Lowering<'_, '_, '_> {
 
     /// Inside a case: gives `body`'s result, out of line, unless the condition holds.
     pub(super) fn rarely_unless(&mut self, condition: ir::Value, body: impl FnOnce(&mut Self) -> Val) {
+        self.rarely_unless_all(|this, rare| this.go_on_if(condition, rare, &[]), body);
+    }
+
+    /// The same, where `tests` is given the block to go to if one of them fails.
+    pub(super) fn rarely_unless_all(
+        &mut self,
+        tests: impl FnOnce(&mut Self, ir::Block),
+        body: impl FnOnce(&mut Self) -> Val,
+    ) {
         let (rare, usual) = (self.b.create_block(), self.b.create_block());
         self.b.set_cold_block(rare);
-        self.b.ins().brif(condition, usual, &[], rare, &[]);
+        tests(self, rare);
+        self.b.ins().jump(usual, &[]);
         self.b.switch_to_block(rare);
         let result = body(self);
         self.end_case(result, Some(usual));
+    }
+
+    /// Whether the VM has run the instruction without meeting this, and can take over should it happen.
+    pub(super) fn can_rule_out(&self, met: Met) -> bool {
+        self.paths.met != Met::NOTHING && !self.paths.met.has(met) && self.paths.checkpoint.is_some()
+    }
+
+    /// As [`Self::rarely_unless`], but it deoptimises instead if the VM has never met `otherwise` here.
+    pub(super) fn expect(
+        &mut self,
+        condition: ir::Value,
+        otherwise: Met,
+        body: impl FnOnce(&mut Self) -> Val,
+    ) {
+        if self.can_rule_out(otherwise) { self.guard(condition) } else { self.rarely_unless(condition, body) }
     }
 
     fn end_case(&mut self, result: Val, next: Option<ir::Block>) {
@@ -167,7 +207,7 @@ impl Lowering<'_, '_, '_> {
         })
     }
 
-    fn general_block(&mut self) -> ir::Block {
+    pub(super) fn general_block(&mut self) -> ir::Block {
         *self.paths.general.get_or_insert_with(|| {
             let general = self.b.create_block();
             self.b.set_cold_block(general);
@@ -200,6 +240,7 @@ impl Lowering<'_, '_, '_> {
 
     /// Writes the values just above the top of the value stack, and gives the top.
     pub(super) fn put_on_stack(&mut self, values: &[Val]) -> ir::Value {
+        self.most_stacked = self.most_stacked.max(values.len());
         let top_address = self.top_address();
         let top = self.load_word(top_address, 0);
         for (index, &val) in values.iter().enumerate() {
@@ -215,7 +256,7 @@ impl Lowering<'_, '_, '_> {
 
     pub(super) fn origin(&mut self, inst: &Inst, root_count: Option<usize>) -> usize {
         self.machine.jit.pin(helpers::Origin {
-            function: self.function.id,
+            version: self.job.version,
             op: inst.op,
             site: inst.site,
             catches: inst.catches,

@@ -1,16 +1,36 @@
 //! Where things are in heap objects. Every load and store of an element, a slot or a cell is made here.
 
-use cranelift_codegen::ir::{self, InstBuilder};
+use cranelift_codegen::ir::{
+    self, InstBuilder,
+    condcodes::IntCC,
+    types::{F64, I64},
+};
 
-use super::{Lowering, values::Val};
+use super::{
+    Lowering,
+    values::{Val, checked_access, payload_type},
+};
 use crate::{
-    ir::{op::Literal, types::Type},
+    ir::{
+        op::{Kind, Literal, Packing},
+        types::Type,
+    },
     runtime::{
         Value,
-        array::{CAPACITY_OFFSET, ELEMENTS_OFFSET, LENGTH_OFFSET},
+        array::storage::{
+            BOXED_BITS, BOXED_INTEGER, ELEMENTS_OFFSET, LENGTH_OFFSET, TAG_OFFSET, WORDS_OFFSET,
+        },
         object::SLOTS_OFFSET,
+        value::tag,
     },
 };
+
+const SPARE_BITS: i64 = (u64::BITS - BOXED_BITS) as i64;
+
+/// In bytes.
+pub fn element_size(packing: Packing) -> usize {
+    if packing == Packing::Mixed { size_of::<Value>() } else { size_of::<u64>() }
+}
 
 fn slot_offset(slot: u32) -> usize {
     SLOTS_OFFSET + slot as usize * size_of::<Value>()
@@ -19,7 +39,7 @@ fn slot_offset(slot: u32) -> usize {
 /// Nothing here is checked: the caller has tested or proved each object's kind, and each index.
 impl Lowering<'_, '_, '_> {
     /// Puts a value in the heap, and gives the null that a store gives.
-    fn store(&mut self, value: Val, base: ir::Value, offset: usize) -> Val {
+    pub(super) fn store(&mut self, value: Val, base: ir::Value, offset: usize) -> Val {
         self.store_val(value, base, offset);
         self.literal(Literal::Null)
     }
@@ -49,23 +69,81 @@ impl Lowering<'_, '_, '_> {
         self.store_word(length, array.bits, LENGTH_OFFSET);
     }
 
-    pub(super) fn array_capacity(&mut self, array: Val) -> ir::Value {
-        self.load_word(array.bits, CAPACITY_OFFSET)
+    /// The capacity, in words.
+    pub(super) fn array_words(&mut self, array: Val) -> ir::Value {
+        self.load_half(array.bits, WORDS_OFFSET)
     }
 
-    pub(super) fn load_element(&mut self, ty: Type, array: Val, index: ir::Value) -> Val {
-        let element = self.element_address(array, index);
-        self.load_val(ty, element, 0)
+    pub(super) fn array_tag(&mut self, array: Val) -> ir::Value {
+        self.load_half(array.bits, TAG_OFFSET)
     }
 
-    pub(super) fn store_element(&mut self, value: Val, array: Val, index: ir::Value) -> Val {
-        let element = self.element_address(array, index);
-        self.store(value, element, 0)
+    pub(super) fn array_storage(&mut self, array: Val) -> ir::Value {
+        self.load_word(array.bits, ELEMENTS_OFFSET)
     }
 
-    fn element_address(&mut self, array: Val, index: ir::Value) -> ir::Value {
-        let elements = self.load_word(array.bits, ELEMENTS_OFFSET);
-        let offset = self.b.ins().ishl_imm_s(index, i64::from(size_of::<Value>().ilog2()));
-        self.b.ins().iadd(elements, offset)
+    /// `ty` is what the element is known to be, apart from its packing.
+    pub(super) fn load_element(
+        &mut self,
+        ty: Type,
+        packing: Packing,
+        storage: ir::Value,
+        index: ir::Value,
+    ) -> Val {
+        let element = self.indexed(storage, index, element_size(packing));
+        if packing == Packing::Mixed {
+            return self.load_val(ty, element, 0);
+        }
+        let word = self.b.ins().load(payload_type(packing.elements()), checked_access(), element, 0);
+        if packing != Packing::Numbers {
+            return Val::unboxed(packing.elements(), word);
+        }
+        let number = Val { boxed: Some(word), ..Val::unboxed(Type::NUMBER, word) };
+        let (is_float, bits) = (self.has_kind(number, Kind::Float), self.cast(word, I64));
+        let [float, integer] = [tag::FLOAT, tag::INT].map(|tag| self.int(tag as i64));
+        let high = self.b.ins().ishl_imm_s(bits, SPARE_BITS);
+        let unboxed = self.b.ins().sshr_imm_s(high, SPARE_BITS);
+        let bits = self.b.ins().select(is_float, bits, unboxed);
+        Val {
+            meta: Some(self.b.ins().select(is_float, float, integer)),
+            bits: self.cast(bits, F64),
+            ..number
+        }
+    }
+
+    /// Goes on if the value can be among `Numbers`.
+    pub(super) fn go_on_if_boxable(&mut self, value: Val, otherwise: ir::Block) {
+        if value.ty.is(Kind::Float) {
+            return;
+        }
+        let ([is_float, is_integer], bits) =
+            ([Kind::Float, Kind::Int].map(|it| self.has_kind(value, it)), self.words(value)[1]);
+        let biased = self.b.ins().iadd_imm_s(bits, 1 << (BOXED_BITS - 1));
+        let is_small = self.b.ins().icmp_imm_s(IntCC::UnsignedLessThan, biased, 1 << BOXED_BITS);
+        let is_small_integer = self.b.ins().band(is_integer, is_small);
+        let fits = self.b.ins().bor(is_float, is_small_integer);
+        self.go_on_if(fits, otherwise, &[]);
+    }
+
+    pub(super) fn store_element(
+        &mut self,
+        value: Val,
+        packing: Packing,
+        storage: ir::Value,
+        index: ir::Value,
+    ) -> Val {
+        let element = self.indexed(storage, index, element_size(packing));
+        if packing == Packing::Mixed {
+            return self.store(value, element, 0);
+        }
+        let mut word = value.bits;
+        if packing == Packing::Numbers && !value.ty.is(Kind::Float) {
+            let (is_float, bits) = (self.has_kind(value, Kind::Float), self.words(value)[1]);
+            let low = self.b.ins().band_imm_s(bits, (1 << BOXED_BITS) - 1);
+            let boxed = self.b.ins().bor_imm_s(low, BOXED_INTEGER as i64);
+            word = self.b.ins().select(is_float, bits, boxed);
+        }
+        self.store_word(word, element, 0);
+        self.literal(Literal::Null)
     }
 }

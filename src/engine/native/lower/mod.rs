@@ -1,10 +1,14 @@
 //! MIR to Cranelift's IR: the function, its blocks and the edges between them.
 
 mod arithmetic;
+mod arrays;
 mod calls;
 mod cases;
-mod collections;
+mod characters;
+mod guards;
 mod layout;
+mod maps;
+mod math;
 mod objects;
 mod operations;
 mod strings;
@@ -17,9 +21,9 @@ use cranelift_frontend::{FunctionBuilder, Variable};
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-use self::{cases::Paths, values::Val};
+use self::{cases::Paths, guards::Exits, values::Val};
 use super::{
-    FAILED,
+    FAILED, Job,
     backend::{Addresses, Backend, signature},
     convention::Parameters,
     sampled,
@@ -28,12 +32,11 @@ use crate::{
     engine::machine::Machine,
     ir::{
         cfg::{BlockId, Cfg},
-        declarations::FunctionId,
         mir::{Function, Terminator},
         op::{Op, ValueId},
         types::Type,
     },
-    middle::analysis::{Liveness, block_layout},
+    middle::analysis::{Known, Liveness, block_layout},
     runtime::{self, Value},
 };
 
@@ -48,32 +51,12 @@ const MOST_VALUES_ACROSS_BLOCKS: usize = 2_000_000;
 
 const LONGEST_REPEATED_TEST: usize = 3;
 
-#[derive(Clone, Copy)]
-pub enum Start<'a> {
-    Call,
-    /// Takes over a VM frame, in which `offset_of` finds each value.
-    Loop {
-        header: BlockId,
-        offset_of: &'a dyn Fn(ValueId) -> usize,
-    },
-}
-
-impl Start<'_> {
-    pub fn block(self) -> BlockId {
-        match self {
-            Start::Call => BlockId::ENTRY,
-            Start::Loop { header, .. } => header,
-        }
-    }
-}
-
 /// Gives the address of the compiled code.
-pub fn function(machine: &mut Machine, backend: &mut Backend, id: FunctionId, start: Start) -> Option<usize> {
-    let (function, addresses) = (machine.function(id), backend.addresses);
-    let parameters = Parameters::of(machine, id);
-    let is_call = matches!(start, Start::Call);
-    let word_count = 1 + if is_call { parameters.word_count() } else { 1 };
-    backend.define(signature(addresses.convention, word_count), |builder, itself| {
+pub fn function(machine: &mut Machine, backend: &mut Backend, job: &Job, known: Known) -> Option<usize> {
+    let (function, addresses) = (job.function, backend.addresses);
+    let parameters = (!job.is_loop).then(|| Parameters::of(machine, function.id));
+    let word_count = 1 + parameters.as_ref().map_or(1, Parameters::word_count);
+    backend.define(signature(addresses.convention, word_count), |builder| {
         let entry = builder.create_block();
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
@@ -83,7 +66,10 @@ pub fn function(machine: &mut Machine, backend: &mut Backend, id: FunctionId, st
             machine,
             function,
             addresses,
-            itself: is_call.then_some(itself),
+            job,
+            known,
+            deoptimizations: Exits::new(function),
+            most_stacked: 0,
             depth_left: words[0],
             liveness: Liveness::new(function, usize::MAX),
             cfg: function.cfg(),
@@ -103,20 +89,21 @@ pub fn function(machine: &mut Machine, backend: &mut Backend, id: FunctionId, st
             paths: Paths::default(),
             b: builder,
         };
-        match start {
-            Start::Call => lowering.enter_call(&parameters, &words[1..]),
-            Start::Loop { header, offset_of } => lowering.enter_loop(header, words[1], offset_of),
+        match &parameters {
+            Some(parameters) => lowering.enter_call(parameters, &words[1..]),
+            None => lowering.enter_loop(words[1]),
         }
-        lowering.body(start.block()).is_some()
+        lowering.body().is_some()
     })
 }
 
-/// The shared instances that no code initialises. They never move and are never freed.
+/// The shared instances that exist, or that no code initialises. They never move and are never freed.
 fn constant_instances(machine: &mut Machine, function: &Function) -> FxHashMap<ValueId, Value> {
     let mut constants = FxHashMap::default();
     for inst in function.insts() {
         if let Op::Shared(of) = inst.op
-            && machine.module.declarations.boxes[of].initializers.is_empty()
+            && (machine.module.declarations.boxes[of].initializers.is_empty()
+                || !machine.runtime.shared_instance(of).is_null())
             && let Ok(instance) = runtime::apply(machine, inst.op, &[])
         {
             constants.insert(inst.dest, instance);
@@ -128,17 +115,20 @@ fn constant_instances(machine: &mut Machine, function: &Function) -> FxHashMap<V
 struct Lowering<'a, 'machine, 'builder> {
     b: &'a mut FunctionBuilder<'builder>,
     machine: &'a mut Machine<'machine>,
-    function: &'machine Function,
+    function: &'a Function,
     addresses: Addresses,
-    /// Absent in a loop's entry, which cannot be called as the function.
-    itself: Option<ir::FuncRef>,
+    job: &'a Job<'a>,
+    known: Known<'a>,
+    deoptimizations: Exits<'a>,
+    /// The most values that are written above the top of the stack at once.
+    most_stacked: usize,
     depth_left: ir::Value,
     liveness: Liveness,
     cfg: Rc<Cfg>,
     /// Each block, and the copy that a rotated loop's back edges go to.
     blocks: IndexVec<BlockId, [Option<ir::Block>; 2]>,
     values: IndexVec<ValueId, Option<Val>>,
-    /// Values that a loop's entry or a header's copy defines again, so that Cranelift must merge the two.
+    /// Values that a header's copy defines again, so that Cranelift must merge the two.
     variables: FxHashMap<ValueId, [Variable; 2]>,
     constants: FxHashMap<ValueId, Value>,
     /// For `x % 2ⁿ`, the `x` and the mask that tell whether it is zero.
@@ -164,44 +154,28 @@ struct Lowering<'a, 'machine, 'builder> {
 
 impl Lowering<'_, '_, '_> {
     fn enter_call(&mut self, parameters: &Parameters, words: &[ir::Value]) {
-        let mut words = words.iter().copied();
+        let (mut words, mut arguments) = (words.iter().copied(), Vec::new());
         for (&parameter, ty) in self.function.parameters.iter().zip(parameters.0.iter()) {
-            if let Some(ty) = *ty {
-                let argument = self.val_from_words(ty, &mut words);
-                self.define(parameter, argument);
-            }
+            let argument = ty.map(|ty| self.val_from_words(ty, &mut words));
+            argument.into_iter().for_each(|argument| self.define(parameter, argument));
+            arguments.push(argument);
         }
-        let entry = self.block(BlockId::ENTRY, false);
-        self.b.ins().jump(entry, &[]);
+        self.require_room_for_calls(&arguments);
     }
 
-    fn enter_loop(&mut self, header: BlockId, frame: ir::Value, offset_of: &dyn Fn(ValueId) -> usize) {
-        for value in self.liveness.live_in(header).to_vec() {
-            let ty = self.function.values[value].ty;
-            self.make_variable(value);
-            let loaded = self.load_val(ty, frame, offset_of(value));
-            self.define(value, loaded);
+    fn enter_loop(&mut self, arguments: ir::Value) {
+        for (index, &parameter) in self.function.parameters.iter().enumerate() {
+            let loaded =
+                self.load_val(self.function.values[parameter].ty, arguments, index * size_of::<Value>());
+            self.define(parameter, loaded);
         }
-        let mut arguments = Vec::new();
-        for phi in &self.function.blocks[header].phis {
-            let ty = self.function.values[phi.dest].ty;
-            let loaded = self.load_val(ty, frame, offset_of(phi.dest));
-            self.push_block_args(loaded, ty, &mut arguments);
-        }
-        let header = self.block(header, false);
-        self.b.ins().jump(header, &arguments);
     }
 
     /// `None` if the function turns out to cost too much to compile.
-    fn body(&mut self, start: BlockId) -> Option<()> {
-        let mut is_reached: IndexVec<BlockId, _> = index_vec![false; self.function.blocks.len()];
-        let mut pending = vec![start];
-        while let Some(block) = pending.pop() {
-            if !std::mem::replace(&mut is_reached[block], true) {
-                pending.extend(self.function.blocks[block].terminator.successors());
-            }
-        }
-        for block in block_layout(self.function).into_iter().filter(|&block| is_reached[block]) {
+    fn body(&mut self) -> Option<()> {
+        let entry = self.block(BlockId::ENTRY, false);
+        self.b.ins().jump(entry, &[]);
+        for block in block_layout(self.function) {
             if self.is_rotated(block) {
                 let header = &self.function.blocks[block];
                 let defined =
@@ -211,13 +185,15 @@ impl Lowering<'_, '_, '_> {
             }
             self.lower_block(block, false)?;
         }
+        self.finish_deoptimizations();
         self.finish_exits();
-        Some(())
+        self.is_affordable().then_some(())
     }
 
     fn is_affordable(&self) -> bool {
         let blocks = self.b.func.dfg.num_blocks();
         self.saved_roots <= MOST_SAVED_ROOTS
+            && self.most_stacked <= self.machine.largest_frame()
             && blocks <= MOST_BLOCKS
             && blocks * self.most_live <= MOST_VALUES_ACROSS_BLOCKS
     }
@@ -226,7 +202,7 @@ impl Lowering<'_, '_, '_> {
     fn is_rotated(&self, id: BlockId) -> bool {
         let (block, loops) = (&self.function.blocks[id], self.cfg.loops());
         loops.is_header(id)
-            && block.insts.len() <= LONGEST_REPEATED_TEST
+            && block.size() <= LONGEST_REPEATED_TEST + 1
             && block.terminator.successors().any(|next| !loops.contains(id, next))
     }
 
@@ -241,7 +217,7 @@ impl Lowering<'_, '_, '_> {
             for phi in &self.function.blocks[id].phis {
                 values::append_params(self.b, block, self.function.values[phi.dest].ty);
             }
-            if self.function.blocks[id].terminator == Terminator::Unreachable {
+            if self.function.blocks[id].terminator == Terminator::Unreachable && id != BlockId::ENTRY {
                 self.b.set_cold_block(block);
             }
             block
@@ -321,7 +297,9 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn note_reference(&mut self, value: ValueId) {
-        let is_stored = self.liveness.owner(value) == value && !self.constants.contains_key(&value);
+        let is_stored = self.liveness.owner(value) == value
+            && !self.constants.contains_key(&value)
+            && !self.deoptimizations.only_describes(value);
         if is_stored && self.function.values[value].ty.may_point_to_heap() {
             self.references.push(value);
         }
@@ -330,8 +308,17 @@ impl Lowering<'_, '_, '_> {
     /// The references that are needed after the current instruction.
     fn roots(&mut self) -> Vec<Val> {
         self.references.retain(|&value| self.last_reads[value] > self.position);
-        self.saved_roots += self.references.len();
-        self.references.clone().into_iter().map(|value| self.operand(value.into())).collect()
+        let mut values = self.references.clone();
+        // A later guard may send the VM back to a checkpoint from before this instruction.
+        let listed =
+            self.paths.surviving_checkpoint.map(|checkpoint| self.deoptimizations.held_values(checkpoint));
+        for value in listed.into_iter().flatten().map(|value| self.liveness.owner(value)) {
+            let is_reference =
+                self.function.values[value].ty.may_point_to_heap() && !self.constants.contains_key(&value);
+            values.extend((is_reference && !values.contains(&value)).then_some(value));
+        }
+        self.saved_roots += values.len();
+        values.into_iter().map(|value| self.operand(value.into())).collect()
     }
 
     /// The block that calls `helper` on the origin it is given, then fails. Without a helper it just fails.

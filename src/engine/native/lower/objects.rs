@@ -4,23 +4,28 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::{self, InstBuilder, condcodes::IntCC};
 
-use super::{Lowering, values::Val};
+use super::{
+    Lowering,
+    values::{Val, checked_access},
+};
 use crate::{
     base::symbol::Symbol,
+    engine::native::dispatch::plain_slot,
     ir::{
-        declarations::{BoxId, FunctionId},
-        op::Kind,
+        declarations::{BoxId, BoxType, FunctionId},
+        op::{Kind, Literal},
         types::Type,
     },
     runtime::{
         Runtime, Value,
         heap::{SizeClass, Window},
+        kind_names,
         object::{DEAD, size_with_slots},
     },
 };
 
-/// A member that more boxes have is looked up by the general path.
-const MOST_BOX_CASES: usize = 16;
+/// A field of a receiver with more boxes is found by table.
+const MOST_BOX_CASES: usize = 2;
 
 impl Lowering<'_, '_, '_> {
     /// When the size class has no free cell in hand, the general path allocates, and collects if it is time.
@@ -40,12 +45,15 @@ impl Lowering<'_, '_, '_> {
         });
     }
 
-    pub(super) fn new_instance(&mut self, of: BoxId) {
+    /// Slots past the end of `fields` are null.
+    pub(super) fn new_instance(&mut self, of: BoxId, fields: &[Val]) {
         let size = size_with_slots(self.machine.module.declarations.boxes[of].fields.len());
         self.allocation_case(size, Type::instance(of), |this, object| {
             // Null and a new header are all zeros.
             let zero = this.int(0);
-            (0..size).step_by(8).for_each(|offset| this.store_word(zero, object, offset));
+            let unset = (size_with_slots(fields.len())..size).step_by(8);
+            unset.chain([0]).for_each(|offset| this.store_word(zero, object, offset));
+            fields.iter().zip(0..).for_each(|(&field, slot)| _ = this.store_slot(field, object, slot));
         });
     }
 
@@ -83,40 +91,97 @@ impl Lowering<'_, '_, '_> {
         });
     }
 
+    /// `access` is given an address and the slot that the field has from there.
     pub(super) fn field_cases(
         &mut self,
         receiver: Val,
         name: Symbol,
-        access: impl Fn(&mut Self, Val, u32) -> Val,
+        access: impl Fn(&mut Self, ir::Value, u32) -> Val,
     ) {
-        let boxes = &self.machine.module.declarations.boxes;
-        let slot = |of: BoxId| {
-            boxes[of].fields.get_full(&name).filter(|found| !found.2.is_weak).map(|found| found.0 as u32)
+        let declarations = &self.machine.module.declarations;
+        let Some(boxes) = receiver.ty.boxes().filter(|boxes| boxes.clone().count() <= MOST_BOX_CASES) else {
+            let table = self.machine.jit.dispatch.field_table(declarations, name);
+            return self.case([(receiver, Kind::Instance)], |this, [instance]| {
+                this.require_alive(instance);
+                let entry = this.entry_for_box(instance, table, size_of::<u32>());
+                let offset = this.b.ins().uload32(checked_access(), entry, 0);
+                this.require(offset);
+                let field = this.b.ins().iadd(instance.bits, offset);
+                let object = this.b.ins().iadd_imm_s(field, -(size_with_slots(0) as i64));
+                access(this, object, 0)
+            });
         };
-        self.box_cases(receiver, slot, access);
-    }
-
-    /// A case for each box that the receiver may be of and in which `member` finds something.
-    pub(super) fn box_cases<T>(
-        &mut self,
-        receiver: Val,
-        member: impl Fn(BoxId) -> Option<T>,
-        body: impl Fn(&mut Self, Val, T) -> Val,
-    ) {
-        let boxes: Vec<BoxId> = match receiver.ty.boxes() {
-            Some(boxes) => boxes.collect(),
-            None => (0..self.machine.module.declarations.boxes.len()).map(BoxId::new).collect(),
-        };
-        for (of, found) in boxes.into_iter().filter_map(|of| Some((of, member(of)?))).take(MOST_BOX_CASES) {
+        for (of, slot) in boxes.filter_map(|of| Some((of, plain_slot(declarations, of, name)?))) {
             let fits = self.has_meta(receiver, Value::instance_meta(of));
             self.case_if(fits, |this| {
                 let instance = this.retyped(receiver, Type::instance(of));
-                let header = this.load_word(instance.bits, 0);
-                let dead = this.b.ins().band_imm_s(header, DEAD as i64);
-                let is_alive = this.is_equal_to(dead, 0);
-                this.require(is_alive);
-                body(this, instance, found)
+                this.require_alive(instance);
+                access(this, instance.bits, slot)
             });
         }
+    }
+
+    /// The address of the entry for the instance's box, in a table with entries of this size.
+    pub(super) fn entry_for_box(&mut self, instance: Val, table: usize, size: usize) -> ir::Value {
+        let meta = self.meta(instance);
+        let of = self.b.ins().ushr_imm_s(meta, 32);
+        self.table_entry(table, of, size)
+    }
+
+    pub(super) fn is_alive(&mut self, instance: Val) -> ir::Value {
+        let header = self.load_word(instance.bits, 0);
+        let dead = self.b.ins().band_imm_s(header, DEAD as i64);
+        self.is_equal_to(dead, 0)
+    }
+
+    pub(super) fn require_alive(&mut self, instance: Val) {
+        if self.known.may_be_dead(instance.ty) {
+            let is_alive = self.is_alive(instance);
+            self.require(is_alive);
+        }
+    }
+
+    /// `value.is(name)`
+    pub(super) fn type_test(&mut self, value: Val, name: &str) {
+        let (declarations, method) = (&self.machine.module.declarations, Symbol::new("is"));
+        // A box's own member of that name, or a field that is added later, comes before the built-in.
+        let is_plain =
+            |declared: &BoxType| declared.method(method, 1).is_none() && declared.slot(method).is_none();
+        if value.ty.may_be(Kind::Instance) && declarations.boxes.iter().all(is_plain) {
+            let answers = Vec::from_iter(
+                declarations.boxes.indices().map(|of| self.machine.runtime.box_has_type(of, name)),
+            );
+            let table = answers.as_ptr().expose_provenance();
+            self.machine.jit.pin(answers);
+            self.case([(value, Kind::Instance)], |this, [instance]| {
+                let header = this.load_word(instance.bits, 0);
+                let is_plain = this.is_equal_to(header, 0);
+                this.require(is_plain);
+                let entry = this.entry_for_box(instance, table, 1);
+                Val::unboxed(Type::BOOL, this.load_byte(entry))
+            });
+        }
+        for kind in value.ty.kinds().filter(|&kind| kind_names(kind).contains(&name)) {
+            self.case([(value, kind)], |this, _| this.literal(Literal::Bool(true)));
+        }
+        if !value.ty.is_within(&[Kind::Instance, Kind::Host]) {
+            self.always(|this| {
+                for kind in [Kind::Instance, Kind::Host].into_iter().filter(|&kind| value.ty.may_be(kind)) {
+                    let is_open = this.has_kind(value, kind);
+                    let is_decided = this.is_equal_to(is_open, 0);
+                    this.require(is_decided);
+                }
+                this.literal(Literal::Bool(false))
+            });
+        }
+    }
+
+    pub(super) fn has_function(&mut self, value: Val, lambda: FunctionId) {
+        self.case([(value, Kind::Function)], |this, [function]| {
+            let found = this.b.ins().uload32(checked_access(), function.bits, 0);
+            let is_same = this.is_equal_to(found, lambda.0.into());
+            this.bool(is_same)
+        });
+        self.always(|this| this.literal(Literal::Bool(false)));
     }
 }

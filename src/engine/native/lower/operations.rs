@@ -2,10 +2,11 @@
 
 use cranelift_codegen::ir::{InstBuilder, condcodes::IntCC};
 
-use super::{Lowering, values::Val};
+use super::{Lowering, maps::Lookup, values::Val};
 use crate::{
+    engine::native::helpers::helper,
     ir::{
-        library::{Builtin, Method},
+        library::{Builtin, Method, Receiver, SystemBox, methods::MathMethod},
         op::{Inst, Kind, Literal, Op},
         types::Type,
     },
@@ -27,6 +28,12 @@ impl Lowering<'_, '_, '_> {
                 let holds = this.has_meta(operand, Value::instance_meta(of));
                 this.bool(holds)
             }),
+            (Op::HasFunction(lambda), &[operand]) => self.has_function(operand, lambda),
+            (Op::IsAlive, &[instance]) => self.always(|this| {
+                let holds = this.is_alive(instance);
+                this.bool(holds)
+            }),
+            (Op::Hot(hot), _) => self.hot_operation(hot, args),
             (Op::Narrow, &[operand]) => self.always(|_| operand),
             (Op::NotNull(..), &[operand]) => self.always(|this| {
                 let meta = this.meta(operand);
@@ -39,7 +46,8 @@ impl Lowering<'_, '_, '_> {
             (Op::HasThrown, _) => self.has_thrown(),
 
             (Op::NewArray, _) => self.new_array(args),
-            (Op::Allocate(of), _) => self.new_instance(of),
+            (Op::NewMap, _) => self.new_map(args),
+            (Op::Allocate(of), _) => self.new_instance(of, &[]),
             (Op::Closure(lambda), _) => self.new_closure(lambda, args),
             (Op::NewCell, &[value]) => self.new_cell(value),
             (Op::Shared(of), _) => self.shared_instance(of),
@@ -52,31 +60,33 @@ impl Lowering<'_, '_, '_> {
             (Op::CellGet, &[cell]) => self.always(|this| this.load_cell(ty, cell.bits)),
             (Op::CellSet, &[cell, value]) => self.always(|this| this.store_cell(value, cell.bits)),
             (Op::GetField(name), &[receiver]) => {
-                self.field_cases(receiver, name, |this, object, slot| this.load_slot(ty, object.bits, slot));
-                self.map_field(receiver, name, None);
+                self.field_cases(receiver, name, |this, object, slot| this.load_slot(ty, object, slot));
+                let key = self.literal(Literal::Str(name));
+                self.map_lookup(receiver, key, Lookup::Field);
             }
             (Op::SetField(name), &[receiver, value]) => {
-                self.field_cases(receiver, name, |this, object, slot| {
-                    this.store_slot(value, object.bits, slot)
-                });
-                self.map_field(receiver, name, Some(value));
+                self.field_cases(receiver, name, |this, object, slot| this.store_slot(value, object, slot));
+                let key = self.literal(Literal::Str(name));
+                self.map_set(receiver, key, value);
             }
 
+            // Code from a quick start may keep a call that was later proved never to run.
+            (Op::Call(callee), _) if self.machine.module.functions[callee].is_none() => {}
             (Op::Call(callee), _) => self.always(|this| this.call_function(inst, callee, args)),
             (Op::CallValue, _) => self.function_value_case(inst, args),
             (Op::CallMethod(name, method), _) => {
                 self.builtin_method(inst, method, args);
                 // The runtime wraps the user's `fini`.
                 if method != Method::FINI {
-                    self.method_cases(inst, name, args);
+                    self.method_case(inst, name, args);
                 }
             }
-            (Op::Builtin(Builtin::Abs), _) => self.math(Method::ABS, args),
-            (Op::Builtin(Builtin::Min), _) => self.math(Method::MIN, args),
-            (Op::Builtin(Builtin::Max), _) => self.math(Method::MAX, args),
+            (Op::Builtin(Builtin::Abs), _) => self.math(MathMethod::Abs, args),
+            (Op::Builtin(Builtin::Min), _) => self.math(MathMethod::Min, args),
+            (Op::Builtin(Builtin::Max), _) => self.math(MathMethod::Max, args),
             (Op::Builtin(Builtin::Text), &[value]) => self.text_form(value),
             (Op::Builtin(Builtin::ReadDigits), &[total, digits]) => self.read_digits(total, digits),
-            (Op::GetElement, &[array, index]) => self.always(|this| this.load_element(ty, array, index.bits)),
+            (Op::GetElement, &[array, index]) => self.always(|this| this.element(array, index.bits, |_| {})),
             (Op::CharAt, &[text, index]) => self.char_at(text, index),
             (Op::CharCode, &[text, index]) => self.char_code(text, index),
             (Op::Scan(scan), &[text, from, bound, set]) => self.scan(scan, [text, from, bound], set),
@@ -86,15 +96,32 @@ impl Lowering<'_, '_, '_> {
 
     fn builtin_method(&mut self, inst: &Inst, method: Method, args: &[Val]) {
         match (method, args) {
-            (_, [receiver, rest @ ..]) if receiver.ty == Type::MATH_BOX => self.math(method, rest),
+            (_, [receiver, rest @ ..]) if receiver.ty == Type::MATH_BOX => {
+                let row = Receiver::System(SystemBox::Math).find(method, rest.len());
+                if let Some((Receiver::System(_), row)) = row {
+                    self.math(MathMethod::ALL[row], rest)
+                }
+            }
             (Method::ABS | Method::TO_INTEGER | Method::TO_FLOAT, &[number]) => {
                 self.number_method(method, number)
             }
             (Method::LENGTH, &[receiver]) => self.length(receiver),
-            (Method::GET, &[receiver, key]) => self.get(receiver, key),
-            (Method::SET, &[receiver, key, value]) => self.set(receiver, key, value),
-            (Method::HAS, &[receiver, key]) => self.has(receiver, key),
+            (Method::GET, &[receiver, key]) => {
+                self.array_get(receiver, key);
+                self.map_lookup(receiver, key, Lookup::Get);
+                if receiver.ty.is_within(&[Kind::Array, Kind::Null]) {
+                    self.otherwise_fails();
+                }
+            }
+            (Method::SET, &[receiver, key, value]) => {
+                self.array_set(receiver, key, value);
+                self.map_set(receiver, key, value);
+            }
+            (Method::HAS, &[receiver, key]) => self.map_lookup(receiver, key, Lookup::Has),
             (Method::PUSH, &[receiver, value]) => self.push(receiver, value),
+            (Method::IS, &[value, name]) if let Some(name) = name.as_constant_text() => {
+                self.type_test(value, name)
+            }
             (Method::IS_EMPTY, &[receiver]) => self.is_empty(receiver),
             (Method::TO_STRING, &[value]) => self.text_form(value),
             (Method::STARTS_WITH | Method::ENDS_WITH | Method::CONTAINS, &[text, part]) => {
@@ -102,6 +129,10 @@ impl Lowering<'_, '_, '_> {
             }
             (Method::POP, &[receiver]) => self.pop(receiver),
             (Method::SUBSTRING, &[text, from, to]) => self.substring(text, from, to),
+            (Method::SUBSTRING, &[text, from]) => {
+                let to = self.literal(Literal::Int(i64::MAX));
+                self.substring(text, from, to)
+            }
             (Method::CHAR_AT, &[text, index]) => self.char_at(text, index),
             (Method::CHAR_CODE_AT, &[text, index]) => self.char_code(text, index),
             (Method::INDEX_OF | Method::FIND, &[text, needle]) => {
@@ -114,5 +145,24 @@ impl Lowering<'_, '_, '_> {
             }
             _ => {}
         }
+    }
+
+    fn length(&mut self, receiver: Val) {
+        self.case([(receiver, Kind::Str)], |this, [text]| Val::int(this.string_length(text)));
+        self.case([(receiver, Kind::Array)], |this, [array]| Val::int(this.array_length(array)));
+        self.case([(receiver, Kind::Map)], |this, [map]| {
+            this.call_helper(helper!(map_size), &[map.bits], Type::INT)
+        });
+        if !receiver.ty.may_be(Kind::Instance) {
+            self.otherwise_fails();
+        }
+    }
+
+    fn is_empty(&mut self, receiver: Val) {
+        self.case([(receiver, Kind::Array)], |this, [array]| {
+            let length = this.array_length(array);
+            this.negated(Val::int(length))
+        });
+        self.case([(receiver, Kind::Str)], |this, [text]| this.equals_text(text, ""));
     }
 }

@@ -1,4 +1,4 @@
-//! Strings. ASCII text is read in line; a helper takes other text, and reads outside the string.
+//! Strings as wholes: their lengths, comparing, searching and joining.
 
 use cranelift_codegen::ir::{
     self, InstBuilder,
@@ -11,22 +11,19 @@ use super::{
     values::{Val, checked_access},
 };
 use crate::{
-    engine::native::helpers::{PreparedScan, helper},
+    engine::native::helpers::helper,
     ir::{
         library::Method,
-        op::{Kind, Literal, Scan},
+        op::{Kind, Literal},
         types::Type,
     },
-    runtime::{CharSet, Value, string::SPARE, value::tag},
+    runtime::{Value, string::SPARE},
 };
 
 pub const ONE_ASCII_CHARACTER: u64 = Value::ascii_meta(1);
 
-/// The rest of a longer run is left to the helper, which reads many bytes at once.
-const LONGEST_INLINE_SCAN: i64 = 32;
-
 impl Lowering<'_, '_, '_> {
-    fn byte_length(&mut self, text: Val) -> ir::Value {
+    pub(super) fn byte_length(&mut self, text: Val) -> ir::Value {
         let meta = self.meta(text);
         self.b.ins().ushr_imm_s(meta, 32)
     }
@@ -37,72 +34,6 @@ impl Lowering<'_, '_, '_> {
         let continuations = self.b.ins().ushr_imm_s(low, 1);
         let continuations = self.b.ins().uextend(I64, continuations);
         self.b.ins().isub(bytes, continuations)
-    }
-
-    /// The length of ASCII text and 0 for any other, so that one comparison tests both kind and range.
-    fn ascii_length(&mut self, text: Val) -> ir::Value {
-        let (meta, bytes, zero) = (self.meta(text), self.byte_length(text), self.int(0));
-        let low = self.b.ins().ireduce(I32, meta);
-        let is_ascii = self.is_equal_to(low, tag::ASCII);
-        self.b.ins().select(is_ascii, bytes, zero)
-    }
-
-    /// Goes on if `condition` holds; else `helper` gives the result from the text and the other words.
-    fn or_helper(&mut self, condition: ir::Value, helper: usize, text: Val, others: &[ir::Value], ty: Type) {
-        self.rarely_unless(condition, |this| {
-            let words = [&this.words(text), others].concat();
-            this.call_rare_helper(helper, &words, ty)
-        });
-    }
-
-    fn character_address(&mut self, text: Val, index: ir::Value, helper: usize, ty: Type) -> ir::Value {
-        let length = self.ascii_length(text);
-        let is_inside = self.b.ins().icmp(IntCC::UnsignedLessThan, index, length);
-        self.or_helper(is_inside, helper, text, &[index], ty);
-        self.b.ins().iadd(text.bits, index)
-    }
-
-    pub(super) fn char_at(&mut self, text: Val, index: Val) {
-        self.case([(text, Kind::Str), (index, Kind::Int)], |this, [text, index]| {
-            let start = this.character_address(text, index.bits, helper!(char_at), Type::STR);
-            Val::string(this.int(ONE_ASCII_CHARACTER as i64), start)
-        });
-    }
-
-    pub(super) fn char_code(&mut self, text: Val, index: Val) {
-        self.case([(text, Kind::Str), (index, Kind::Int)], |this, [text, index]| {
-            let address = this.character_address(text, index.bits, helper!(char_code), Type::INT);
-            Val::int(this.load_byte(address))
-        });
-    }
-
-    /// Goes on if `low..high` lies within ASCII text.
-    fn within_ascii(
-        &mut self,
-        text: Val,
-        [low, high]: [ir::Value; 2],
-        helper: usize,
-        others: &[ir::Value],
-        ty: Type,
-    ) {
-        let length = self.ascii_length(text);
-        let in_order = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, low, high);
-        let ends_inside = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, high, length);
-        let both = self.b.ins().band(in_order, ends_inside);
-        self.or_helper(both, helper, text, others, ty);
-    }
-
-    pub(super) fn substring(&mut self, text: Val, from: Val, to: Val) {
-        self.case([(text, Kind::Str), (from, Kind::Int), (to, Kind::Int)], |this, [text, from, to]| {
-            let range = [from.bits, to.bits];
-            this.within_ascii(text, range, helper!(substring), &range, Type::STR);
-            let length = this.b.ins().isub(to.bits, from.bits);
-            let length = this.b.ins().ishl_imm_s(length, 32);
-            Val::string(
-                this.b.ins().iadd_imm_s(length, tag::ASCII as i64),
-                this.b.ins().iadd(text.bits, from.bits),
-            )
-        });
     }
 
     pub(super) fn index_of(&mut self, text: Val, needle: Val, from: Val) {
@@ -243,46 +174,6 @@ impl Lowering<'_, '_, '_> {
             this.b.ins().brif(is_open, round, &[next.into(), sum.into()], ended, &[sum.into()]);
             this.b.switch_to_block(ended);
             Val::int(result)
-        });
-    }
-
-    pub(super) fn scan(&mut self, scan: Scan, [text, from, bound]: [Val; 3], set: Val) {
-        let Some(set) = set.as_constant_text().map(CharSet::new) else { return };
-        let is_forward = matches!(scan, Scan::While | Scan::Until);
-        let direction = if is_forward { 1 } else { -1 };
-        let goes_on_at =
-            set.ascii.map(|is_member| is_member == matches!(scan, Scan::While | Scan::BackWhile));
-        self.case([(text, Kind::Str), (from, Kind::Int), (bound, Kind::Int)], |this, [text, from, bound]| {
-            let (table, prepared) =
-                (this.machine.jit.pin(goes_on_at), this.machine.jit.pin(PreparedScan(scan, set)));
-            let (from, bound, prepared) = (from.bits, bound.bits, this.address(prepared));
-            let range = if is_forward { [from, bound] } else { [bound, from] };
-            this.within_ascii(text, range, helper!(scan), &[from, bound, prepared], Type::INT);
-            let far = this.b.ins().iadd_imm_s(from, direction * LONGEST_INLINE_SCAN);
-            let stop = if is_forward { this.b.ins().smin(far, bound) } else { this.b.ins().smax(far, bound) };
-
-            let (round, ended, stopped) =
-                (this.b.create_block(), this.b.create_block(), this.b.create_block());
-            let [index, end] = [round, ended].map(|block| this.b.append_block_param(block, I64));
-            let is_open = this.b.ins().icmp(IntCC::NotEqual, from, stop);
-            this.b.ins().brif(is_open, round, &[from.into()], stopped, &[]);
-            this.b.switch_to_block(round);
-            let address = this.b.ins().iadd(text.bits, index);
-            let byte = this.b.ins().uload8(I64, checked_access(), address, if is_forward { 0 } else { -1 });
-            let entry = this.b.ins().iadd_imm_s(byte, table as i64);
-            let goes_on = this.load_byte(entry);
-            this.go_on_if(goes_on, ended, &[index.into()]);
-            let next = this.b.ins().iadd_imm_s(index, direction);
-            let is_open = this.b.ins().icmp(IntCC::NotEqual, next, stop);
-            this.b.ins().brif(is_open, round, &[next.into()], stopped, &[]);
-
-            this.b.switch_to_block(stopped);
-
-            let is_done = this.b.ins().icmp(IntCC::Equal, stop, bound);
-            this.or_helper(is_done, helper!(scan), text, &[stop, bound, prepared], Type::INT);
-            this.b.ins().jump(ended, &[bound.into()]);
-            this.b.switch_to_block(ended);
-            Val::int(end)
         });
     }
 }

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::{
     self, BlockArg, InstBuilder, MemFlagsData,
-    condcodes::IntCC,
+    condcodes::{CondCode, IntCC},
     types::{F64, I32, I64},
 };
 use cranelift_frontend::FunctionBuilder;
@@ -14,7 +14,7 @@ use crate::{
         op::{Kind, Literal, Operand, ValueId},
         types::Type,
     },
-    runtime::Value,
+    runtime::{Value, array::storage::BOXED_INTEGER},
 };
 
 #[derive(Clone, Copy)]
@@ -22,15 +22,17 @@ pub struct Val {
     pub ty: Type,
     /// Present unless the type fixes it.
     pub meta: Option<ir::Value>,
-    /// An `f64` for a proved Float.
+    /// An `f64` for a Float, and for a number that may be one. It then has an Integer's bits, not its value.
     pub bits: ir::Value,
     pub literal: Option<Literal>,
+    /// For a number from an array of `Numbers`, the element as an `f64`. A test for a Float can then skip unboxing it.
+    pub boxed: Option<ir::Value>,
 }
 
 impl Val {
     /// `ty` must fix the `meta`.
     pub fn unboxed(ty: Type, bits: ir::Value) -> Val {
-        Val { ty, meta: None, bits, literal: None }
+        Val { ty, meta: None, bits, literal: None, boxed: None }
     }
 
     pub fn int(bits: ir::Value) -> Val {
@@ -42,7 +44,7 @@ impl Val {
     }
 
     pub fn string(meta: ir::Value, start: ir::Value) -> Val {
-        Val { ty: Type::STR, meta: Some(meta), bits: start, literal: None }
+        Val { ty: Type::STR, meta: Some(meta), bits: start, literal: None, boxed: None }
     }
 
     pub fn as_constant_int(self) -> Option<i64> {
@@ -58,7 +60,7 @@ impl Val {
 }
 
 pub fn payload_type(ty: Type) -> ir::Type {
-    if ty.is(Kind::Float) { F64 } else { I64 }
+    if ty.may_be(Kind::Float) && Type::NUMBER.covers(ty) { F64 } else { I64 }
 }
 
 pub fn append_params(builder: &mut FunctionBuilder, block: ir::Block, ty: Type) {
@@ -96,7 +98,7 @@ impl Lowering<'_, '_, '_> {
             Some(float) => self.b.ins().f64const(float),
             None => self.int(value.bits() as i64),
         };
-        Val { ty, meta, bits, literal: None }
+        Val { ty, meta, bits, literal: None, boxed: None }
     }
 
     pub(super) fn operand(&mut self, operand: Operand) -> Val {
@@ -110,7 +112,7 @@ impl Lowering<'_, '_, '_> {
             self.constant(owner_ty, constant)
         } else if let Some(&[meta, bits]) = self.variables.get(&owner) {
             let meta = fixed_meta(owner_ty).is_none().then(|| self.b.use_var(meta));
-            Val { ty: owner_ty, meta, bits: self.b.use_var(bits), literal: None }
+            Val { ty: owner_ty, meta, bits: self.b.use_var(bits), literal: None, boxed: None }
         } else {
             self.values[owner].expect("a definition is lowered before its uses")
         };
@@ -129,10 +131,11 @@ impl Lowering<'_, '_, '_> {
     /// The same value, held as one of `ty`. That it is one must be proved or tested.
     pub(super) fn retyped(&mut self, val: Val, ty: Type) -> Val {
         let meta = fixed_meta(ty).is_none().then(|| self.meta(val));
-        Val { ty, meta, bits: self.cast(val.bits, payload_type(ty)), literal: val.literal }
+        let bits = val.boxed.filter(|_| ty.is(Kind::Float)).unwrap_or(val.bits);
+        Val { ty, meta, bits: self.cast(bits, payload_type(ty)), ..val }
     }
 
-    fn cast(&mut self, word: ir::Value, to: ir::Type) -> ir::Value {
+    pub(super) fn cast(&mut self, word: ir::Value, to: ir::Type) -> ir::Value {
         if self.b.func.dfg.value_type(word) == to {
             word
         } else {
@@ -163,7 +166,7 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn val_from_words(&mut self, ty: Type, words: &mut impl Iterator<Item = ir::Value>) -> Val {
         let mut next = || words.next().expect("each value has its parameters");
         let meta = fixed_meta(ty).is_none().then(&mut next);
-        Val { ty, meta, bits: self.cast(next(), payload_type(ty)), literal: None }
+        Val { ty, meta, bits: self.cast(next(), payload_type(ty)), literal: None, boxed: None }
     }
 
     pub(super) fn load_word(&mut self, base: ir::Value, offset: usize) -> ir::Value {
@@ -174,6 +177,25 @@ impl Lowering<'_, '_, '_> {
         self.b.ins().store(checked_access(), word, base, offset as i32);
     }
 
+    pub(super) fn load_half(&mut self, base: ir::Value, offset: usize) -> ir::Value {
+        self.b.ins().uload32(checked_access(), base, offset as i32)
+    }
+
+    pub(super) fn store_half(&mut self, word: ir::Value, base: ir::Value, offset: usize) {
+        self.b.ins().istore32(checked_access(), word, base, offset as i32);
+    }
+
+    /// The address of an entry, in a table with entries of this size.
+    pub(super) fn table_entry(&mut self, table: usize, index: ir::Value, size: usize) -> ir::Value {
+        let table = self.address(table);
+        self.indexed(table, index, size)
+    }
+
+    pub(super) fn indexed(&mut self, base: ir::Value, index: ir::Value, size: usize) -> ir::Value {
+        let offset = self.b.ins().ishl_imm_s(index, i64::from(size.ilog2()));
+        self.b.ins().iadd(base, offset)
+    }
+
     pub(super) fn load_byte(&mut self, address: ir::Value) -> ir::Value {
         self.b.ins().uload8(I64, checked_access(), address, 0)
     }
@@ -181,7 +203,7 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn load_val(&mut self, ty: Type, base: ir::Value, offset: usize) -> Val {
         let meta = fixed_meta(ty).is_none().then(|| self.load_word(base, offset));
         let bits = self.b.ins().load(payload_type(ty), checked_access(), base, offset as i32 + 8);
-        Val { ty, meta, bits, literal: None }
+        Val { ty, meta, bits, literal: None, boxed: None }
     }
 
     pub(super) fn store_val(&mut self, val: Val, base: ir::Value, offset: usize) {
@@ -200,6 +222,12 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub(super) fn has_kind(&mut self, val: Val, kind: Kind) -> ir::Value {
+        if let (Some(boxed), Kind::Int | Kind::Float) = (val.boxed, kind) {
+            let is_float = IntCC::UnsignedLessThan;
+            let (relation, word) =
+                (if kind == Kind::Float { is_float } else { is_float.complement() }, self.cast(boxed, I64));
+            return self.b.ins().icmp_imm_s(relation, word, BOXED_INTEGER as i64);
+        }
         let meta = self.meta(val);
         match kind {
             Kind::Str => {

@@ -31,7 +31,7 @@ impl Emitter<'_> {
     /// Separates the last instructions of a block, which become part of its jump, from the others.
     pub(super) fn split_test<'a>(&self, insts: &'a [Inst], condition: Operand) -> (&'a [Inst], Test<'a>) {
         let split = |insts: &'a [Inst], result: Operand| {
-            let end = insts.iter().rposition(|inst| !self.is_alias(inst))?;
+            let end = insts.iter().rposition(|inst| self.observes || !self.is_alias(inst))?;
             insts[..=end]
                 .split_last()
                 .filter(|(last, _)| result == last.dest.into() && self.use_counts[last.dest] == 1)
@@ -55,7 +55,7 @@ impl Emitter<'_> {
         let &[first, second] = &inner.args[..] else { return None };
         let small = || u32::try_from(second.as_int()?).ok();
         let mask = match inner.op {
-            Op::CharCode => {
+            Op::CharCode if !self.observes => {
                 let byte = u8::try_from(constant).ok().filter(u8::is_ascii)?;
                 return first.as_value().and(second.as_value()).map(|_| Test::CharAt {
                     read: inner,

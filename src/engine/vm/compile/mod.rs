@@ -2,19 +2,21 @@
 
 mod branch;
 mod moves;
+mod observe;
 mod registers;
 mod select;
 
-use std::{cell::Cell, rc::Rc};
+use std::rc::Rc;
 
 use index_vec::{IndexVec, index_vec};
 
 use super::{
     code::{Code, Origin},
+    feedback::Feedback,
     instr::{Instr, Reg, Src, Target},
 };
 use crate::{
-    engine::machine::heat_by_block,
+    engine::machine::{Tiering, VersionId, heat_by_block},
     ir::{
         cfg::{BlockId, Cfg},
         mir::{Function, Terminator},
@@ -30,8 +32,10 @@ const LIVENESS_BLOCK_LIMIT: usize = 200;
 /// A jump to a block of at most this many instructions becomes a copy of it, which also rotates loops.
 const LONGEST_COPIED_BLOCK: usize = 3;
 
-/// With `counts_heat`, the code leaves for native code when it has run long enough.
-pub fn compile(function: &Function, counts_heat: bool) -> Code {
+/// Unless `tiering` says never, the code leaves for native code when it has run long enough.
+pub fn compile(function: &Function, version: VersionId, tiering: Tiering) -> Code {
+    let heat = heat_by_block(function, tiering);
+    let observes = tiering.speculates() && heat[BlockId::ENTRY] > 0;
     let layout = block_layout(function);
     let liveness = Liveness::new(function, LIVENESS_BLOCK_LIMIT);
     let allocation = registers::allocate(function, &layout, &liveness);
@@ -42,7 +46,8 @@ pub fn compile(function: &Function, counts_heat: bool) -> Code {
         liveness,
         destinations: function.block_ids().collect(),
         use_counts: function.use_counts(),
-        heat: if counts_heat { heat_by_block(function) } else { index_vec![0; function.blocks.len()] },
+        heat,
+        observes,
         scratch: Reg::new(allocation.count),
         labels: index_vec![0; function.blocks.len()],
         jumps: Vec::new(),
@@ -51,6 +56,7 @@ pub fn compile(function: &Function, counts_heat: bool) -> Code {
         latest_result: None,
         code: Code {
             id: function.id,
+            version,
             instrs: Vec::with_capacity(size),
             origins: Vec::with_capacity(size),
             operands: Vec::with_capacity(size * 2),
@@ -59,11 +65,13 @@ pub fn compile(function: &Function, counts_heat: bool) -> Code {
             sets: Vec::new(),
             frame_size: allocation.count as usize + 1,
             registers: allocation.registers,
-            patience: Cell::new(0),
-            calls: Cell::new(0),
+            labels: IndexVec::new(),
+            feedback: if observes { Feedback::new(function) } else { Feedback::default() },
+            heat: Default::default(),
         },
     };
     emitter.blocks(&layout);
+    emitter.code.labels = emitter.destinations.iter().map(|&block| emitter.labels[block]).collect();
     emitter.code
 }
 
@@ -76,6 +84,8 @@ struct Emitter<'a> {
     use_counts: IndexVec<ValueId, u32>,
     /// The work that each block reports when it starts, if not zero.
     heat: IndexVec<BlockId, u32>,
+    /// Whether the code records feedback.
+    observes: bool,
     /// Breaks cycles of moves.
     scratch: Reg,
     labels: IndexVec<BlockId, usize>,
@@ -99,7 +109,10 @@ impl Emitter<'_> {
             match self.heat[block] {
                 0 => {}
                 work if block == BlockId::ENTRY => self.push(Instr::CountCall { work }, None, &[]),
-                work => self.push(Instr::CountRound { work, block }, None, &[]),
+                work => {
+                    let depth = self.cfg.loops().depth(block).try_into().unwrap_or(u8::MAX);
+                    self.push(Instr::CountRound { depth, work, block }, None, &[])
+                }
             }
             self.body(block, placed.get(position + 1).copied(), 2);
         }
@@ -120,6 +133,7 @@ impl Emitter<'_> {
             if let Terminator::Jump(target) = block.terminator
                 && block.insts.iter().all(|inst| self.is_alias(inst))
                 && !self.cfg.loops().is_header(id)
+                && self.records_nothing(id)
                 && self.moves(id, target).is_empty()
             {
                 self.destinations[id] = self.destinations[target];
@@ -134,10 +148,11 @@ impl Emitter<'_> {
     /// `next` is the block that follows in the code; `copies` limits how many more blocks may be copied here.
     fn body(&mut self, id: BlockId, next: Option<BlockId>, copies: u32) {
         let block = &self.function.blocks[id];
+        self.observe_arrival(id);
         match block.terminator {
             Terminator::Branch { condition, then, otherwise } => {
                 let (plain, test) = self.split_test(&block.insts, condition);
-                plain.iter().for_each(|inst| self.select(inst));
+                plain.iter().for_each(|inst| self.instruction(inst));
                 let follows = |target| Some(self.destinations[target]) == next;
                 let depth = |target| self.cfg.loops().depth(target);
                 // In a copied loop test, the jump that is taken should be the one that stays in the loop.
@@ -153,7 +168,7 @@ impl Emitter<'_> {
                 self.edge(id, other, next, 0);
             }
             terminator => {
-                block.insts.iter().for_each(|inst| self.select(inst));
+                block.insts.iter().for_each(|inst| self.instruction(inst));
                 match terminator {
                     Terminator::Jump(target) => self.edge(id, target, next, copies),
                     Terminator::Return(result) => {
@@ -163,6 +178,14 @@ impl Emitter<'_> {
                     _ => self.push(Instr::Unreachable {}, None, &[]),
                 }
             }
+        }
+    }
+
+    fn instruction(&mut self, inst: &Inst) {
+        self.observe_access(inst);
+        self.select(inst);
+        if !inst.op.gives_bool() {
+            self.observe(inst.dest);
         }
     }
 

@@ -65,6 +65,7 @@ impl Emitter<'_> {
                 .unwrap_or_else(|| binary(op, dst, a, b)),
             (Op::Unary(UnaryOp::Not), &[a]) => Instr::Not { dst, a },
             (Op::Unary(UnaryOp::Neg), &[a]) => Instr::Neg { dst, a },
+            (Op::Narrow, &[a]) => Instr::LoadConstant { dst, a },
             (Op::Truth, &[a]) => Instr::Truth { dst, a },
             (Op::NotNull(..), &[a]) => Instr::CheckNotNull { a: a.as_reg()? },
             (Op::GetElement, &[a, key]) => Instr::Get { dst, a: a.as_reg()?, key },

@@ -49,7 +49,7 @@ impl Parser<'_> {
             Some(call) if call.index() >= function.inlined.len() => {
                 Err(Diagnostic::error(span, format!("`inlined i{}` is not declared above", call.0)))
             }
-            inlined => Ok(Site { span, inlined }),
+            inlined => Ok(Site { inlined, ..span.into() }),
         }
     }
 

@@ -135,11 +135,11 @@ impl Locals {
         let (value_ids, block_ids) = (self.value_ids(spare_numbers), self.block_ids());
         let value_count = value_ids.iter().max().map_or(0, |last| last.index() + 1);
         let mut places = Places::default();
-        function.values = index_vec![ValueInfo { name: None, ty: Type::ANY }; value_count];
+        function.values = index_vec![ValueInfo::new(None, Type::ANY); value_count];
         for (&id, (name, (mention, ty))) in value_ids.iter().zip(&self.values) {
             // The text does not say which values share a variable.
             let own = |spelling| VariableName { spelling, function: function.id, variable: VarId(id.0) };
-            function.values[id] = ValueInfo { name: name.variable().map(own), ty: *ty };
+            function.values[id] = ValueInfo::new(name.variable().map(own), *ty);
             places.values.insert(id, (mention.span, *name));
         }
         function.parameters.iter_mut().for_each(|parameter| *parameter = value_ids[*parameter]);

@@ -60,10 +60,36 @@ impl Solver<'_> {
         let result = self.summaries[&key];
         let args: Facts = (1..=key.argument_count).map(|offset| self.read(Node(result.0 + offset))).collect();
         let all = match key.member {
-            Some(member) => self.visit_boxes(self.made_boxes.clone(), member, &args),
+            Some(member) => {
+                let boxes = self.boxes_that_differ(member);
+                self.visit_boxes(boxes, member, &args)
+            }
             None => self.visit_lambdas(self.made_functions.clone(), &args),
         };
         self.graph.grow(result, all);
+    }
+
+    /// The boxes that lack a member all treat a use of it alike, so one stands for them.
+    fn boxes_that_differ(&mut self, member: Member) -> Vec<BoxId> {
+        let (Member::Get(Some(name))
+        | Member::Set(Some(name))
+        | Member::Method { name, method: Method::USER_DEFINED, .. }) = member
+        else {
+            return self.made_boxes.clone();
+        };
+        if self.owners.is_empty() {
+            for &id in &self.made_boxes {
+                let declared = &self.module.declarations.boxes[id];
+                let names = declared.methods.keys().map(|(name, _)| name);
+                for &name in names.chain(declared.fields.keys()).chain(declared.properties.keys()) {
+                    let owners = self.owners.entry(name).or_default();
+                    owners.extend((owners.last() != Some(&id)).then_some(id));
+                }
+            }
+        }
+        let owners = self.owners.entry(name).or_default();
+        let other = self.made_boxes.iter().find(|id| owners.binary_search(id).is_err());
+        owners.iter().chain(other).copied().collect()
     }
 
     fn visit_boxes(&mut self, boxes: impl IntoIterator<Item = BoxId>, member: Member, args: &[Fact]) -> Fact {

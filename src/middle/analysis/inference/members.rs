@@ -1,5 +1,6 @@
 //! Instances, fields and methods.
 
+use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
 use super::{Fact, Node, Solver, Store, dispatch::Member};
@@ -45,6 +46,26 @@ impl Solver<'_> {
         instance
     }
 
+    /// Finalising an instance also finalises those in its declared fields.
+    pub(super) fn never_finalised(&mut self) -> Vec<BoxId> {
+        let boxes = &self.module.declarations.boxes;
+        if !self.facts.calls_fini || self.facts.all_functions_are_roots {
+            return Vec::new();
+        }
+        let mut is_finalised: IndexVec<BoxId, _> = index_vec![false; boxes.len()];
+        while let Some(id) = self.finalised.pop() {
+            if std::mem::replace(&mut is_finalised[id], true) {
+                continue;
+            }
+            for (slot, _) in (0..).zip(boxes[id].fields.values()).filter(|(_, field)| field.is_declared) {
+                let node = self.slot(id, slot);
+                let Some(held) = self.graph.fact(node).ty.boxes() else { return Vec::new() };
+                self.finalised.extend(held);
+            }
+        }
+        boxes.indices().filter(|&id| !is_finalised[id]).collect()
+    }
+
     /// An instance that a root's unseen caller made.
     pub(super) fn make_unseen(&mut self, id: BoxId) {
         if !self.is_made[id] {
@@ -86,6 +107,20 @@ impl Solver<'_> {
         Type::NULL
     }
 
+    /// One node for all the box's slots, so that each use with a computed name need not visit them.
+    fn slots_as_one(&mut self, id: BoxId, store: Store) -> Node {
+        let (is_new, node) = (!self.stores.contains_key(&store), self.store(store));
+        for slot in (0..self.slot_count(id)).take_while(|_| is_new) {
+            let slot = self.slot(id, slot);
+            if store == Store::AnySlot(id) {
+                self.graph.connect(slot, node)
+            } else {
+                self.graph.connect(node, slot)
+            }
+        }
+        node
+    }
+
     /// What the instance's field holds, leaving properties aside.
     fn stored_field(&mut self, id: BoxId, name: Symbol) -> Fact {
         if let Some(slot) = self.module.declarations.boxes[id].slot(name) {
@@ -122,7 +157,8 @@ impl Solver<'_> {
         let (declared, instance) = (&self.module.declarations.boxes[id], Type::instance(id));
         let Some(name) = name else {
             let mut found = vec![self.load(Store::AllExtraFields), Type::BOOL.union(Type::NULL).into()];
-            found.extend((0..self.slot_count(id)).map(|slot| self.get_slot(instance, slot)));
+            let any_slot = self.slots_as_one(id, Store::AnySlot(id));
+            found.push(self.read(any_slot));
             found.extend(declared.properties.values().map(|&body| self.call_on(body, instance, &[])));
             return self.join_all(found);
         };
@@ -146,8 +182,12 @@ impl Solver<'_> {
 
     pub(super) fn instance_set(&mut self, id: BoxId, name: Option<Symbol>, value: Fact) -> Type {
         let slot = name.and_then(|name| self.module.declarations.boxes[id].slot(name));
-        let slots = slot.map_or(0..name.map_or(self.slot_count(id), |_| 0), |slot| slot..slot + 1);
-        slots.for_each(|slot| _ = self.set_slot(Type::instance(id), slot, value));
+        if let Some(slot) = slot {
+            self.set_slot(Type::instance(id), slot, value);
+        } else if name.is_none() {
+            let each_slot = self.slots_as_one(id, Store::EachSlot(id));
+            self.graph.grow(each_slot, value);
+        }
         if slot.is_none() {
             let (own, all) = (self.store(Store::ExtraField(name)), self.store(Store::AllExtraFields));
             self.graph.grow(own, value);
@@ -189,6 +229,9 @@ impl Solver<'_> {
         args: &[Fact],
     ) -> Fact {
         let instance = Type::instance(id);
+        if method == Method::FINI && args.is_empty() {
+            self.finalised.push(id);
+        }
         if let Some(callee) = self.module.declarations.boxes[id].method(name, args.len()) {
             let result = self.call_on(callee, instance, args);
             return if method == Method::FINI { self.graph.join(result, Type::NULL.into()) } else { result };

@@ -25,7 +25,7 @@ use crate::{
         declarations::{BoxId, FunctionId, FunctionKind},
         facts::Facts,
         mir::{Function, Module, Terminator},
-        op::{Kind, Literal, Op, Operand, ValueId},
+        op::{Inst, Kind, Literal, Op, Operand, ValueId},
         types::Type,
     },
 };
@@ -34,6 +34,8 @@ use crate::{
 pub struct Inference {
     graph: Graph,
     functions: IndexVec<FunctionId, Option<Reached>>,
+    /// Empty unless the program calls `fini()`.
+    pub never_finalised: Vec<BoxId>,
 }
 
 struct Reached {
@@ -67,8 +69,13 @@ impl Reached {
 }
 
 impl Inference {
-    pub fn run(module: &Module, facts: Facts, initialized: &Initialized) -> Inference {
-        let mut solver = Solver::new(module, facts, initialized);
+    pub fn run(
+        module: &Module,
+        facts: Facts,
+        initialized: &Initialized,
+        running: &FxHashMap<FunctionId, FunctionId>,
+    ) -> Inference {
+        let mut solver = Solver::new(module, facts, initialized, running);
         module.declarations.entry.into_iter().for_each(|entry| solver.add_root(entry));
         if facts.all_functions_are_roots {
             for function in module.functions.iter().flatten() {
@@ -77,7 +84,8 @@ impl Inference {
                 }
             }
         }
-        Inference { graph: solver.graph, functions: solver.functions }
+        let never_finalised = solver.never_finalised();
+        Inference { graph: solver.graph, functions: solver.functions, never_finalised }
     }
 
     /// Sets the function's types and cuts off the code that never runs; false if none of it does.
@@ -139,6 +147,9 @@ enum Store {
     /// A field that its box does not declare. Without a name, one whose name is computed.
     ExtraField(Option<Symbol>),
     AllExtraFields,
+    /// All that the box's slots hold, and what is put in one whose name is computed.
+    AnySlot(BoxId),
+    EachSlot(BoxId),
     /// The contents of what a root's unseen caller passes.
     Unknown,
 }
@@ -152,10 +163,16 @@ struct Solver<'a> {
     /// By box: the node of its first slot.
     slots: IndexVec<BoxId, Option<Node>>,
     is_made: IndexVec<BoxId, bool>,
+    /// The boxes on which `fini()` is called, some perhaps twice.
+    finalised: Vec<BoxId>,
     stores: FxHashMap<Store, Node>,
     /// All that some instruction makes, reached or not.
     made_boxes: Vec<BoxId>,
     made_functions: Vec<FunctionId>,
+    /// By name: those of `made_boxes` that have such a member. Filled when a summary first needs it.
+    owners: FxHashMap<Symbol, Vec<BoxId>>,
+    /// By function: the copy of it that is already running, which is called with whatever the function is.
+    running: &'a FxHashMap<FunctionId, FunctionId>,
     summaries: FxHashMap<Use, Node>,
     uses: Vec<Use>,
     /// Each with whether it waits to be run.
@@ -168,7 +185,12 @@ struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    fn new(module: &'a Module, facts: Facts, initialized: &'a Initialized) -> Self {
+    fn new(
+        module: &'a Module,
+        facts: Facts,
+        initialized: &'a Initialized,
+        running: &'a FxHashMap<FunctionId, FunctionId>,
+    ) -> Self {
         let (mut made_boxes, mut made_functions) = (Vec::new(), Vec::new());
         for inst in module.functions.iter().flatten().flat_map(Function::insts) {
             match inst.op {
@@ -189,9 +211,12 @@ impl<'a> Solver<'a> {
             functions: module.functions.iter().map(|_| None).collect(),
             slots: index_vec![None; module.declarations.boxes.len()],
             is_made: index_vec![false; module.declarations.boxes.len()],
+            finalised: Vec::new(),
             stores: FxHashMap::default(),
             made_boxes,
             made_functions,
+            owners: FxHashMap::default(),
+            running,
             summaries: FxHashMap::default(),
             uses: Vec::new(),
             deferred: VecDeque::new(),
@@ -251,11 +276,17 @@ impl<'a> Solver<'a> {
             }
             Reached { result: self.graph.add_nodes(1 + function.values.len()), blocks, phi_inputs }
         });
-        reached.blocks[BlockId::ENTRY].is_entered = true;
+        let is_first_call = !std::mem::replace(&mut reached.blocks[BlockId::ENTRY].is_entered, true);
         for (&parameter, &argument) in function.parameters.iter().zip(arguments) {
             self.graph.grow(reached.node(parameter), argument);
         }
-        Some(reached.result)
+        let result = reached.result;
+        if let Some(from_copy) = self.running.get(&id).and_then(|&copy| self.enter(copy, arguments))
+            && is_first_call
+        {
+            self.graph.connect(from_copy, result);
+        }
+        Some(result)
     }
 
     fn solve(&mut self) {
@@ -337,13 +368,22 @@ impl<'a> Solver<'a> {
         let mut fact = |operand| self.operand(task.function, operand, is_first_run);
         let mut result = if let (Op::Binary(op), &[left, right]) = (inst.op, &inst.args[..]) {
             results::binary(op, fact(left).ty, fact(right).ty).into()
+        } else if let Op::NewArray | Op::NewMap = inst.op {
+            self.literal(task.function, inst, dest)
+        } else if inst.op == Op::KeepAlive {
+            Type::NULL.into()
         } else {
             let operands: transfer::Facts = inst.args.iter().copied().map(fact).collect();
             self.transfer(inst, &operands, dest)
         };
         // A call that never returns would lose the `KeepAlive` after it.
         let is_call = matches!(inst.op, Op::Call(_) | Op::CallMethod(..) | Op::CallValue | Op::GetField(_));
-        if inst.catches || (is_call && self.facts.observes_collection) {
+        let following = &block.insts[task.index as usize + 1..];
+        let is_kept_across = || match following.iter().find(|next| next.op != Op::Narrow) {
+            Some(next) => next.op == Op::KeepAlive,
+            None => self.module.declarations.never_observed.binary_search(&task.function).is_err(),
+        };
+        if inst.catches || (is_call && self.facts.observes_collection && is_kept_across()) {
             result.ty = result.ty.union(Type::NULL);
         }
         // What was proved before stays true, and `Narrow` means nothing else.
@@ -351,6 +391,31 @@ impl<'a> Solver<'a> {
         let is_first_result = self.graph.fact(dest).ty.is_never() && !result.ty.is_never();
         self.graph.grow(dest, result);
         is_first_result
+    }
+
+    /// An array or a map. Its operands flow straight into its contents, so a long one is looked at only once.
+    fn literal(&mut self, function: FunctionId, inst: &Inst, dest: Node) -> Fact {
+        let (kind, step) = if inst.op == Op::NewMap { (Kind::Map, 2) } else { (Kind::Array, 1) };
+        let container = self.container(kind, dest, []);
+        let contents = container.contents.expect("a container has contents");
+        for &held in inst.args.iter().skip(step - 1).step_by(step) {
+            self.flow(function, held, contents);
+        }
+        container
+    }
+
+    /// From now on, `to` holds all that the operand does.
+    fn flow(&mut self, function: FunctionId, operand: Operand, to: Node) {
+        match operand {
+            Operand::Value(value) => {
+                let from = self.reached(function).node(value);
+                self.graph.connect(from, to);
+            }
+            constant => {
+                let fact = self.operand(function, constant, false);
+                self.graph.grow(to, fact);
+            }
+        }
     }
 
     fn leave(&mut self, task: Place, terminator: Terminator, is_first_run: bool) {
@@ -378,14 +443,9 @@ impl<'a> Solver<'a> {
             let reached = self.reached(task.function);
             let phi = reached.phi_inputs[index as usize];
             link = phi.next;
-            let (from, to) = (phi.input.as_value().map(|value| reached.node(value)), reached.node(phi.dest));
-            match from {
-                _ if phi.target != target => {}
-                Some(from) => self.graph.connect(from, to),
-                None => {
-                    let constant = self.operand(task.function, phi.input, false);
-                    self.graph.grow(to, constant);
-                }
+            if phi.target == target {
+                let to = reached.node(phi.dest);
+                self.flow(task.function, phi.input, to);
             }
         }
     }

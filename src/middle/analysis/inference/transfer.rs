@@ -23,10 +23,14 @@ impl Solver<'_> {
             Op::Truth => results::truth(args[0].ty),
             Op::HasKind(kind) => results::membership(args[0].ty, Type::of(kind)),
             Op::HasBox(id) => results::membership(args[0].ty, Type::instance(id)),
-            Op::HasThrown | Op::HasField(_) => Type::BOOL,
+            Op::HasFunction(id) => results::membership(args[0].ty, Type::closure(id)),
+            Op::HasThrown | Op::HasField(_) | Op::IsAlive => Type::BOOL,
+            Op::Hot(_) => unreachable!("only hot code has it, and that is no part of a module"),
             Op::Scan(_) | Op::CharCode => Type::INT,
             Op::CharAt | Op::ThrownAt => Type::STR,
-            Op::KeepAlive => Type::NULL,
+            Op::NewArray | Op::NewMap | Op::KeepAlive => {
+                unreachable!("these may have too many operands to read")
+            }
             Op::Fail(_) => Type::NEVER,
             Op::NewSystem(SystemBox::Math) => Type::MATH_BOX,
             Op::NewSystem(_) | Op::Predefined(_) => Type::of(Kind::Host),
@@ -37,8 +41,6 @@ impl Solver<'_> {
                 return self.builtin(builtin.row(), subject, args, Some(dest));
             }
 
-            Op::NewArray => return self.container(Kind::Array, dest, args.iter().copied()),
-            Op::NewMap => return self.container(Kind::Map, dest, args.iter().copied().skip(1).step_by(2)),
             Op::NewCell => return self.container(Kind::Cell, dest, [args[0]]),
             Op::CellGet | Op::GetElement => return self.contents(args[0]),
             Op::CellSet => self.put(args[0], args[1]),
