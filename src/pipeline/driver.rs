@@ -69,7 +69,7 @@ impl Compiler {
 
     /// Gives the program back if it is smaller than `least_size`, or if it must be compiled before it runs: a user's rule
     /// has to be checked first, and what watches the compilation has to see all of it.
-    pub fn start_quickly(&self, program: Program, least_size: usize) -> Result<QuickStart<'_>, Program> {
+    pub fn start_quickly(&self, program: Program, least_size: usize) -> Result<QuickStart<'_>, Box<Program>> {
         let rules = &self.rules;
         let is_watched = self.verification != Verification::Never || self.timings.is_some() || traces_loops();
         if is_watched
@@ -77,7 +77,7 @@ impl Compiler {
             || rules.rewrite_limit.is_some()
             || rules.set.as_ref().is_some_and(|set| set.has_user_rules())
         {
-            return Err(program);
+            return Err(program.into());
         }
         QuickStart::new(&self.pipeline, program, &self.sources, rules.anew(), least_size)
     }

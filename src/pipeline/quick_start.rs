@@ -41,10 +41,10 @@ impl<'a> QuickStart<'a> {
         sources: &'a SourceMap,
         rules: RuleEngine,
         least_size: usize,
-    ) -> Result<Self, Program> {
+    ) -> Result<Self, Box<Program>> {
         let Reach { size, largest, facts, .. } = Reach::of(&functions, &declarations, false);
         if size < least_size {
-            return Err(Program { declarations, functions });
+            return Err(Box::new(Program { declarations, functions }));
         }
         let mut cx = Context::new(Arc::new(declarations), sources);
         take_in(facts, &functions, &mut cx);

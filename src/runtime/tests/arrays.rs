@@ -22,7 +22,7 @@ proptest! {
 
     /// The batches are long enough to cross between small and large storage, and to shrink it, at both ends.
     #[test]
-    fn an_array_equals_a_queue(batches in vec((0..9, prop_oneof![0..4usize, 0..400usize, 0..2500usize], 0..8), 1..12)) {
+    fn an_array_equals_a_queue(batches in vec((0..9usize, prop_oneof![0..4usize, 0..400usize, 0..2500usize], 0..8), 1..12)) {
         let mut runtime = stressed_runtime();
         let (array, mut model) = (runtime.new_array(&[]).unwrap(), VecDeque::new());
         for (action, count, kind) in batches {

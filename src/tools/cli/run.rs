@@ -48,7 +48,7 @@ impl Run {
                 Ok(started) => {
                     return with_plan(session, |plan| Ok(engine::run_quickly(started, options?, plan)));
                 }
-                Err(returned) => program = returned,
+                Err(returned) => program = *returned,
             }
         }
         let module = ManuallyDrop::new(session.compiler.compile(program, Roots::Entry, None)?);

@@ -58,6 +58,9 @@ struct Run {
     base: ir::Value,
 }
 
+/// Makes the code that gives the result, once the characters can be found.
+type Read<'a, Lowering, Way> = &'a dyn Fn(&mut Lowering, Way) -> Val;
+
 /// The helper that gives the result from the text and some other words.
 #[derive(Clone, Copy)]
 struct Fallback<'a> {
@@ -75,8 +78,8 @@ impl Lowering<'_, '_, '_> {
         text: Val,
         extent: Extent,
         fallback: Fallback,
-        in_run: &dyn Fn(&mut Self, Run) -> Val,
-        in_table: Option<&dyn Fn(&mut Self, ir::Value) -> Val>,
+        in_run: Read<Self, Run>,
+        in_table: Option<Read<Self, ir::Value>>,
     ) -> Val {
         let meta = self.meta(text);
         let low = self.b.ins().ireduce(I32, meta);
