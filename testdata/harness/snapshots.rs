@@ -36,7 +36,7 @@ fn snapshot(file: &Path, _: Vec<u8>) -> Result<()> {
     let updates = std::env::var_os("UPDATE_SNAPSHOTS").is_some_and(|value| value == "1");
     test_case(file, if updates { "--update" } else { "" }).or_else(fail)?;
     let Ok(snapshot) = fs::read_to_string(file.with_extension("snap")) else {
-        return fail("a case belongs in passes/NAME, rules/NAME or views/NAME");
+        return fail("a case belongs in passes/NAME, rules/NAME, views/NAME or hot");
     };
     // A snapshot can bless a miscompilation, so the program must also do what a reader says it does.
     let is_refused = ["-- exit code 1\n", "-- exit code 2\n"].iter().any(|ending| snapshot.ends_with(ending));
@@ -53,11 +53,17 @@ fn has_its_case(file: &Path, _: String) -> Result<()> {
     fail("this file belongs to no .hako or .mir case; delete it")
 }
 
+fn listing(command: &str) -> Result<String> {
+    stdout_of(observe(&mut hakorune(command), TIME_LIMIT)?)
+}
+
+fn first_words<'a>(lines: &[&'a str]) -> Vec<&'a str> {
+    let entries = lines.iter().filter(|line| line.starts_with(|first: char| first.is_ascii_lowercase()));
+    entries.filter_map(|line| line.split(' ').next()).collect()
+}
+
 /// Each of `names` needs a folder in `kind` with a snapshot that holds `evidence(name)`.
-fn check_coverage(kind: &str, command: &str, evidence: impl Fn(&str) -> String) -> Result<()> {
-    let listing = stdout_of(observe(&mut hakorune(command), TIME_LIMIT)?)?;
-    let names = listing.lines().filter(|line| line.starts_with(|first: char| first.is_ascii_lowercase()));
-    let names: Vec<&str> = names.filter_map(|line| line.split(' ').next()).collect();
+fn check_coverage(kind: &str, names: &[&str], evidence: impl Fn(&str) -> String) -> Result<()> {
     let entries =
         |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let folder = Path::new(ROOT).join(kind);
@@ -76,8 +82,17 @@ fn check_coverage(kind: &str, command: &str, evidence: impl Fn(&str) -> String) 
 }
 
 fn every_pass_and_rule_has_a_case(_: &Path, _: String) -> Result<()> {
-    check_coverage("passes", "passes", |name| format!(" after {name}"))?;
-    check_coverage("rules", "rules list", |name| format!("\"{name}\""))
+    let (passes, rules) = (listing("passes")?, listing("rules list")?);
+    let (hot, others): (Vec<&str>, Vec<&str>) =
+        passes.lines().partition(|line| line.split_whitespace().nth(1) == Some("hot"));
+    for name in first_words(&hot) {
+        let snapshot = fs::read_to_string(format!("{ROOT}/hot/{name}.snap")).unwrap_or_default();
+        if !snapshot.contains(name) {
+            return fail(format!("hot/{name}.hako must show the pass `{name}` at work"));
+        }
+    }
+    check_coverage("passes", &first_words(&others), |name| format!(" after {name}"))?;
+    check_coverage("rules", &first_words(&rules.lines().collect::<Vec<_>>()), |name| format!("\"{name}\""))
 }
 
 fn mir_text_round_trips(file: &Path, _: Vec<u8>) -> Result<()> {
@@ -101,7 +116,7 @@ fn mir_text_round_trips(file: &Path, _: Vec<u8>) -> Result<()> {
 
 datatest_stable::harness! {
     { test = snapshot, root = ROOT, pattern = r"\.(hako|mir)$" },
-    { test = has_its_case, root = ROOT, pattern = r"^(?!.*\.(hako|mir)$|views/.*/command$)" },
+    { test = has_its_case, root = ROOT, pattern = r"^(?!.*\.(hako|mir)$|(.*/)?command$)" },
     { test = every_pass_and_rule_has_a_case, root = "passes", pattern = r"^pipeline\.ron$" },
     { test = mir_text_round_trips, root = "testdata", pattern = r"^(?!(.*/)?lib/).*\.hako$" },
 }
