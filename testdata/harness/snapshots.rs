@@ -86,8 +86,9 @@ fn every_pass_and_rule_has_a_case(_: &Path, _: String) -> Result<()> {
     let (hot, others): (Vec<&str>, Vec<&str>) =
         passes.lines().partition(|line| line.split_whitespace().nth(1) == Some("hot"));
     for name in first_words(&hot) {
-        let snapshot = fs::read_to_string(format!("{ROOT}/hot/{name}.snap")).unwrap_or_default();
-        if !snapshot.contains(name) {
+        let case = Path::new(ROOT).join(format!("hot/{name}.hako"));
+        let without = run(&format!("run --trace-native --disable-pass {name}"), &case)?;
+        if without == run("run --trace-native", &case)? {
             return fail(format!("hot/{name}.hako must show the pass `{name}` at work"));
         }
     }
