@@ -3,6 +3,7 @@
 use super::{
     body::{Resolver, fail},
     expression::call,
+    mentions::Meaning,
 };
 use crate::{
     base::{
@@ -33,6 +34,7 @@ impl<'a> Resolver<'a, '_> {
             return call(Op::CallValue, self.name_value(node), arguments, span);
         }
         if (name, count) == ("print", 1) {
+            self.mention(span, Meaning::Builtin(Builtin::Print));
             return Expr::op(Op::Builtin(Builtin::Print), arguments, span);
         }
         let owner = self.owner.map(|owner| &self.output.program.declarations.boxes[owner]);
@@ -41,9 +43,11 @@ impl<'a> Resolver<'a, '_> {
         }
         let functions = self.outline.find_functions(self.file, name);
         if let Some(function) = functions.iter().find(|function| function.parameter_count == count) {
+            self.mention(span, Meaning::Function(function.id));
             return Expr::op(Op::Call(function.id), arguments, span);
         }
         if let Some(builtin) = builtin.filter(|builtin| builtin.row().arity().contains(&count)) {
+            self.mention(span, Meaning::Builtin(builtin));
             return Expr::op(Op::Builtin(builtin), arguments, span);
         }
         let counts: Vec<usize> = (self.own_methods().filter(|(method, _)| *method == name))
@@ -151,6 +155,7 @@ impl<'a> Resolver<'a, '_> {
                 parent.span(),
             );
         };
+        self.mention(parent.span(), Meaning::Box(start));
         let boxes = &self.output.program.declarations.boxes;
         let is_constructor = matches!(name, "birth" | "pack" | "init");
         let find = |id: BoxId| boxes[id].method(Symbol::new(name), count);
@@ -159,7 +164,10 @@ impl<'a> Resolver<'a, '_> {
             false => boxes[owner].lookup_order.iter().skip_while(|&&id| id != start).find_map(|&id| find(id)),
         });
         match found {
-            Some(function) => call(Op::Call(function), self.me(keyword), arguments, span),
+            Some(function) => {
+                self.mention(span, Meaning::Function(function));
+                call(Op::Call(function), self.me(keyword), arguments, span)
+            }
             None if is_constructor && count == 0 => Expr::null(span),
             None => fail(&self.missing_parent_method(start, name, count), arguments, span),
         }

@@ -8,6 +8,7 @@ mod expression;
 mod inherit;
 mod intrinsic;
 mod lost_imports;
+mod mentions;
 mod names;
 mod primary;
 mod property;
@@ -88,6 +89,8 @@ pub fn snippet(text: &str, start: u32) -> Result<(Function, Vec<HoleKind>), Diag
 struct Output {
     program: Program,
     errors: Vec<Diagnostic>,
+    /// Absent unless a tool asks for them.
+    mentions: Option<mentions::Mentions>,
 }
 
 impl Output {

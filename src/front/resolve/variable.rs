@@ -3,6 +3,7 @@
 use super::{
     body::{Resolver, Undeclared},
     declare::TopLevelFunction,
+    mentions::Meaning,
     signature,
     statement::bad_target,
 };
@@ -39,7 +40,7 @@ impl<'a> Resolver<'a, '_> {
         if self.is_snippet() {
             return Some(self.hole(name, Self::snippet_variable));
         }
-        self.scopes.find(name.text())
+        self.scopes.find(name.text()).inspect(|&variable| self.mention_variable(name, variable))
     }
 
     /// Resolves a hole such as `$i:var`: `find` is given the name `$i`, and the kind `var` is recorded.
@@ -79,12 +80,16 @@ impl<'a> Resolver<'a, '_> {
             return Expr::var(variable, span);
         }
         if let Some(shared) = self.outline.find_box(self.file, name) {
+            self.mention(span, Meaning::Box(shared));
             return self.instance(Op::Shared, shared, Vec::new(), span);
         }
-        if let Some(lambda) = self.function_value(&self.outline.find_functions(self.file, name)) {
+        let overloads = self.outline.find_functions(self.file, name);
+        if let Some(lambda) = self.function_value(&overloads) {
+            overloads.iter().for_each(|function| self.mention(span, Meaning::Function(function.id)));
             return Expr::op(Op::FunctionValue(lambda), [], span);
         }
         if let Some(system) = SystemBox::predefined(name) {
+            self.mention(span, Meaning::Predefined(system));
             return Expr::op(Op::Predefined(system), [], span);
         }
         let message = match unsupported::word(name) {
@@ -134,6 +139,7 @@ impl<'a> Resolver<'a, '_> {
         let shared = self.outline.box_under_alias(self.file, alias.text(), name.text())?;
         self.scopes.find(alias.text()).is_none().then(|| {
             *nodes = rest;
+            self.mention(name.span(), Meaning::Box(shared));
             self.instance(Op::Shared, shared, Vec::new(), name.span())
         })
     }
