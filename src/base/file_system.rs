@@ -15,6 +15,14 @@ pub struct FileSystem {
     /// Keyed by [`buffer_key`].
     buffers: FxHashMap<PathBuf, String>,
     paths_read: Vec<PathBuf>,
+    /// What the path `-` stands for. Stdin is kept here once it is read, since it cannot be read again.
+    stdin: Option<Vec<u8>>,
+    is_stdin_replaced: bool,
+}
+
+/// The path `-` stands for stdin, which counts as a file in the working directory. A file of that name is `./-`.
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
 
 pub enum Contents {
@@ -28,11 +36,32 @@ impl FileSystem {
         self.buffers.insert(buffer_key(path), text);
     }
 
+    /// Makes the path `-` stand for code from the command line, and leaves the real stdin unread.
+    pub fn replace_stdin(&mut self, code: Vec<u8>) {
+        (self.stdin, self.is_stdin_replaced) = (Some(code), true);
+    }
+
+    /// The path as it is shown to the user.
+    pub fn name_of(&self, path: &Path) -> String {
+        match is_stdin(path) {
+            true if self.is_stdin_replaced => "<command line>".to_owned(),
+            true => "<stdin>".to_owned(),
+            false => path.display().to_string(),
+        }
+    }
+
     pub fn read(&mut self, path: &Path) -> io::Result<Contents> {
+        if is_stdin(path) {
+            let bytes = self.stdin.take().map_or_else(|| read_within_limit(io::stdin(), 0), Ok)?;
+            return Ok(Contents::Disk(self.stdin.insert(bytes).clone()));
+        }
         self.paths_read.push(path.to_owned());
         match self.buffer(path) {
             Some((_, text)) => Ok(Contents::Buffer(text.clone())),
-            None => read_within_limit(path).map(Contents::Disk),
+            None => {
+                let file = File::open(path)?;
+                read_within_limit(&file, file.metadata()?.len()).map(Contents::Disk)
+            }
         }
     }
 
@@ -46,16 +75,19 @@ impl FileSystem {
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
-        path.is_dir() || !self.buffers_under(path).is_empty()
+        !is_stdin(path) && (path.is_dir() || !self.buffers_under(path).is_empty())
     }
 
     pub fn is_link(&self, path: &Path) -> bool {
-        path.is_symlink()
+        !is_stdin(path) && path.is_symlink()
     }
 
     /// The absolute path without links, which is the same however the file is reached.
     /// `None` if there is no such file, or if it has no path, as a pipe has none.
     pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        if is_stdin(path) {
+            return Some(std::env::current_dir().ok()?.join(self.name_of(path)));
+        }
         path.canonicalize().ok().or_else(|| Some(self.buffer(path)?.0.clone()))
     }
 
@@ -103,9 +135,7 @@ fn buffer_key(path: &Path) -> PathBuf {
     key
 }
 
-fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
+fn read_within_limit(file: impl Read, size: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if size <= MAX_FILE_BYTES {
         bytes.reserve_exact(size as usize + 1);

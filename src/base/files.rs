@@ -20,7 +20,7 @@ const HOW_TO_SAVE: &str = "save it as UTF-8, or as UTF-16 with a byte-order mark
 /// Reads a file and adds it to `sources`.
 pub fn read_source<'a>(path: &Path, sources: &'a mut SourceMap) -> Result<&'a SourceFile, Diagnostic> {
     let text = read_text(path, sources)?;
-    Ok(sources.add(path.display().to_string(), text))
+    Ok(sources.add(sources.file_system.name_of(path), text))
 }
 
 /// The text of a file. A file on disk is UTF-8 unless a byte-order mark says UTF-16, and its line endings
@@ -28,8 +28,15 @@ pub fn read_source<'a>(path: &Path, sources: &'a mut SourceMap) -> Result<&'a So
 ///
 /// The file is added to `sources` only if an error has to point into it.
 pub fn read_text(path: &Path, sources: &mut SourceMap) -> Result<String, Diagnostic> {
-    let name = path.display();
-    let contents = sources.file_system.read(path).map_err(|error| {
+    match read_contents(path, sources)? {
+        Contents::Buffer(text) => Ok(text),
+        Contents::Disk(bytes) => text_of(&sources.file_system.name_of(path), &bytes, sources),
+    }
+}
+
+pub fn read_contents(path: &Path, sources: &mut SourceMap) -> Result<Contents, Diagnostic> {
+    let name = sources.file_system.name_of(path);
+    sources.file_system.read(path).map_err(|error| {
         let reason = match error.kind() {
             io::ErrorKind::NotFound => "there is no such file".to_owned(),
             io::ErrorKind::IsADirectory => "it is a folder, not a file".to_owned(),
@@ -39,11 +46,12 @@ pub fn read_text(path: &Path, sources: &mut SourceMap) -> Result<String, Diagnos
             _ => error.to_string(),
         };
         Diagnostic::error(Span::NONE, format!("cannot read `{}`: {reason}", Visible(&name)))
-    })?;
-    let (text, malformed) = match contents {
-        Contents::Buffer(text) => return Ok(text),
-        Contents::Disk(bytes) => decode(&bytes),
-    };
+    })
+}
+
+/// Decodes the bytes of the file `name`, as [`read_text`] does.
+pub fn text_of(name: &str, bytes: &[u8], sources: &mut SourceMap) -> Result<String, Diagnostic> {
+    let (text, malformed) = decode(bytes);
     let text = normalize(text);
     // Refused even in a comment, where the zeros of a half-written file would otherwise pass unseen.
     if let Some(offset) = text.find('\0') {
@@ -73,7 +81,8 @@ fn decode(bytes: &[u8]) -> (String, Option<String>) {
     (text, Some(format!("this file is not valid {}: found the {noun}{spelt}", decoder.encoding().name())))
 }
 
-fn normalize(text: String) -> String {
+/// Makes every line end with LF.
+pub fn normalize(text: String) -> String {
     match (text.contains('\r'), text.contains('\n')) {
         (true, true) => text.replace("\r\n", "\n"),
         // With CR alone as the line ending, the first comment would swallow the file.

@@ -1,6 +1,7 @@
 //! The command line, and what its commands do beyond compiling and running.
 
 pub mod cli;
+pub mod format;
 pub mod inventory;
 mod profile;
 pub mod rule_check;

@@ -10,13 +10,20 @@ use clap::{
     error::{ContextKind, ContextValue},
 };
 
-use crate::base::{diagnostic::closest, files, source::SourceMap, terminal::Visible};
+use crate::base::{diagnostic::closest, file_system::is_stdin, files, source::SourceMap, terminal::Visible};
 
 /// Puts a `--` before the program's arguments, if the user did not.
 ///
 /// They start at the first plain word after the file, or right after a file that begins with `#!`. After
-/// `profile`, such a file is like any other, since that command's own options may follow it.
+/// `profile`, such a file is like any other, since that command's own options may follow it. With `-e` there is
+/// no file, and they start at the first plain word after the code.
 pub fn separate(command: &Command, mut words: Vec<OsString>) -> Vec<OsString> {
+    if let Some(option) = code_option(command, &words) {
+        if let Some(start) = next_plain_word(command, &words, option) {
+            words.insert(start, "--".into());
+        }
+        return words;
+    }
     let is_profile = next_plain_word(command, &words, 1).is_some_and(|first| words[first] == "profile");
     let start = file_to_run(command, &words).and_then(|file| {
         let next = words.get(file + 1).filter(|&next| next != "--")?;
@@ -35,6 +42,10 @@ pub fn explain(mut error: clap::Error, command: &Command, words: &[OsString]) ->
         next_plain_word(command, words, 1).and_then(|first| meant_command(command, &words[first]))
     {
         error.insert(ContextKind::SuggestedSubcommand, ContextValue::String(close.into()));
+    } else if error.kind() == clap::error::ErrorKind::UnknownArgument && code_option(command, words).is_some()
+    {
+        let tip = "a program's own options follow `--`: hakorune -e CODE -- ARGS";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
     } else if error.kind() == clap::error::ErrorKind::UnknownArgument
         && let Some(file) = file_to_run(command, words)
     {
@@ -52,6 +63,16 @@ pub fn explain(mut error: clap::Error, command: &Command, words: &[OsString]) ->
         }
     }
     error
+}
+
+/// The index of a `-e` that stands before any file.
+fn code_option(command: &Command, words: &[OsString]) -> Option<usize> {
+    let end = match next_plain_word(command, words, 1) {
+        Some(first) if words[first] == "run" => next_plain_word(command, words, first + 1),
+        first => first,
+    };
+    let mut options = words.iter().take(end.unwrap_or(words.len())).take_while(|&word| word != "--");
+    options.position(|word| word.as_encoded_bytes().starts_with(b"-e"))
 }
 
 /// Its index in `words`. `None` if they give another command, or misspell one.
@@ -100,6 +121,7 @@ fn awaits_value(command: &Command, option: &OsStr) -> bool {
 
 /// A pipe is not looked at, since it can be read only once.
 fn is_script(file: &Path) -> bool {
-    file.is_file()
+    !is_stdin(file)
+        && file.is_file()
         && files::read_text(file, &mut SourceMap::default()).is_ok_and(|text| text.starts_with("#!"))
 }

@@ -69,7 +69,7 @@ impl Check {
 }
 
 /// A check of nothing would pass, and hide a wrong path.
-fn empty_folder(path: &Path, session: &Session) -> Option<Diagnostic> {
+pub fn empty_folder(path: &Path, session: &Session) -> Option<Diagnostic> {
     let message = format!("there are no `.hako` files in `{}`", Visible(path.display()));
     let files = files::source_files(path, &session.compiler.sources.file_system);
     files.is_empty().then(|| Diagnostic::error(Span::NONE, message))

@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod dot;
 mod dump;
+mod fmt;
 mod gate;
 mod loops;
 mod new_rule;
@@ -49,8 +50,8 @@ use crate::{
     arg_required_else_help = true,
     subcommand_negates_reqs = true,
     args_override_self = true,
-    override_usage = "hakorune [OPTIONS] <FILE> [--] [ARGS]...\n       hakorune [OPTIONS] <COMMAND>",
-    after_help = "Examples:\n  hakorune hello.hako\n  hakorune count.hako notes.txt\n  hakorune --dump-mir trim.hako"
+    override_usage = "hakorune [OPTIONS] <FILE> [--] [ARGS]...\n       hakorune [OPTIONS] -e <CODE> [--] [ARGS]...\n       hakorune [OPTIONS] <COMMAND>",
+    after_help = "Examples:\n  hakorune hello.hako\n  hakorune count.hako notes.txt\n  hakorune -e 'print(6 * 7)'\n  hakorune --dump-mir trim.hako"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -71,6 +72,11 @@ enum Command {
         after_help = "Examples:\n  hakorune check main.hako lib/text.hako\n  hakorune check src --deny-warnings"
     )]
     Check(check::Check),
+    /// Rewrite source files in the standard layout
+    #[command(
+        after_help = "Examples:\n  hakorune fmt src\n  hakorune fmt --check src\n  hakorune fmt - < main.hako"
+    )]
+    Fmt(fmt::Fmt),
     /// Write an executable that runs the program without its source or this compiler
     #[command(after_help = "Example:\n  hakorune build count.hako -o count && ./count notes.txt")]
     Build(build::Build),
@@ -144,6 +150,7 @@ fn run_command() -> ExitCode {
     Session::run(options, |session| match command {
         Command::Run(run) => run.run(session),
         Command::Check(check) => check.run(session),
+        Command::Fmt(fmt) => fmt.run(session),
         Command::Build(build) => build.run(session),
         Command::Test(test) => test.run(session),
         Command::Profile(profile) => profile.run(session),

@@ -34,7 +34,7 @@ impl Opt {
         let sources = &mut session.compiler.sources;
         let text = files::read_text(&self.file, sources)?;
         let ParsedModule { mut module, noted_lines } =
-            mir::parse::module(sources.add(self.file.display().to_string(), text))?;
+            mir::parse::module(sources.add(sources.file_system.name_of(&self.file), text))?;
         for pass in passes {
             let before = self.changes.diff.then(|| module.clone());
             pass.run_alone(&mut module, sources)?;

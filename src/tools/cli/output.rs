@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, Metadata},
-    io::{self, Write},
+    io::{self, Seek, Write},
     path::{Path, PathBuf},
 };
 
@@ -40,10 +40,20 @@ pub fn write(path: &Path, contents: &[u8], output: Output, sources: &SourceMap) 
     }
     let written = follow_links(path).and_then(|target| match old {
         Some(old) if !old.is_file() || names_a_descriptor(&target) => append(&target, contents),
-        Some(old) => overwrite(&target, contents, output, &old),
+        Some(old) => spare_protected(&target, &old).and_then(|()| overwrite(&target, contents, output, &old)),
         None => create(&target, contents, output),
     });
     written.map_err(cannot_write)
+}
+
+/// Replaces a source file with a new version of itself.
+pub fn rewrite_source(path: &Path, contents: &[u8]) -> Outcome<()> {
+    let written = path.canonicalize().and_then(|target| {
+        let old = fs::metadata(&target)?;
+        spare_read_only(&target, &old)?;
+        overwrite(&target, contents, Output::Document, &old)
+    });
+    written.map_err(|error| cannot_write(path, error))
 }
 
 /// Gives the refusals that [`write`] can be seen to have in store for a document, before a long job makes it.
@@ -109,7 +119,11 @@ fn spare_protected(path: &Path, old: &Metadata) -> io::Result<()> {
     {
         return Err(io::Error::other("it is a source or project file"));
     }
-    // Renaming over a file needs no permission to write it, so that is asked for here.
+    spare_read_only(path, old)
+}
+
+/// Renaming over a file needs no permission to write it, so that is asked for here.
+fn spare_read_only(path: &Path, old: &Metadata) -> io::Result<()> {
     let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
     if old.permissions().readonly() || File::options().append(true).open(path).is_err_and(is_denied) {
         return Err(io::Error::other("it is read-only"));
@@ -118,7 +132,6 @@ fn spare_protected(path: &Path, old: &Metadata) -> io::Result<()> {
 }
 
 fn overwrite(path: &Path, contents: &[u8], output: Output, old: &Metadata) -> io::Result<()> {
-    spare_protected(path, old)?;
     let permissions = platform::permissions_after(old, output);
     match temporary_beside(path, output) {
         Ok(new) if platform::take_place_of(new.as_file(), old) => {
@@ -127,9 +140,27 @@ fn overwrite(path: &Path, contents: &[u8], output: Output, old: &Metadata) -> io
         }
         Err(error) if error.kind() != io::ErrorKind::PermissionDenied => Err(error),
         // A new file would have another owner or lose a hard link, or the folder takes none.
-        _ if permissions == old.permissions() => fs::write(path, contents),
-        _ => fs::write(path, contents).and_then(|()| fs::set_permissions(path, permissions)),
+        _ if permissions == old.permissions() => write_in_place(path, contents),
+        _ => write_in_place(path, contents).and_then(|()| fs::set_permissions(path, permissions)),
     }
+}
+
+/// The old contents keep their room on the disk until the new are whole, so a failed write can be undone.
+fn write_in_place(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let old = fs::read(path);
+    let mut file = File::options().write(true).open(path)?;
+    let written = file.write_all(contents);
+    match (&written, old) {
+        (Ok(()), _) => file.set_len(contents.len() as u64)?,
+        (Err(_), Ok(old)) => {
+            let damaged = old.len().min(file.stream_position()? as usize);
+            file.rewind()?;
+            file.write_all(&old[..damaged])?;
+            file.set_len(old.len() as u64)?;
+        }
+        (Err(_), Err(_)) => {}
+    }
+    written
 }
 
 fn temporary_beside(path: &Path, output: Output) -> io::Result<tempfile::NamedTempFile> {

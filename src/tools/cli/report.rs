@@ -53,7 +53,7 @@ impl Report {
 
         let unreached = if self.subject.functions().is_all() { own - compiled } else { 0 };
         let omissions = omissions(own, imported, unreached, has_entry);
-        let page = report.page(&self.title(), &omissions, &session.compiler.sources);
+        let page = report.page(&self.title(&session.compiler.sources), &omissions, &session.compiler.sources);
         match &self.output {
             Some(path) => output::write(path, page.as_bytes(), Output::Document, &session.compiler.sources)?,
             None => print(&page)?,
@@ -61,13 +61,14 @@ impl Report {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn title(&self) -> String {
-        self.subject.file.display().to_string()
+    fn title(&self, sources: &SourceMap) -> String {
+        sources.file_system.name_of(&self.subject.file)
     }
 
     /// Whether the function is left out for being imported.
     fn leaves_out(&self, signature: &Signature, sources: &SourceMap) -> bool {
-        let is_imported = || sources.locate(signature.span).is_some_and(|at| at.file.name != self.title());
+        let is_imported =
+            || sources.locate(signature.span).is_some_and(|at| at.file.name != self.title(sources));
         !self.imports && self.subject.functions().is_all() && is_imported()
     }
 }

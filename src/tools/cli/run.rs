@@ -1,6 +1,11 @@
-//! `hakorune [run] FILE [ARGS]`
+//! `hakorune [run] FILE [ARGS]` and `hakorune [run] -e CODE [ARGS]`
 
-use std::{ffi::OsString, mem::ManuallyDrop, path::PathBuf, process::ExitCode};
+use std::{
+    ffi::{OsStr, OsString},
+    mem::ManuallyDrop,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use clap::Args;
 
@@ -16,8 +21,12 @@ use crate::{
 
 #[derive(Args)]
 pub struct Run {
-    /// The program's entry file
-    file: PathBuf,
+    /// The program's entry file, or `-` for stdin
+    #[arg(required_unless_present = "code")]
+    file: Option<PathBuf>,
+    /// Run this code instead of a file; if repeated, each is one line
+    #[arg(short = 'e', value_name = "CODE", allow_hyphen_values = true, conflicts_with = "file")]
+    code: Vec<OsString>,
     /// What `main` receives. The `--` is needed only before an option, and not even then after a `#!` script
     #[arg(last = true)]
     args: Vec<OsString>,
@@ -25,8 +34,13 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, session: &mut Session) -> Outcome {
-        session.use_rules_for(Some(&self.file))?;
-        let program = session.compiler.load(&self.file)?;
+        if self.file.is_none() {
+            let code = self.code.join(OsStr::new("\n"));
+            session.compiler.sources.file_system.replace_stdin(code.into_encoded_bytes());
+        }
+        let file = self.file.as_deref().unwrap_or(Path::new("-"));
+        session.use_rules_for(Some(file))?;
+        let program = session.compiler.load(file)?;
         if session.options.dump_mir {
             let module = session.compiler.compile(program, Roots::All, None)?;
             print(&mir::print::module(&module, LineNumbers::From(&session.compiler.sources)))?;

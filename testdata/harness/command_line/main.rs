@@ -5,7 +5,11 @@ mod awkward_files;
 mod commands;
 mod diagnostics;
 mod dot;
+#[cfg(unix)]
+mod fmt;
 mod habits;
+#[cfg(unix)]
+mod inline_programs;
 mod large_programs;
 mod mir_text;
 mod modules;
