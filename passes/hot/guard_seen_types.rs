@@ -89,9 +89,8 @@ fn deciding_operands(inst: &Inst) -> &[Operand] {
     match inst.op {
         Op::Binary(BinaryOp::Eq | BinaryOp::Ne) if args.iter().any(is_compared_alike) => &[],
         Op::CallMethod(_, Method::SET | Method::PUSH) if !packs => &args[..(args.len() - 1).max(1)],
-        Op::CallMethod(_, Method::USER_DEFINED | Method::CALL) | Op::CallValue | Op::SetField(_) => {
-            &args[..1]
-        }
+        Op::CallMethod(_, method) if !method.looks_at_argument_kinds() => &args[..1],
+        Op::CallValue | Op::SetField(_) => &args[..1],
         Op::Unary(_) | Op::Binary(_) | Op::Truth | Op::NotNull(..) | Op::GetField(_) | Op::HasField(_) => {
             args
         }

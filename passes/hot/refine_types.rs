@@ -74,10 +74,15 @@ fn result(inst: &Inst, ty: &impl Fn(Operand) -> Type) -> Type {
 
 fn given(row: &Row, mut operands: impl Iterator<Item = Type>) -> Type {
     match row.gives {
-        Gives::Plain(ty) => ty,
-        Gives::ArrayOf(_) | Gives::Contents => Type::of(Kind::Array),
+        Gives::Plain(ty) | Gives::Data(ty, _) => ty,
+        Gives::ArrayOf(_) | Gives::Contents | Gives::Results => Type::of(Kind::Array),
         Gives::Subject => operands.next().unwrap_or(Type::ANY),
         Gives::ChosenNumber => results::chosen_number(operands),
-        Gives::Content | Gives::ContentOrNull | Gives::Holder | Gives::Field | Gives::CallResult => Type::ANY,
+        Gives::Content
+        | Gives::ContentOrNull
+        | Gives::ArgumentElement
+        | Gives::Holder
+        | Gives::Field
+        | Gives::CallResult => Type::ANY,
     }
 }

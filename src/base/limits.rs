@@ -58,5 +58,14 @@ fn address_space_limit() -> u64 {
     u64::MAX
 }
 
+/// Arrays and objects inside one another in a JSON text. It is the limit of `serde_json`.
+pub const MAX_JSON_DEPTH: usize = 127;
+
+/// The text of a regular expression.
+pub const MAX_PATTERN_BYTES: usize = 32 << 10;
+
+/// A regular expression once it is compiled.
+pub const MAX_COMPILED_PATTERN_BYTES: usize = 10 << 20;
+
 /// The errors that one run reports.
 pub const MAX_ERRORS: usize = 20;

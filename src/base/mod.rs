@@ -6,6 +6,7 @@ pub mod files;
 pub mod index;
 pub mod limits;
 pub mod listing;
+pub mod saving;
 pub mod source;
 pub mod symbol;
 pub mod terminal;

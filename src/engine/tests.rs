@@ -26,7 +26,8 @@ enum Sample {
     ArrayOfInstance,
     Map(&'static [Literal]),
     Instance,
-    Function,
+    /// A function value with that many parameters.
+    Function(usize),
     /// A weak reference or a future.
     Holder(Builtin),
     System(SystemBox),
@@ -50,27 +51,43 @@ fn arguments(are_paths: bool) -> Vec<Sample> {
         Sample::Array(NUMBERS),
         Sample::Map(MIXED),
         Sample::Instance,
-        Sample::Function,
+        Sample::Function(1),
+        Sample::Function(2),
         Sample::Holder(Builtin::Future),
     ];
     plain.map(Sample::Plain).into_iter().chain(strings).chain(objects).collect()
+}
+
+/// Those that a receiver's methods need, if they are ever to succeed.
+fn arguments_for(owner: Receiver) -> Vec<Sample> {
+    const PATH: &[Literal] = &[Literal::Int(0)];
+    let text = |text| Sample::Plain(Literal::string(text));
+    let mut samples = arguments(owner == Receiver::System(SystemBox::File));
+    match owner {
+        Receiver::System(SystemBox::Json) => {
+            samples.extend([text(r#"[{"a": [1.5, null]}, "b"]"#), Sample::Array(PATH)])
+        }
+        Receiver::System(SystemBox::Env) => samples.push(text("true")),
+        _ => {}
+    }
+    samples
 }
 
 fn receivers() -> Vec<Sample> {
     let mut samples = arguments(false);
     samples.extend([Sample::Array(&[]), Sample::Array(MIXED), Sample::ArrayOfInstance, Sample::Map(&[])]);
     samples.extend([Sample::File("text", "r"), Sample::File("binary", "r"), Sample::File("written", "w")]);
-    samples.push(Sample::Holder(Builtin::Weak));
+    samples.extend([Sample::Holder(Builtin::Weak), Sample::Plain(Literal::string("7"))]);
     samples.extend(SystemBox::VARIANTS.iter().map(|&system| Sample::System(system)));
     samples
 }
 
-/// An engine in which every function gives the same String, and that notes what it is asked to do.
+/// An engine in which every function gives a String or 1, and that notes what it is asked to do.
 struct Bench {
     runtime: Runtime,
     folder: PathBuf,
-    /// The only function: the `toString` of the only box.
-    function: FunctionId,
+    /// The `toString` of the only box, and then lambdas of one and two parameters.
+    functions: [FunctionId; 3],
     has_run_code: bool,
     has_been_asked_to_collect: bool,
 }
@@ -81,9 +98,9 @@ unsafe impl Engine for Bench {
         &mut self.runtime
     }
 
-    fn call(&mut self, _: FunctionId, _: &[Value]) -> Outcome<Value> {
+    fn call(&mut self, function: FunctionId, _: &[Value]) -> Outcome<Value> {
         self.has_run_code = true;
-        Ok(text("from user code"))
+        Ok(if function == self.functions[0] { text("from user code") } else { Value::int(1) })
     }
 
     fn depth(&self) -> usize {
@@ -111,6 +128,11 @@ fn contents(value: Value) -> Vec<Value> {
     elements.chain(value.as_map().into_iter().flat_map(|map| map.values())).collect()
 }
 
+/// At any depth.
+fn holds_only(value: Value, ty: Type) -> bool {
+    contents(value).into_iter().all(|held| ty.may_be(held.kind()) && holds_only(held, ty))
+}
+
 fn is_same(left: Value, right: Value) -> bool {
     left.meta() == right.meta() && (left.bits() == right.bits() || equals(left, right))
 }
@@ -121,18 +143,27 @@ fn are_same(left: &[Value], right: &[Value]) -> bool {
 
 impl Bench {
     fn new(name: &str) -> Bench {
-        let source = "box Sample { toString() { return 1 } }";
+        let source = "box Sample { toString() { return 1 } }\nlocal lambdas = [fn(a) { }, fn(a, b) { }]";
         let declarations = load_text("test.hako", source, &mut SourceMap::default()).unwrap().declarations;
-        let function = declarations.boxes[BoxId(0)].text_method().unwrap();
+        let taking = |count| declarations.functions.position(|it| it.parameter_count == count).unwrap();
+        let functions = [declarations.boxes[BoxId(0)].text_method().unwrap(), taking(2), taking(3)];
         let folder = std::env::temp_dir().join(format!("hakorune-{name}-{}", std::process::id()));
-        fs::create_dir_all(&folder).unwrap();
-        fs::write(folder.join("text"), "é\n").unwrap();
-        fs::write(folder.join("binary"), [0xFF]).unwrap();
         // Under stress, the runtime wants a collection after any allocation.
         let options = Options { captures_output: true, gc_stress: true, ..Options::default() };
         // SAFETY: each test has one bench, which outlives its values.
         let runtime = unsafe { Runtime::new(Arc::new(declarations), options) };
-        Bench { runtime, folder, function, has_run_code: false, has_been_asked_to_collect: false }
+        let bench =
+            Bench { runtime, folder, functions, has_run_code: false, has_been_asked_to_collect: false };
+        bench.lay_out_files();
+        bench
+    }
+
+    /// Undoes what earlier calls did to the folder.
+    fn lay_out_files(&self) {
+        _ = fs::remove_dir_all(&self.folder);
+        fs::create_dir(&self.folder).unwrap();
+        fs::write(self.folder.join("text"), "é\n").unwrap();
+        fs::write(self.folder.join("binary"), [0xFF]).unwrap();
     }
 
     fn make(&mut self, sample: Sample) -> Value {
@@ -146,9 +177,12 @@ impl Bench {
                 (Op::NewMap, entries.flat_map(|(key, &value)| [text(key), value.into()]).collect())
             }
             Sample::Instance => (Op::Allocate(BoxId(0)), vec![]),
-            Sample::Function => (Op::Closure(self.function), vec![]),
+            Sample::Function(count) => (Op::Closure(self.functions[count]), vec![]),
             Sample::Holder(maker) => (Op::Builtin(maker), vec![self.make(Sample::Instance)]),
-            Sample::System(system) => (Op::NewSystem(system), vec![]),
+            Sample::System(SystemBox::Regex) => (Op::Builtin(Builtin::NewRegex), vec![text("(a)|(e)")]),
+            Sample::System(system) => {
+                (system.row().constructor.map_or(Op::NewSystem(system), Op::Builtin), vec![])
+            }
             Sample::File(name, mode) => {
                 let operands =
                     [self.make(Sample::System(SystemBox::File)), self.make(Sample::Path(name)), text(mode)];
@@ -168,6 +202,9 @@ impl Bench {
         (self.has_run_code, self.has_been_asked_to_collect) = (false, false);
         let before: Vec<Vec<Value>> = operands.iter().map(|&operand| contents(operand)).collect();
         let outcome = runtime::apply(self, op, &operands);
+        if samples.iter().any(|sample| matches!(sample, Sample::Path(_))) {
+            self.lay_out_files();
+        }
 
         let call = Call { row, operands: &operands, is_method: matches!(op, Op::CallMethod(..)) };
         let require = |holds: bool, what: &str| assert!(holds, "{op:?} {what} on {samples:?}: {outcome:?}");
@@ -177,9 +214,10 @@ impl Bench {
         let converts =
             [Takes::Text, Takes::Key].iter().any(|&it| call.arguments_taken_as(it).any(|it| !it.is_str()));
         let has_output = self.runtime.take_output() != Default::default();
-        require(!self.has_run_code || shows_object || call.may(&[]), "runs user code");
+        let calls_back = call.arguments().any(|(takes, _)| takes.is_callback());
+        require(!self.has_run_code || shows_object || calls_back || call.may(&[]), "runs user code");
         require(
-            !self.runtime.wants_collection() || uses_world || converts || call.may(&[Allocates]),
+            !self.runtime.wants_collection() || uses_world || converts || call.may(&[Allocates, Throws]),
             "allocates",
         );
         require(!self.has_been_asked_to_collect || uses_world, "collects");
@@ -195,7 +233,8 @@ impl Bench {
                 );
             }
             Err(Unwind::Error(_)) => {
-                let may_fail = uses_world || is_object(Takes::Key) || call.may(&[Fails, Checks]);
+                let may_fail =
+                    uses_world || calls_back || is_object(Takes::Key) || call.may(&[Fails, Checks]);
                 require(may_fail || !call.has_fitting_arguments(), "fails");
             }
             Err(Unwind::Throw { value, .. }) => require(value.is_str() && call.may(&[Throws]), "throws"),
@@ -293,6 +332,9 @@ impl Call<'_> {
         match self.row.gives {
             Gives::Plain(ty) => ty.may_be(result.kind()),
             Gives::ArrayOf(ty) => is_new && is_array_of(&|element| ty.may_be(element.kind())),
+            Gives::Data(outer, inner) => is_new && outer.may_be(result.kind()) && holds_only(result, inner),
+            Gives::Results => is_new && is_array_of(&|element| element.as_int() == Some(1)),
+            Gives::ArgumentElement => before[1].iter().any(|&held| is_same(held, result)),
             Gives::Subject => result.kind() == self.operands[0].kind() && !(result.is_object() && is_new),
             Gives::Content => was_held(result),
             Gives::ContentOrNull => result.is_null() || was_held(result),
@@ -324,6 +366,9 @@ impl Call<'_> {
                 (0..after.len()).filter(|&at| before.get(at).is_none_or(|&old| !is_same(old, after[at])));
             let is_explained = match operand.kind() {
                 _ if are_same(before, &after) => true,
+                _ if self.arguments_taken_as(Takes::ReorderedArray).any(|it| is_same(it, operand)) => {
+                    after.len() == before.len()
+                }
                 Kind::Map => may(&[WritesMap]),
                 _ if after.len() < before.len() => may(&[RemovesElements]),
                 _ if may(&[WritesElements]) => true,
@@ -345,8 +390,7 @@ fn every_method_does_what_its_row_says() {
             for sample in receivers() {
                 let receiver = bench.make(sample).receiver();
                 if receiver.find(method, row.required).is_some_and(|(found, _)| found == owner) {
-                    let choices = arguments(owner == Receiver::System(SystemBox::File));
-                    has_succeeded |= bench.check_all(op, row, &[sample], &choices);
+                    has_succeeded |= bench.check_all(op, row, &[sample], &arguments_for(owner));
                 }
             }
             assert!(has_succeeded, "no sample suits `{}` of {owner:?}", row.names[0]);

@@ -62,6 +62,13 @@ impl Type {
         }
     }
 
+    /// For kinds other than instances and functions.
+    pub const fn of_kinds(kinds: &[Kind]) -> Type {
+        let [first, rest @ ..] = kinds else { return Type::NEVER };
+        assert!(!matches!(first, Kind::Instance | Kind::Function));
+        Type { kinds: bits(*first) | Type::of_kinds(rest).kinds, ..Type::NEVER }
+    }
+
     pub const fn instance(of: BoxId) -> Type {
         Type { boxes: Boxes::only(of), ..Type::of(Kind::Instance) }
     }

@@ -87,7 +87,7 @@ impl Pass<mir::Function> {
     /// any function may be called with anything.
     pub fn run_alone(&self, module: &mut mir::Module, sources: &SourceMap) -> Result<(), Diagnostic> {
         let mut cx = Context::new(module.declarations.clone(), sources);
-        cx.facts = Facts { all_functions_are_roots: module.declarations.entry.is_none(), ..Facts::default() };
+        cx.facts = Facts::new(module.declarations.entry.is_none());
         module
             .functions
             .iter()

@@ -47,7 +47,7 @@ impl<'a> Reach<'a> {
     ) -> Self {
         let mut reach = Reach {
             declarations,
-            facts: Facts { all_functions_are_roots, ..Facts::default() },
+            facts: Facts::new(all_functions_are_roots),
             functions: IndexVec::new(),
             size: 0,
             largest: 0,

@@ -38,6 +38,9 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
         Op::New(of) => lifecycle::construct(engine, of, operands)?,
         Op::Allocate(of) => runtime.allocate_instance(of),
         Op::Shared(of) => lifecycle::shared_instance(engine, of)?,
+        Op::NewSystem(system) | Op::Predefined(system) if system.row().constructor.is_some() => {
+            return Err(unfit());
+        }
         Op::NewSystem(system) => runtime.new_host(HostKind::System(system), Value::NULL).value(),
         Op::Predefined(system) => runtime.predefined(system),
 

@@ -1,6 +1,6 @@
 //! The wording of runtime errors.
 
-use super::{Runtime, Unwind, Value, string::MAX_STRING_BYTES};
+use super::{Outcome, Runtime, Unwind, Value, string::MAX_STRING_BYTES, trace::Trace};
 use crate::{
     base::diagnostic,
     ir::op::{BinaryOp, Kind, NullUse, Op},
@@ -69,6 +69,31 @@ pub fn shortened(text: &str) -> String {
 }
 
 impl Runtime {
+    /// An expected failure, which a `catch` can take. The row of each built-in that comes here must say that it throws.
+    #[cold]
+    pub(super) fn throw(&mut self, message: impl AsRef<str>) -> Box<Unwind> {
+        match self.new_string(message.as_ref()) {
+            Ok(message) => Box::new(Unwind::Throw { value: message.value(), trace: Trace::new() }),
+            Err(error) => error,
+        }
+    }
+
+    /// Makes a throw of a runtime error.
+    #[cold]
+    pub(super) fn as_throw(&mut self, unwind: Box<Unwind>) -> Box<Unwind> {
+        if let Unwind::Error(error) = &*unwind { self.throw(&error.message) } else { unwind }
+    }
+
+    /// A String, null, or a throw of the message.
+    #[inline]
+    pub(super) fn string_or_throw(&mut self, text: Result<Option<String>, String>) -> Outcome<Value> {
+        match text {
+            Ok(None) => Ok(Value::NULL),
+            Ok(Some(text)) => Ok(self.new_string(&text)?.value()),
+            Err(message) => Err(self.throw(message)),
+        }
+    }
+
     /// The name of a value's type, as messages give it.
     pub(super) fn describe(&self, value: Value) -> &'static str {
         match value.kind() {

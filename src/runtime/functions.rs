@@ -1,9 +1,11 @@
 //! The code of the built-in functions, which [`crate::ir::library`] describes.
 
 use super::{
-    Engine, Outcome, Unwind, Value,
+    Engine, Outcome, Unwind, Value, assertions,
     bulk::{self, Operands},
-    counters, errors, methods,
+    counters, errors,
+    inspect::inspect,
+    methods,
     object::HostKind,
     text::{self, text_of},
 };
@@ -28,6 +30,23 @@ pub(super) fn call(engine: &mut impl Engine, builtin: Builtin, operands: &[Value
             Some(code) => Box::new(Unwind::Exit(code as u8)),
             None => runtime.wrong_type("`exit`", "an Integer", operands[0]),
         }),
+        Builtin::FromCharCode => {
+            let code = operands[0]
+                .as_int()
+                .ok_or_else(|| runtime.wrong_type("`fromCharCode`", "an Integer", operands[0]))?;
+            match u32::try_from(code).ok().and_then(char::from_u32) {
+                Some(character) => Ok(runtime.new_string(character.encode_utf8(&mut [0; 4]))?.value()),
+                None => Err(runtime.throw(format!("{code} is not the code point of a character"))),
+            }
+        }
+        Builtin::Inspect => {
+            inspect(runtime, operands[0]).and_then(|text| Ok(runtime.new_string(&text)?.value()))
+        }
+        Builtin::Assert => assertions::assert(engine, operands[0], operands.get(1).copied()),
+        Builtin::AssertEqual => assertions::assert_equal(runtime, operands[0], operands[1]),
+        Builtin::NewRegex => methods::regex::new(runtime, operands[0]),
+        Builtin::NewRandom => methods::random::new(runtime, operands.first().copied()),
+        Builtin::NewDateTime => methods::date_time::new(runtime, operands.first().copied()),
         Builtin::Weak => runtime.make_weak(operands[0]),
         Builtin::Future => Ok(runtime.new_host(HostKind::Future, operands[0]).value()),
         Builtin::Await => runtime.await_future(operands[0]),

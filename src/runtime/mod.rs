@@ -13,6 +13,7 @@
 mod apply;
 pub mod arithmetic;
 pub mod array;
+mod assertions;
 mod bulk;
 mod calls;
 pub mod counters;
@@ -22,6 +23,7 @@ mod finish;
 mod functions;
 mod handle;
 pub mod heap;
+mod inspect;
 mod lifecycle;
 pub mod map;
 mod methods;
@@ -60,6 +62,7 @@ pub use self::{
 use self::{
     heap::Heap,
     map::Shapes,
+    methods::regex::Regexes,
     streams::Streams,
     string::{FrontRooms, Positions},
     trace::Trace,
@@ -148,6 +151,7 @@ pub struct Runtime {
     positions: Positions,
     front_rooms: FrontRooms,
     streams: Box<Streams>,
+    regexes: Regexes,
     arguments: Vec<String>,
     /// What `env.set` has set; the process's own environment is left alone.
     environment: FxHashMap<String, String>,
@@ -178,6 +182,7 @@ impl Runtime {
             positions: Positions::default(),
             front_rooms: FrontRooms::default(),
             streams: Streams::new(options.captures_output),
+            regexes: Regexes::default(),
             arguments: options.arguments,
             environment: FxHashMap::default(),
             declarations,

@@ -154,7 +154,8 @@ pub const IS_MATH_OFFSET: usize = std::mem::offset_of!(HostData, is_math);
 pub(super) struct HostData {
     is_math: bool,
     pub kind: HostKind,
-    /// A weak reference's target, a future's value, or the path that a FileBox last tried to open.
+    /// A weak reference's target, a future's value, the path that a FileBox last tried to open, or the state of
+    /// another system box.
     pub content: Value,
 }
 

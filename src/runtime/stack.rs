@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::{Outcome, Unwind};
 use crate::base::limits::{MAX_STACK_BYTES, stack_segment_bytes};
 
 /// What an engine leaves at the end of a segment for the runtime, and for compiling a hot function.
@@ -38,6 +39,16 @@ pub fn on_new_segment<T>(work: impl FnOnce() -> T) -> Option<T> {
     let result = stacker::grow(bytes, work);
     TAKEN.set(taken);
     Some(result)
+}
+
+/// Runs one level of a recursion over nested data, on a new segment if this one is low.
+#[inline]
+pub(super) fn with_room<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    if !is_low() {
+        return work();
+    }
+    on_new_segment(work)
+        .unwrap_or_else(|| Err(Unwind::error("stack overflow: this value is nested too deeply")))
 }
 
 /// Whether this much more can be mapped. It is asked first because `stacker` panics on a refusal.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Array, Engine, Outcome, Runtime, Str, Unwind, Value, check_depth, errors, holding,
+    Array, Engine, Outcome, Runtime, Str, Unwind, Value, check_depth, errors, holding, methods::date_time,
     string::MAX_STRING_BYTES,
 };
 use crate::{
@@ -126,6 +126,10 @@ impl Runtime {
 
     /// For a value that holds no others' text.
     fn write_leaf(&self, value: Value, purpose: Purpose, out: &mut String) -> Outcome<()> {
+        if let Some(time) = date_time::text(value) {
+            out.push_str(&time);
+            return Ok(());
+        }
         if purpose == Purpose::Key && value.is_object() {
             return Err(self.bad_key(value));
         }

@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod format;
 pub mod inventory;
+mod manual;
 mod profile;
 pub mod rule_check;
 mod rule_draft;

@@ -8,8 +8,10 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("constructor", "birth"), ("__init__", "birth"), ("new", "birth"),
     ("append", "push"), ("add", "push"), ("put", "set"), ("count", "length"),
     ("includes", "contains"), ("containsKey", "has"), ("contains", "has"), ("contains_key", "has"),
-    ("strip", "trim"), ("substr", "substring"), ("slice", "substring"), ("index", "indexOf"),
+    ("strip", "trim"), ("slice", "substring"), ("index", "indexOf"),
     ("to_string", "toString"), ("toInt", "toInteger"), ("parse", "toInteger"), ("puts", "print"),
+    ("parseInt", "parseInteger"), ("parseFloat", "toFloat"), ("extend", "pushAll"), ("chr", "fromCharCode"),
+    ("lstrip", "trimStart"), ("rstrip", "trimEnd"), ("rjust", "padStart"), ("ljust", "padEnd"), ("splitlines", "lines"),
 ];
 
 /// The words that start a statement or a declaration.

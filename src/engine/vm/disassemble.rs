@@ -12,7 +12,7 @@ use crate::{
 pub fn disassemble(module: &Module, id: FunctionId) -> String {
     let Some(function) = &module.functions[id] else { return String::new() };
     let declarations = &module.declarations;
-    let code = compile(function, VersionId::first_of(id), Tiering::Vm);
+    let code = compile(function, &module.declarations, VersionId::first_of(id), Tiering::Vm);
     let mut text = format!("function {} ({} registers)\n", declarations.functions[id].name, code.frame_size);
     for (index, (&instr, origin)) in code.instrs.iter().zip(&code.origins).enumerate() {
         let show = |&src| match code.constant(src).and_then(|constant| constant.to_literal()) {

@@ -24,7 +24,9 @@ pub fn compile_all(module: &Module) -> usize {
     let functions = module.functions.iter().flatten();
     functions
         .map(|function| {
-            compile::compile(function, VersionId::first_of(function.id), Tiering::Vm).instrs.len()
+            compile::compile(function, &module.declarations, VersionId::first_of(function.id), Tiering::Vm)
+                .instrs
+                .len()
         })
         .sum()
 }

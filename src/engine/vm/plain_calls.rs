@@ -36,7 +36,7 @@ impl PlainReceivers {
 fn is_plain(effect: Effect, receiver: Kind) -> bool {
     use Effect::*;
     match effect {
-        Fails | Checks | Throws | Allocates | ReadsMap | WritesMap => true,
+        Fails | Checks | Throws | Allocates | ReadsMap | WritesMap | ReadsDeeply => true,
         ReadsLength | ReadsElement | ReadsElements | WritesElement | WritesElements | MovesElements
         | RemovesElements => true,
         ShowsReceiver => matches!(receiver, Kind::Null | Kind::Bool | Kind::Int | Kind::Float | Kind::Str),

@@ -63,7 +63,8 @@ impl<'a> Machine<'a> {
             return code;
         }
         let (_compiling, function) = (profile::compiling(), self.version(version));
-        let code = self.versions.keep_code(compile(function, version, self.plan.tiering));
+        let code =
+            self.versions.keep_code(compile(function, &self.module.declarations, version, self.plan.tiering));
         self.start_counting(code);
         sampled::describe(function, code);
         if self.vm.codes[code.id].is_none_or(|current| current.version < version) {

@@ -102,21 +102,32 @@ impl<'a> Resolver<'a, '_> {
     fn instantiate(&mut self, type_name: Node<'a>, arguments: Vec<Expr>) -> Expr {
         let span = type_name.span();
         let name = type_name.text().split(['<', '[']).next().unwrap_or_default().trim_end();
-        let builtin =
-            BuiltinBox::named(name).filter(|_| self.outline.own_or_aliased_box(self.file, name).is_none());
+        let builtin = BuiltinBox::named(name).filter(|&builtin| !self.is_hidden(builtin));
         match (builtin.map(|builtin| builtin.construction), arguments.len()) {
             (Some(Construction::Object(op)), 0) => Expr::op(op, arguments, span),
             (Some(Construction::Value(default, _)), 0) => Expr::literal(default(), span),
             (Some(Construction::Value(_, Some(convert))), 1) => Expr::op(convert(), arguments, span),
-            (Some(construction), count) => {
-                let most = usize::from(matches!(construction, Construction::Value(_, Some(_))));
-                fail(&wrong_argument_count(&format!("`new {name}`"), 0..=most, count), arguments, span)
+            (Some(Construction::Function(builtin)), count) if builtin.row().arity().contains(&count) => {
+                Expr::op(Op::Builtin(builtin), arguments, span)
             }
+            (Some(construction), count) => fail(
+                &wrong_argument_count(&format!("`new {name}`"), construction.arity(), count),
+                arguments,
+                span,
+            ),
             (None, _) => match self.outline.box_of_type(self.file, type_name) {
                 Some(id) => self.instance(Op::New, id, arguments, span),
                 None => fail(&self.unknown_box(name), arguments, span),
             },
         }
+    }
+
+    /// Whether the name means one of the program's boxes here.
+    fn is_hidden(&self, BuiltinBox { name, comes_last, .. }: BuiltinBox) -> bool {
+        let (outline, file) = (self.outline, self.file);
+        outline.own_or_aliased_box(file, name).is_some()
+            || comes_last
+                && (outline.imported_box(file, name).is_some() || outline.lost_alias(file, name).is_some())
     }
 
     fn unknown_box(&mut self, name: &'a str) -> String {

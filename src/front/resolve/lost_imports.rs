@@ -41,7 +41,7 @@ impl Outline<'_> {
     }
 
     /// What to say of `name`, which may be `Alias.B`, if it starts with the alias of a lost import.
-    fn lost_alias(&self, file: FileId, name: &str) -> Option<String> {
+    pub fn lost_alias(&self, file: FileId, name: &str) -> Option<String> {
         let alias = name.split('.').next().unwrap_or(name).trim_end();
         let lost = self.files.get(file)?.module.lost_aliases.get(alias)?;
         Some(format!("`{alias}` stands for {}", lost.description()))

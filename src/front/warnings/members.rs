@@ -136,7 +136,7 @@ impl<'a> Survey<'a> {
     fn target(&self, receiver: &Expr, function: &Function) -> Target {
         match (&receiver.kind, self.declarations.functions[function.id].kind) {
             (&ExprKind::Op(Op::Shared(id) | Op::New(id), _), _) => Target::Exactly(id),
-            (&ExprKind::Op(Op::Predefined(system) | Op::NewSystem(system), _), _) => Target::System(system),
+            (&ExprKind::Op(op, _), _) if let Some(system) = SystemBox::given_by(op) => Target::System(system),
             (&ExprKind::Var(me), FunctionKind::Method(owner)) if me == function.parameters[0] => {
                 Target::Heir(owner)
             }

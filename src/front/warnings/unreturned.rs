@@ -167,6 +167,6 @@ fn is_reason_to_call(effect: Effect) -> bool {
         Checks | ChangesWorld | RunsCode => true,
         WritesElement | WritesElements | MovesElements | RemovesElements | WritesMap => true,
         Fails | Throws | Allocates | ShowsReceiver | RunsProperty => false,
-        ReadsLength | ReadsElement | ReadsElements | ReadsMap | ReadsWorld => false,
+        ReadsLength | ReadsElement | ReadsElements | ReadsMap | ReadsDeeply | ReadsWorld => false,
     }
 }

@@ -34,8 +34,24 @@ table! {
     Error: "error" (x: Text) -> NULL, [ChangesWorld];
     /// A runtime error with `x` as its message.
     Panic: "panic" (x: Text) -> NEVER, [ChangesWorld];
-    /// Exits with the low 8 bits of `code`. No cleanup runs.
+    /// Flushes stdout and exits with the low 8 bits of `code`. No cleanup runs.
     Exit: "exit" (code: Integer) -> NEVER, [ChangesWorld];
+    /// The String of that one code point. Throws for a surrogate or a number out of range.
+    FromCharCode: "fromCharCode" (code: Integer) -> STR, [Allocates, Throws];
+    /// A String that shows the structure of `x`: Strings quoted, maps with their entries, instances with their fields.
+    /// What is met again inside itself is shown as `...`.
+    Inspect: "inspect" (x: Any) -> STR, [ReadsDeeply, Allocates, Fails];
+    /// Throws `message` if `condition` is false. The default is `assertion failed`.
+    Assert: "assert" (condition: Any) [message: Text] -> NULL, [Checks, Throws];
+    /// Throws a message that shows both, unless they are equal: arrays and maps by content, all else by `==`.
+    AssertEqual: "assertEqual" (got: Any, want: Any) -> NULL, [ReadsDeeply, Checks, Throws];
+
+    /// Throws if the pattern is bad or too large.
+    NewRegex: (pattern: String) -> HOST, [Allocates, Throws];
+    /// One seed gives one sequence on every machine. Without a seed, each run differs.
+    NewRandom: () [seed: Integer] -> HOST, [ReadsWorld];
+    /// Now, or the time given as Unix seconds or as RFC 3339 text. Throws on other text.
+    NewDateTime: () [time: Any] -> HOST, [ReadsWorld, Throws];
 
     /// `weak x`: the weak reference to the object `x`.
     Weak: (x: Any) -> Holder, [Allocates, Fails];

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Receiver, Row,
+    Receiver, Row, SystemBox, Takes,
     names::{NAMES, search},
 };
 
@@ -35,6 +35,7 @@ impl Method {
     pub const OPEN: Method = Method::known("open");
     pub const POP: Method = Method::known("pop");
     pub const PUSH: Method = Method::known("push");
+    pub const RUN: Method = Method::known("run");
     pub const SET: Method = Method::known("set");
     pub const SET_FIELD: Method = Method::known("setField");
     pub const SQRT: Method = Method::known("sqrt");
@@ -68,6 +69,20 @@ impl Method {
     #[inline]
     pub(super) fn index_in(self, receiver: Receiver) -> Option<usize> {
         NAMES[usize::from(self.0)].rows[receiver.index()].checked_sub(1).map(usize::from)
+    }
+
+    /// Whether no value has it, other than a system box's object or a user's instance.
+    pub fn is_for_boxes_only(self) -> bool {
+        self.rows().all(|(receiver, _)| matches!(receiver, Receiver::System(_)))
+    }
+
+    /// Whether some row has code that gains from knowing the kinds of its arguments. A function's `call` has none, and of
+    /// the system boxes only a MathBox has.
+    pub fn looks_at_argument_kinds(self) -> bool {
+        self.rows().any(|(receiver, row)| match receiver {
+            Receiver::System(system) => system == SystemBox::Math,
+            _ => receiver != Receiver::Function && !row.takes().any(Takes::is_callback),
+        })
     }
 
     /// All its rows, each with the receiver whose table has it.

@@ -16,7 +16,6 @@ pub struct Row {
     /// All that a call may do if its arguments are as `parameters` says. With no effect, the same operands always
     /// give the same result.
     pub effects: &'static [Effect],
-    #[allow(dead_code, reason = "it is for the reader; the compiler needs none of it")]
     pub doc: &'static str,
 }
 
@@ -31,6 +30,12 @@ pub enum Takes {
     CopiedArray,
     /// A map. The receiver keeps some of its values, or null.
     CopiedMap,
+    /// An array, whose elements are moved to other positions.
+    ReorderedArray,
+    /// A function, which is called with each of the receiver's elements. It may do anything.
+    Visitor,
+    /// As `Visitor`, but it is called with two elements at a time.
+    Comparator,
     /// Any value. Its text form is taken, which may run user code.
     Text,
     /// As `Text`, but an error if the text does not tell the value from others.
@@ -49,6 +54,12 @@ pub enum Gives {
     Plain(Type),
     /// A new array of that type.
     ArrayOf(Type),
+    /// A new value of the first type. Its arrays and maps, at any depth, hold values of the second.
+    Data(Type, Type),
+    /// A new array of what the `Visitor` gives.
+    Results,
+    /// An element of the first argument.
+    ArgumentElement,
     /// A value of the type of the receiver, or of a function's first argument.
     Subject,
     /// What the subject holds.
@@ -73,7 +84,7 @@ pub enum Effect {
     Fails,
     /// As `Fails`, and a program may call it only to see that it does not.
     Checks,
-    /// May throw a String.
+    /// May throw a String, and allocate it.
     Throws,
     /// May allocate, and so run out of memory.
     Allocates,
@@ -96,6 +107,8 @@ pub enum Effect {
     RemovesElements,
     ReadsMap,
     WritesMap,
+    /// Reads all that its arguments hold, at any depth, but runs no user code.
+    ReadsDeeply,
 
     /// Depends on the clock, the files, the environment or the collector. It may fail and allocate too.
     ReadsWorld,
@@ -130,18 +143,26 @@ impl Row {
 }
 
 impl Takes {
+    pub fn is_callback(self) -> bool {
+        matches!(self, Takes::Visitor | Takes::Comparator)
+    }
+
     /// Any other argument is an error.
     pub fn accepted(self) -> Type {
         match self {
             Takes::Integer => Type::INT,
             Takes::Number => Type::NUMBER,
             Takes::String => Type::STR,
-            Takes::Array | Takes::CopiedArray => Type::of(Kind::Array),
+            Takes::Array | Takes::CopiedArray | Takes::ReorderedArray => Type::of(Kind::Array),
+            Takes::Visitor | Takes::Comparator => Type::of(Kind::Function),
             Takes::CopiedMap => Type::of(Kind::Map),
             Takes::Text | Takes::Key | Takes::Stored | Takes::Any | Takes::Many => Type::ANY,
         }
     }
 }
+
+const JSON_VALUE: Type =
+    Type::of_kinds(&[Kind::Null, Kind::Bool, Kind::Int, Kind::Float, Kind::Str, Kind::Array, Kind::Map]);
 
 impl Gives {
     pub(super) const NEVER: Gives = Gives::Plain(Type::NEVER);
@@ -152,6 +173,12 @@ impl Gives {
     pub(super) const FLOAT: Gives = Gives::Plain(Type::FLOAT);
     pub(super) const STR: Gives = Gives::Plain(Type::STR);
     pub(super) const STR_OR_NULL: Gives = Gives::Plain(Type::STR.or_null());
+    /// An object of a system box.
+    pub(super) const HOST: Gives = Gives::Plain(Type::of(Kind::Host));
+    pub(super) const JSON: Gives = Gives::Data(JSON_VALUE, JSON_VALUE);
+    pub(super) const CAPTURES: Gives = Gives::Data(Type::of(Kind::Array).or_null(), Type::STR.or_null());
+    pub(super) const RUN_RESULT: Gives =
+        Gives::Data(Type::of(Kind::Map), Type::of_kinds(&[Kind::Int, Kind::Str]));
 
     /// The one kind of a plain result.
     pub fn kind(self) -> Option<Kind> {

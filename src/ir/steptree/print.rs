@@ -13,7 +13,7 @@ use crate::{
     },
     ir::{
         declarations::{BoxId, Declarations, FunctionId},
-        library::Builtin,
+        library::{Builtin, SystemBox},
         op::{Infix, Op},
     },
 };
@@ -375,7 +375,9 @@ impl Writer<'_> {
             (Op::Throw, [value]) => self.led_by(&["throw "], value),
             (Op::Call(id), _) => self.call(&[self.function_name(id)], operands),
             (Op::New(id), _) => self.call(&["new ", self.box_name(id)], operands),
-            (Op::NewSystem(system), _) => self.call(&["new ", system.into()], operands),
+            (Op::NewSystem(_) | Op::Builtin(_), _) if let Some(system) = SystemBox::given_by(op) => {
+                self.call(&["new ", system.into()], operands)
+            }
             (Op::Shared(id), _) => self.put(&[self.box_name(id)]),
             (Op::Predefined(system), _) => self.put(&[system.into()]),
             (Op::FunctionValue(id), _) => self.put(&[self.function_name(id)]),

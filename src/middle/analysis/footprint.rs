@@ -346,6 +346,8 @@ impl Judge<'_> {
                 Takes::Key => all = all.or(self.key(ty)),
                 Takes::Stored => stored = stored.union(ty),
                 Takes::CopiedArray | Takes::CopiedMap => stored = Type::ANY,
+                Takes::ReorderedArray => all = all.or(self.effect(Effect::MovesElements, stored)),
+                Takes::Visitor | Takes::Comparator => return Footprint::doing(Effects::ALL),
                 Takes::Integer | Takes::Number | Takes::String | Takes::Array | Takes::Any | Takes::Many => {}
             }
         }
@@ -359,7 +361,7 @@ impl Judge<'_> {
         let whole_arrays = Effects::ELEMENTS | Effects::LENGTHS;
         match effect {
             Effect::Fails | Effect::Checks => Footprint::PURE.with(Effects::FAILS),
-            Effect::Throws => Footprint::doing(Effects::THROWS),
+            Effect::Throws => Footprint::doing(Effects::THROWS | Effects::WORLD | allocates),
             Effect::Allocates => Footprint::doing(allocates),
             Effect::ShowsReceiver => self.text(self.ty(0)),
             Effect::ReadsLength => Footprint::reading(Effects::LENGTHS),
@@ -370,6 +372,7 @@ impl Judge<'_> {
             }
             Effect::MovesElements | Effect::RemovesElements => Footprint::doing(whole_arrays),
             Effect::ReadsMap => Footprint::reading(Effects::MAPS),
+            Effect::ReadsDeeply => Footprint::reading(whole_arrays | Effects::MAPS | Effects::FIELDS),
             Effect::WritesMap => Footprint::doing(Effects::MAPS),
             Effect::ReadsWorld | Effect::ChangesWorld => Footprint::doing(Effects::WORLD | allocates),
             Effect::RunsProperty | Effect::RunsCode => Footprint::doing(Effects::ALL),

@@ -48,7 +48,7 @@ pub struct Analysis {
 fn pure_method(receiver: Kind, method: Method, count: usize) -> Option<&'static Row> {
     use Effect::*;
     let is_harmless = |effect: &Effect| match effect {
-        Allocates | ReadsLength | ReadsElement | ReadsElements | ReadsMap => true,
+        Allocates | ReadsLength | ReadsElement | ReadsElements | ReadsMap | ReadsDeeply => true,
         ShowsReceiver => receiver == Kind::Str,
         Fails | Checks | Throws | ReadsWorld | ChangesWorld | RunsProperty | RunsCode => false,
         WritesElement | WritesElements | MovesElements | RemovesElements | WritesMap => false,
@@ -64,9 +64,9 @@ fn safe_kind(takes: Takes) -> Option<Kind> {
     match takes {
         Takes::Integer | Takes::Number | Takes::Key => Some(Kind::Int),
         Takes::String | Takes::Text => Some(Kind::Str),
-        Takes::Array | Takes::CopiedArray => Some(Kind::Array),
+        Takes::Array | Takes::CopiedArray | Takes::ReorderedArray => Some(Kind::Array),
         Takes::CopiedMap => Some(Kind::Map),
-        Takes::Stored | Takes::Any | Takes::Many => None,
+        Takes::Stored | Takes::Any | Takes::Many | Takes::Visitor | Takes::Comparator => None,
     }
 }
 
@@ -261,9 +261,11 @@ impl Types {
         let is_plain_method = |method, operands: &[Expr]| {
             let receiver = self.analyse(&operands[0]).kind.and_then(Receiver::of_kind);
             receiver.and_then(|it| it.row(method, operands.len() - 1)).is_some_and(|row| {
-                let is_plain = |(argument, takes)| {
-                    !matches!(takes, Takes::Text | Takes::Key)
-                        || matches!(self.analyse(argument).kind, Some(Kind::Str | Kind::Int))
+                let is_plain = |(argument, takes)| match takes {
+                    Takes::Text | Takes::Key => {
+                        matches!(self.analyse(argument).kind, Some(Kind::Str | Kind::Int))
+                    }
+                    _ => !takes.is_callback(),
                 };
                 let open = [Effect::Throws, Effect::ShowsReceiver, Effect::RunsProperty, Effect::RunsCode];
                 !open.into_iter().any(|it| row.has(it)) && operands[1..].iter().zip(row.takes()).all(is_plain)
@@ -339,7 +341,7 @@ fn operation(op: Op, kinds: &[Option<Kind>], operands: &[Expr]) -> Analysis {
             let Some(row) = pure_method(receiver, method, arguments.len()) else {
                 let row = Receiver::of_kind(receiver).and_then(|it| it.row(method, arguments.len()));
                 let kind = row.and_then(|row| match row.gives {
-                    Gives::ArrayOf(_) | Gives::Contents => Some(Array),
+                    Gives::ArrayOf(_) | Gives::Contents | Gives::Results => Some(Array),
                     plain => plain.kind(),
                 });
                 return Analysis { kind, impurity: Some(Impurity::Call) };

@@ -152,6 +152,13 @@ impl Array {
         }
     }
 
+    pub fn shuffle(mut self, rng: &mut fastrand::Rng) {
+        match self.data_mut().elements() {
+            Elements::Mixed(values) => rng.shuffle(values),
+            Elements::Packed(words) => rng.shuffle(words),
+        }
+    }
+
     /// Whether they have an order: the elements are all numbers or all Strings.
     pub fn sort(mut self) -> bool {
         // Equal Integers and equal Strings cannot be told apart, so their order needs no keeping.
@@ -177,11 +184,22 @@ impl Array {
 
     /// A new array of those elements.
     pub fn slice(self, runtime: &mut Runtime, range: Range<usize>) -> Outcome<Array> {
-        let (slice, count) = (runtime.new_array(&[])?, range.len());
-        // SAFETY: it only reads another array.
-        let copied =
-            unsafe { slice.push_each(&mut runtime.heap, count as u32, |at| self.element(range.start + at)) };
-        if copied == count { Ok(slice) } else { Err(errors::out_of_memory()) }
+        let slice = runtime.new_array(&[])?;
+        slice.push_range(runtime, self, range).map(|()| slice)
+    }
+
+    /// `other` may be this array.
+    pub fn push_all(self, runtime: &mut Runtime, other: Array) -> Outcome<()> {
+        self.push_range(runtime, other, 0..other.length())
+    }
+
+    fn push_range(self, runtime: &mut Runtime, from: Array, range: Range<usize>) -> Outcome<()> {
+        assert!(range.end <= from.length());
+        // SAFETY: it only reads elements that `from` has now.
+        let copied = unsafe {
+            self.push_each(&mut runtime.heap, range.len() as u32, |at| from.element(range.start + at))
+        };
+        if copied == range.len() { Ok(()) } else { Err(errors::out_of_memory()) }
     }
 }
 

@@ -212,6 +212,7 @@ impl Runtime {
             is_target_live && marker.is_marked(weak.value())
         });
         self.streams.close_files_unless(|owner| marker.is_marked(owner));
+        self.regexes.retain(|object| marker.is_marked(object));
         self.front_rooms.retain(|start| self.heap.keeps_text(start));
 
         let mut slices = marker.slices;

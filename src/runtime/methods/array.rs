@@ -1,6 +1,6 @@
 //! The methods of an ArrayBox.
 
-use super::Call;
+use super::{Call, callbacks};
 use crate::{
     ir::library::methods::ArrayMethod::{self, *},
     runtime::{
@@ -28,6 +28,8 @@ pub(super) fn call(
         IndexOf => return Ok(Value::int(position().map_or(-1, |index| index as i64))),
         Contains => return Ok(Value::bool(position().is_some())),
         Join => return join(engine, array, arguments[0]),
+        Map => return callbacks::map(engine, array, call),
+        Filter => return callbacks::filter(engine, array, call),
         Remove => return call.int(runtime, 0).map(|index| array.remove(runtime, index)),
         Slice => {
             let from = call.int(runtime, 0)?.max(0) as usize;
@@ -36,8 +38,10 @@ pub(super) fn call(
         }
         Set => array.set(runtime, call.int(runtime, 0)?, arguments[1])?,
         Push => array.push(runtime, arguments[0])?,
+        PushAll => array.push_all(runtime, call.array(runtime, 0)?)?,
         Insert => array.insert(runtime, call.int(runtime, 0)?, arguments[1])?,
         Reverse => array.reverse(),
+        Sort if !arguments.is_empty() => callbacks::sort(engine, array, call)?,
         Sort => {
             if !array.sort() {
                 return Err(Unwind::error("`sort` needs elements that are all numbers or all Strings"));

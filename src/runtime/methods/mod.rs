@@ -3,18 +3,25 @@
 //! A call comes to a type's `match` only with as many arguments as its row takes. No `match` has a default arm.
 
 mod array;
+mod callbacks;
+pub mod date_time;
+mod file;
 mod instance;
+mod json;
 mod map;
 mod numbers;
 mod path;
+pub mod random;
+pub mod regex;
+mod run;
 mod string;
 mod system;
 
 pub use numbers::math;
 
 use super::{
-    Engine, Outcome, Runtime, Str, Unwind, Value, arithmetic, calls, errors, lifecycle, object::HostKind,
-    text::text_of,
+    Array, Engine, Outcome, Runtime, Str, Unwind, Value, arithmetic, calls, errors, lifecycle,
+    object::HostKind, text::text_of,
 };
 use crate::{
     base::symbol::Symbol,
@@ -47,6 +54,13 @@ impl Call<'_> {
     fn string(&self, runtime: &Runtime, index: usize) -> Outcome<Str> {
         let argument = self.arguments[index];
         argument.as_str().ok_or_else(|| wrong_argument(runtime, self.name.as_str(), "a String", argument))
+    }
+
+    fn array(&self, runtime: &Runtime, index: usize) -> Outcome<Array> {
+        let argument = self.arguments[index];
+        argument
+            .as_array()
+            .ok_or_else(|| wrong_argument(runtime, self.name.as_str(), "an ArrayBox", argument))
     }
 
     fn optional_string(&self, runtime: &Runtime, index: usize) -> Outcome<Option<Str>> {

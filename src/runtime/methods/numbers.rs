@@ -9,13 +9,32 @@ use crate::{
     runtime::{Outcome, Runtime, Value, arithmetic::pure_binary},
 };
 
-pub(super) fn call(runtime: &Runtime, method: NumberMethod, call: &Call) -> Outcome<Value> {
+const MOST_DECIMALS: i64 = 1_000;
+
+pub(super) fn call(runtime: &mut Runtime, method: NumberMethod, call: &Call) -> Outcome<Value> {
     let number = call.receiver;
     match method {
         NumberMethod::ToInteger => Ok(rounded(number, f64::trunc)),
         NumberMethod::ToFloat => Ok(number.as_number().map_or(number, Value::float)),
         NumberMethod::Abs => math(runtime, MathMethod::Abs, &[number]),
+        NumberMethod::ToFixed => {
+            let text = to_fixed(number, call.int(runtime, 0)?);
+            runtime.string_or_throw(text.map(Some))
+        }
     }
+}
+
+fn to_fixed(number: Value, decimals: i64) -> Result<String, String> {
+    if !(0..=MOST_DECIMALS).contains(&decimals) {
+        return Err(format!("cannot show {decimals} decimals: it must be from 0 to {MOST_DECIMALS}"));
+    }
+    let (decimals, integer) = (decimals as usize, number.bits() as i64);
+    Ok(match number.as_float() {
+        Some(float) => format!("{float:.decimals$}"),
+        // A large Integer would lose digits as a Float.
+        None if decimals == 0 => integer.to_string(),
+        None => format!("{integer}.{:0<decimals$}", ""),
+    })
 }
 
 /// An Integer, saturating; NaN gives 0.

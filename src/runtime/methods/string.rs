@@ -1,10 +1,12 @@
 //! The methods of a String.
 
+use std::num::{IntErrorKind, ParseIntError};
+
 use super::Call;
 use crate::{
     ir::library::methods::StringMethod::{self, *},
     runtime::{
-        Engine, Outcome, Runtime, Str, Value, errors, holding,
+        Engine, Outcome, Runtime, Str, Unwind, Value, errors, holding,
         string::{MAX_STRING_BYTES, find_bytes},
         text::concat_values,
     },
@@ -38,6 +40,21 @@ pub(super) fn call(
         StartsWith => Value::bool(text.starts_with(call.text(engine, 0)?.text())),
         EndsWith => Value::bool(text.ends_with(call.text(engine, 0)?.text())),
         Trim => string.part(text.trim()).value(),
+        TrimStart => string.part(text.trim_start()).value(),
+        TrimEnd => string.part(text.trim_end()).value(),
+        PadStart | PadEnd => {
+            let missing = call.int(runtime, 0)?.saturating_sub(string.length() as i64);
+            let fill =
+                if call.arguments.len() > 1 { call.text(engine, 1)? } else { runtime.new_string(" ")? };
+            let runtime = engine.runtime();
+            let padding = padding(runtime, fill, missing)?;
+            if method == PadStart {
+                runtime.concat(padding, string)?
+            } else {
+                runtime.concat(string, padding)?
+            }
+            .value()
+        }
         Concat => concat_values(engine, string.value(), call.arguments[0])?,
         Replace => {
             let old = call.text(engine, 0)?;
@@ -48,10 +65,44 @@ pub(super) fn call(
             let separator = call.text(engine, 0)?;
             split(engine.runtime(), string, separator.text())?
         }
+        Lines => runtime.array_of_parts(string, text.lines())?,
         ToUpperCase => runtime.new_string(&text.to_uppercase())?.value(),
         ToLowerCase => runtime.new_string(&text.to_lowercase())?.value(),
         ToInteger => Value::int(text.trim().parse().unwrap_or(0)),
+        ParseInteger => Value::int(parse_integer(text).map_err(|fault| misread(runtime, text, fault))?),
+        ToFloat => Value::float(parse_float(text).map_err(|fault| misread(runtime, text, fault))?),
     })
+}
+
+/// `fill`, repeated and cut to that length.
+fn padding(runtime: &mut Runtime, fill: Str, length: i64) -> Outcome<Str> {
+    if length < 1 || fill.length() == 0 {
+        return Ok(Str::empty());
+    }
+    let whole = runtime.repeat(fill, length / fill.length() as i64)?;
+    let rest = runtime.substring(fill, 0, length % fill.length() as i64);
+    runtime.concat(whole, rest)
+}
+
+fn parse_integer(text: &str) -> Result<i64, &'static str> {
+    text.trim().parse().map_err(|error: ParseIntError| match error.kind() {
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => "does not fit an Integer",
+        _ => "is not an Integer",
+    })
+}
+
+fn parse_float(text: &str) -> Result<f64, &'static str> {
+    match text.trim().parse::<f64>() {
+        Ok(float) if float.is_finite() => Ok(float),
+        // Rust also reads `inf` and `NaN`.
+        Ok(_) if text.contains(|it: char| it.is_ascii_digit()) => Err("does not fit a Float"),
+        _ => Err("is not a number"),
+    }
+}
+
+#[cold]
+fn misread(runtime: &mut Runtime, text: &str, fault: &str) -> Box<Unwind> {
+    runtime.throw(format!("{:?} {fault}", errors::shortened(text)))
 }
 
 /// The pieces between the matches. An empty separator matches at every position, both ends included.
@@ -88,10 +139,22 @@ fn replace(runtime: &mut Runtime, string: Str, old: &str, new: &str) -> Outcome<
 }
 
 fn split(runtime: &mut Runtime, string: Str, separator: &str) -> Outcome<Value> {
-    let array = runtime.new_array(&[])?;
-    for piece in pieces(string.text(), separator).filter(|piece| !(piece.is_empty() && separator.is_empty()))
-    {
-        array.push(runtime, string.part(piece).value())?;
+    let pieces = pieces(string.text(), separator).filter(|piece| !(piece.is_empty() && separator.is_empty()));
+    runtime.array_of_parts(string, pieces)
+}
+
+impl Runtime {
+    /// `parts` lie within the string's text.
+    #[inline]
+    pub(super) fn array_of_parts<'a>(
+        &mut self,
+        string: Str,
+        parts: impl Iterator<Item = &'a str>,
+    ) -> Outcome<Value> {
+        let array = self.new_array(&[])?;
+        for part in parts {
+            array.push(self, string.part(part).value())?;
+        }
+        Ok(array.value())
     }
-    Ok(array.value())
 }

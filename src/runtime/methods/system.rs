@@ -1,20 +1,19 @@
 //! The methods of the system boxes and the predefined objects.
 
-use std::time::{Duration, SystemTime};
+use std::{
+    sync::LazyLock,
+    time::{Duration, Instant, SystemTime},
+};
 
-use super::{Call, math, path};
+use super::{Call, date_time, file, json, math, path, random, regex, run, wrong_argument};
 use crate::{
     ir::library::{SystemBox, methods::*},
     runtime::{
-        Engine, Host, Outcome, Runtime, Str, Unwind, Value, check_depth,
-        streams::{Decoded, Mode, NotUtf8, Opening},
+        Engine, Host, Outcome, Runtime, Str, Value, check_depth,
+        streams::{Reading, not_utf8},
         text,
-        trace::Trace,
     },
 };
-
-/// What an open file counts as toward the next collection, which closes those that were forgotten.
-const OPEN_FILE_COST: usize = 32 << 10;
 
 /// `row` is the method's index in the box's table.
 pub(super) fn call(
@@ -26,12 +25,17 @@ pub(super) fn call(
 ) -> Outcome<Value> {
     match system {
         SystemBox::Console => console(engine, ConsoleMethod::ALL[row], call),
-        SystemBox::File => file(engine, object, FileMethod::ALL[row], call),
+        SystemBox::File => file::call(engine, object, FileMethod::ALL[row], call),
         SystemBox::Math => math(engine.runtime(), MathMethod::ALL[row], call.arguments),
         SystemBox::Time => match TimeMethod::ALL[row] {
             TimeMethod::Now => Ok(Value::int(since_epoch().as_secs() as i64)),
         },
         SystemBox::Path => path(engine.runtime(), PathMethod::ALL[row], call),
+        SystemBox::Json => json::call(engine.runtime(), JsonMethod::ALL[row], call),
+        SystemBox::Regex => regex::call(engine.runtime(), object, RegexMethod::ALL[row], call),
+        SystemBox::Random => random::call(engine.runtime(), object, RandomMethod::ALL[row], call),
+        SystemBox::Timer => timer(engine, TimerMethod::ALL[row], call),
+        SystemBox::DateTime => date_time::call(engine.runtime(), object, DateTimeMethod::ALL[row], call),
         SystemBox::Env => env(engine, EnvMethod::ALL[row], call),
         SystemBox::MirLog => match MirLogMethod::ALL[row] {
             MirLogMethod::Log => Ok(Value::NULL),
@@ -45,9 +49,18 @@ fn console(engine: &mut impl Engine, method: ConsoleMethod, call: &Call) -> Outc
     match method {
         ConsoleMethod::Log => text::print(engine, call.arguments[0]),
         ConsoleMethod::Warn => text::print_error(engine, "", call.arguments[0]),
+        ConsoleMethod::Write => {
+            let text = call.text(engine, 0)?;
+            engine.runtime().streams.print(text.bytes()).map(|()| Value::NULL)
+        }
+        ConsoleMethod::Flush => engine.runtime().streams.flush_stdout().map(|()| Value::NULL),
+        ConsoleMethod::ReadAll => {
+            let text = engine.runtime().streams.read_all()?;
+            engine.runtime().string_or_throw(text.map(Some))
+        }
         ConsoleMethod::ReadLine => {
             let line = engine.runtime().streams.read_line()?;
-            string_or_throw(engine.runtime(), line)
+            engine.runtime().string_or_throw(line)
         }
         ConsoleMethod::Clear => Ok(Value::NULL),
     }
@@ -60,7 +73,7 @@ fn env(engine: &mut impl Engine, method: EnvMethod, call: &Call) -> Outcome<Valu
             let name = call.string(runtime, 0)?;
             let name = name.text();
             let value = runtime.environment.get(name).cloned().map(Ok).or_else(|| inherited_variable(name));
-            string_or_throw(runtime, value.transpose())
+            runtime.string_or_throw(value.transpose())
         }
         EnvMethod::Set => {
             let name = call.string(runtime, 0)?;
@@ -68,80 +81,37 @@ fn env(engine: &mut impl Engine, method: EnvMethod, call: &Call) -> Outcome<Valu
             engine.runtime().environment.insert(name.text().into(), value.text().into());
             Ok(Value::NULL)
         }
+        EnvMethod::Run => run::run(engine, call),
         EnvMethod::NowMs => Ok(Value::int(since_epoch().as_millis() as i64)),
         EnvMethod::Error => text::print_error(engine, "", call.arguments[0]),
     }
 }
 
-fn since_epoch() -> Duration {
+pub(super) fn since_epoch() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
-fn inherited_variable(name: &str) -> Option<Decoded<String>> {
-    let bytes = std::env::var_os(name)?.into_encoded_bytes();
-    Some(String::from_utf8(bytes).map_err(|error| NotUtf8 {
-        source: format!("the environment variable `{name}`"),
-        offset: error.utf8_error().valid_up_to(),
+fn inherited_variable(name: &str) -> Option<Reading<String>> {
+    let text = String::from_utf8(std::env::var_os(name)?.into_encoded_bytes());
+    Some(text.map_err(|error| {
+        not_utf8(&format!("the environment variable `{name}`"), error.utf8_error().valid_up_to())
     }))
 }
 
-/// The row of each method that comes here must say that it throws.
-fn string_or_throw(runtime: &mut Runtime, text: Decoded<Option<String>>) -> Outcome<Value> {
-    match text {
-        Ok(None) => Ok(Value::NULL),
-        Ok(Some(text)) => Ok(runtime.new_string(&text)?.value()),
-        Err(fault) => {
-            let value = runtime.new_string(&fault.to_string())?.value();
-            Err(Box::new(Unwind::Throw { value, trace: Trace::new() }))
-        }
-    }
-}
-
-/// Whether the file could be opened.
-fn open(engine: &mut impl Engine, file: Host, path: Str, mode: Mode) -> Outcome<bool> {
-    file.set_content(path.value());
-    engine.runtime().heap.charge(OPEN_FILE_COST);
-    let mut opening = engine.runtime().streams.open(file.value(), path.text(), mode)?;
-    if let Opening::OutOfDescriptors(_) = opening {
-        // The FileBox and the path are operands, and so roots.
-        engine.collect();
-        opening = engine.runtime().streams.open(file.value(), path.text(), mode)?;
-    }
-    match opening {
-        Opening::Done => Ok(true),
-        Opening::Failed => Ok(false),
-        Opening::OutOfDescriptors(error) => Err(error),
-    }
-}
-
-fn file(engine: &mut impl Engine, file: Host, method: FileMethod, call: &Call) -> Outcome<Value> {
-    check_depth(engine)?;
-    let runtime = engine.runtime();
+fn timer(engine: &mut impl Engine, method: TimerMethod, call: &Call) -> Outcome<Value> {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     match method {
-        FileMethod::Open => {
-            let (path, mode) = (call.string(runtime, 0)?, call.optional_string(runtime, 1)?);
-            let mode = mode.map_or(Ok(Mode::Read), |mode| Mode::named(mode.text()))?;
-            Ok(Value::int(open(engine, file, path, mode)?.into()))
-        }
-        FileMethod::Read => {
-            let text = runtime.streams.input(file.value())?.text()?;
-            string_or_throw(runtime, text.map(Some))
-        }
-        FileMethod::ReadBytes => {
-            let bytes = runtime.streams.input(file.value())?.bytes()?;
-            let array = runtime.new_array(&[])?;
-            bytes.into_iter().try_for_each(|byte| array.push(runtime, Value::int(byte.into())))?;
-            Ok(array.value())
-        }
-        FileMethod::Write => {
-            let text = call.text(engine, 0)?;
-            engine.runtime().streams.write(file.value(), text.bytes())?;
-            Ok(Value::int(text.byte_length() as i64))
-        }
-        FileMethod::Close => runtime.streams.close(file.value()).map(|()| Value::NULL),
-        FileMethod::Exists => {
-            let path = call.optional_string(runtime, 0)?.or(file.content().as_str());
-            Ok(Value::bool(path.is_some_and(|path| std::path::Path::new(path.text()).exists())))
+        // It starts above 0, since programs test a start time for truth.
+        TimerMethod::Now => Ok(Value::int(1 + START.elapsed().as_millis() as i64)),
+        TimerMethod::Sleep => {
+            check_depth(engine)?;
+            let (runtime, time) = (engine.runtime(), call.arguments[0]);
+            let milliseconds =
+                time.as_number().ok_or_else(|| wrong_argument(runtime, "sleep", "a number", time))?;
+            runtime.streams.flush_files()?;
+            runtime.streams.flush_stdout()?;
+            std::thread::sleep(Duration::from_micros((milliseconds * 1000.0) as u64));
+            Ok(Value::NULL)
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{File, OpenOptions},
-    io::Read,
+    io::{self, ErrorKind, Read},
     path::Path,
     sync::Arc,
 };
@@ -55,21 +55,37 @@ enum Channel {
     Stdin,
     Stdout,
     Stderr,
+    /// Why the last `open` failed.
+    Failed(String),
 }
 
 impl Streams {
     /// Closes the file that `owner` had open.
     pub fn open(&mut self, owner: Value, path: &str, mode: Mode) -> Outcome<Opening> {
         self.close(owner)?;
-        let channel = match self.standard_channel(Path::new(path), mode) {
-            Some(channel) => channel,
-            None => match open_file(path, mode) {
-                Ok(channel) => channel,
-                Err(failure) => return Ok(failure),
-            },
+        let opened = self.standard_channel(Path::new(path), mode).map_or_else(|| open_file(path, mode), Ok);
+        let (channel, opening) = match opened {
+            Ok(channel) => (channel, Opening::Done),
+            Err(error) => {
+                let message = format!("cannot open `{}`: {error}", errors::shortened(path));
+                if let Some(libc::EMFILE | libc::ENFILE) = error.raw_os_error() {
+                    let help = "`close()` the files that are no longer needed, or raise `ulimit -n`";
+                    return Ok(Opening::OutOfDescriptors(Unwind::error(message).with_help(help)));
+                }
+                (Channel::Failed(message), Opening::Failed)
+            }
         };
         self.files.insert(owner.bits(), OpenFile { owner, channel });
-        Ok(Opening::Done)
+        Ok(opening)
+    }
+
+    fn channel(&self, owner: Value) -> Option<&Channel> {
+        self.files.get(&owner.bits()).map(|open| &open.channel)
+    }
+
+    pub fn open_failure(&self, owner: Value) -> Option<String> {
+        let Channel::Failed(message) = self.channel(owner)? else { return None };
+        Some(message.clone())
     }
 
     fn standard_channel(&self, path: &Path, mode: Mode) -> Option<Channel> {
@@ -81,12 +97,17 @@ impl Streams {
         }
     }
 
-    pub fn close(&mut self, owner: Value) -> Outcome<()> {
+    pub fn flush(&mut self, owner: Value) -> Outcome<()> {
         self.flush_files()?;
-        match self.files.remove(&owner.bits()) {
-            Some(OpenFile { channel: Channel::Stdout, .. }) => self.flush_stdout(),
-            _ => Ok(()),
+        if let Some(Channel::Stdout) = self.channel(owner) { self.flush_stdout() } else { Ok(()) }
+    }
+
+    pub fn close(&mut self, owner: Value) -> Outcome<()> {
+        self.flush(owner)?;
+        if !matches!(self.channel(owner), Some(Channel::Failed(_))) {
+            self.files.remove(&owner.bits());
         }
+        Ok(())
     }
 
     pub fn close_files_unless(&mut self, is_live: impl Fn(Value) -> bool) {
@@ -96,40 +117,50 @@ impl Streams {
     /// What `owner` has open for reading.
     pub fn input(&mut self, owner: Value) -> Outcome<&mut Input<dyn Read>> {
         self.flush_files()?;
+        if let Some(Channel::Stdin) = self.channel(owner) {
+            return Ok(self.standard_input()?);
+        }
         match self.files.get_mut(&owner.bits()).map(|open| &mut open.channel) {
             Some(Channel::Reading(input)) => Ok(input),
-            Some(Channel::Stdin) => output::flush_stdout().and(Ok(&mut self.stdin)),
-            _ => Err(Unwind::error("this FileBox is not open for reading")
-                .with_help("`open(path)` gives 1 when it succeeds, and 0 when it does not")),
+            other => Err(not_open(
+                "reading",
+                other.as_deref(),
+                "`open(path)` gives 1 when it succeeds, and 0 when it does not",
+            )),
         }
     }
 
     pub fn write(&mut self, owner: Value, bytes: &[u8]) -> Outcome<()> {
-        match self.files.get(&owner.bits()).map(|open| &open.channel) {
+        match self.channel(owner) {
             Some(Channel::Writing(file)) => output::write_file(file, bytes),
             Some(Channel::Stdout) => output::write_stdout(bytes, None),
             Some(Channel::Stderr) => write_stderr(bytes),
-            _ => Err(Unwind::error("this FileBox is not open for writing")
-                .with_help("`open(path, \"w\")` and `open(path, \"a\")` give 1 when they succeed")),
+            other => Err(not_open(
+                "writing",
+                other,
+                "`open(path, \"w\")` and `open(path, \"a\")` give 1 when they succeed",
+            )),
         }
     }
 }
 
-fn open_file(path: &str, mode: Mode) -> Result<Channel, Opening> {
+fn not_open(purpose: &str, channel: Option<&Channel>, help: &str) -> Box<Unwind> {
+    let cause = if let Some(Channel::Failed(message)) = channel { &format!(": {message}") } else { "" };
+    Unwind::error(format!("this FileBox is not open for {purpose}{cause}")).with_help(help)
+}
+
+fn open_file(path: &str, mode: Mode) -> io::Result<Channel> {
     let mut options = OpenOptions::new();
     match mode {
         Mode::Read => options.read(true),
         Mode::Write => options.write(true).create(true).truncate(true),
         Mode::Append => options.append(true).create(true),
     };
-    let file = options.open(path).map_err(|error| match error.raw_os_error() {
-        Some(libc::EMFILE | libc::ENFILE) => Opening::OutOfDescriptors(
-            Unwind::error(format!("cannot open `{path}`: {error}"))
-                .with_help("`close()` the files that are no longer needed, or raise `ulimit -n`"),
-        ),
-        _ => Opening::Failed,
-    })?;
-    let metadata = file.metadata().ok().filter(|metadata| !metadata.is_dir()).ok_or(Opening::Failed)?;
+    let file = options.open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_dir() {
+        return Err(ErrorKind::IsADirectory.into());
+    }
     Ok(match mode {
         Mode::Read => Channel::Reading(Input::new(format!("`{path}`"), file)),
         _ => {

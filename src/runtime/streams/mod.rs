@@ -7,14 +7,14 @@ mod output;
 mod signals;
 mod standard;
 
-use std::io::{self, BufReader, Write};
+use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
 use self::{files::OpenFile, input::Input, standard::Stdin};
 pub use self::{
     files::{Mode, Opening},
-    input::{Decoded, NotUtf8},
+    input::{Reading, not_utf8},
     output::flush_before_dying,
     signals::report_oversized_files,
     standard::{READER_GONE_STATUS, StandardStream},
@@ -32,7 +32,7 @@ struct Captured {
 pub struct Streams {
     /// Present if output stays in memory.
     captured: Option<Captured>,
-    stdin: Input<BufReader<Stdin>>,
+    stdin: Input<Stdin>,
     /// By the address of the FileBox.
     files: FxHashMap<u64, OpenFile>,
 }
@@ -41,7 +41,7 @@ impl Streams {
     pub fn new(captures: bool) -> Box<Streams> {
         Box::new(Streams {
             captured: captures.then(Captured::default),
-            stdin: Input::new("standard input".into(), BufReader::with_capacity(BUFFER_SIZE, Stdin)),
+            stdin: Input::new("standard input".into(), Stdin),
             files: FxHashMap::default(),
         })
     }
@@ -57,6 +57,12 @@ impl Streams {
         let Some(captured) = &mut self.captured else { return output::write_stdout(line, Some(b'\n')) };
         captured.stdout.extend_from_slice(line);
         captured.stdout.push(b'\n');
+        Ok(())
+    }
+
+    pub fn print(&mut self, text: &[u8]) -> Outcome<()> {
+        let Some(captured) = &mut self.captured else { return output::write_stdout(text, None) };
+        captured.stdout.extend_from_slice(text);
         Ok(())
     }
 
@@ -78,16 +84,27 @@ impl Streams {
     }
 
     /// Without its ending. A captured program has no input.
-    pub fn read_line(&mut self) -> Outcome<Decoded<Option<String>>> {
+    pub fn read_line(&mut self) -> Outcome<Reading<Option<String>>> {
         if self.captured.is_some() {
             return Ok(Ok(None));
         }
-        // Whoever is to send the line may be waiting for a prompt.
+        Ok(self.standard_input()?.line())
+    }
+
+    pub fn read_all(&mut self) -> Outcome<Reading<String>> {
+        if self.captured.is_some() {
+            return Ok(Ok(String::new()));
+        }
+        Ok(self.standard_input()?.text())
+    }
+
+    fn standard_input(&mut self) -> Outcome<&mut Input<Stdin>> {
+        // Whoever is to send the input may be waiting for a prompt.
         if !self.stdin.has_line_ready() {
             self.flush_files()?;
             self.flush_stdout()?;
         }
-        self.stdin.line()
+        Ok(&mut self.stdin)
     }
 }
 

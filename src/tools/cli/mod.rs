@@ -4,6 +4,7 @@ mod arguments;
 mod build;
 mod check;
 mod completions;
+mod doc;
 mod dot;
 mod dump;
 mod fmt;
@@ -112,6 +113,11 @@ enum Command {
     /// List, draft, test and explain loop rules
     #[command(subcommand, after_help = "Example:\n  hakorune rules explain trim-scan lexer.hako:14")]
     Rules(rules::Rules),
+    /// Describe a built-in method, function or box
+    #[command(
+        after_help = "Examples:\n  hakorune doc\n  hakorune doc FileBox\n  hakorune doc String.padStart"
+    )]
+    Doc(doc::Doc),
     /// List the pipeline, one pass a line
     #[command(after_help = "Example:\n  hakorune passes -O0")]
     Passes,
@@ -160,6 +166,7 @@ fn run_command() -> ExitCode {
         Command::Opt(opt) => opt.run(session),
         Command::Loops(loops) => loops.run(session),
         Command::Rules(rules) => rules.run(session),
+        Command::Doc(doc) => doc.run(),
         Command::Passes => session.use_rules_for(None).and_then(|_| passes::run(session)),
         Command::Completions(completions) => completions.run(),
     })

@@ -1,29 +1,22 @@
 //! Writes a command's output file, and loses nothing that the user had.
 
 use std::{
-    fs::{self, File, Metadata},
-    io::{self, Seek, Write},
+    fs::{self, Metadata},
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use super::{Failure, Outcome, session::print_bytes};
+pub use crate::base::saving::Output;
 use crate::{
     base::{
         diagnostic::Diagnostic,
+        saving::{self, platform},
         source::{SourceMap, Span},
         terminal::Visible,
     },
     runtime::StandardStream,
 };
-
-/// As many links in a row as Linux follows.
-const MOST_LINKS: usize = 40;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Output {
-    Document,
-    Executable,
-}
 
 /// No file that `sources` has read is ever written over.
 pub fn write(path: &Path, contents: &[u8], output: Output, sources: &SourceMap) -> Outcome<()> {
@@ -38,35 +31,20 @@ pub fn write(path: &Path, contents: &[u8], output: Output, sources: &SourceMap) 
             return StandardStream::Stderr.write_all(contents).map_err(cannot_write);
         }
     }
-    let written = follow_links(path).and_then(|target| match old {
-        Some(old) if !old.is_file() || names_a_descriptor(&target) => append(&target, contents),
-        Some(old) => spare_protected(&target, &old).and_then(|()| overwrite(&target, contents, output, &old)),
-        None => create(&target, contents, output),
-    });
-    written.map_err(cannot_write)
+    saving::save(path, contents, output, spare_sources).map_err(cannot_write)
 }
 
 /// Replaces a source file with a new version of itself.
 pub fn rewrite_source(path: &Path, contents: &[u8]) -> Outcome<()> {
-    let written = path.canonicalize().and_then(|target| {
-        let old = fs::metadata(&target)?;
-        spare_read_only(&target, &old)?;
-        overwrite(&target, contents, Output::Document, &old)
-    });
-    written.map_err(|error| cannot_write(path, error))
+    saving::save(path, contents, Output::Document, |_| Ok(())).map_err(|error| cannot_write(path, error))
 }
 
 /// Gives the refusals that [`write`] can be seen to have in store for a document, before a long job makes it.
 pub fn refuse_early(path: &Path, sources: &SourceMap) -> Outcome<()> {
-    let checked = follow_links(path).and_then(|target| match fs::metadata(path) {
-        Ok(old) if old.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        Ok(old) if old.is_file() && !names_a_descriptor(&target) => {
-            spare_inputs(&old, Output::Document, sources).and_then(|()| spare_protected(&target, &old))
-        }
-        Ok(_) => Ok(()),
-        Err(_) => temporary_beside(&target, Output::Document).map(drop),
-    });
-    checked.map_err(|error| cannot_write(path, error))
+    let spare = |target: &Path| {
+        spare_inputs(&fs::metadata(target)?, Output::Document, sources).and_then(|()| spare_sources(target))
+    };
+    saving::foresee_refusal(path, spare).map_err(|error| cannot_write(path, error))
 }
 
 fn cannot_write(path: &Path, error: io::Error) -> Failure {
@@ -83,35 +61,7 @@ fn spare_inputs(old: &Metadata, output: Output, sources: &SourceMap) -> io::Resu
     }
 }
 
-/// Where writing to `path` ends up, whether or not a file is there yet.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = std::path::absolute(path)?;
-    for _ in 0..MOST_LINKS {
-        match fs::read_link(&path) {
-            Ok(target) if !names_a_descriptor(&path) => path = path.with_file_name("").join(target),
-            _ => return Ok(path),
-        }
-    }
-    Err(io::Error::other("its symbolic links form a cycle"))
-}
-
-/// `/dev/fd/3` stands for a file that someone has open, and may have written to.
-fn names_a_descriptor(path: &Path) -> bool {
-    let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
-    folder.is_some_and(|folder| {
-        folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"))
-    })
-}
-
-fn append(path: &Path, contents: &[u8]) -> io::Result<()> {
-    File::options().append(true).open(path)?.write_all(contents)
-}
-
-fn create(path: &Path, contents: &[u8], output: Output) -> io::Result<()> {
-    complete(temporary_beside(path, output)?, path, contents)
-}
-
-fn spare_protected(path: &Path, old: &Metadata) -> io::Result<()> {
+fn spare_sources(path: &Path) -> io::Result<()> {
     // The command may not have needed the project file, or this source file, but others do.
     if path.extension().is_some_and(|it| it == "hako")
         || path.ends_with("hako.toml")
@@ -119,124 +69,5 @@ fn spare_protected(path: &Path, old: &Metadata) -> io::Result<()> {
     {
         return Err(io::Error::other("it is a source or project file"));
     }
-    spare_read_only(path, old)
-}
-
-/// Renaming over a file needs no permission to write it, so that is asked for here.
-fn spare_read_only(path: &Path, old: &Metadata) -> io::Result<()> {
-    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
-    if old.permissions().readonly() || File::options().append(true).open(path).is_err_and(is_denied) {
-        return Err(io::Error::other("it is read-only"));
-    }
     Ok(())
-}
-
-fn overwrite(path: &Path, contents: &[u8], output: Output, old: &Metadata) -> io::Result<()> {
-    let permissions = platform::permissions_after(old, output);
-    match temporary_beside(path, output) {
-        Ok(new) if platform::take_place_of(new.as_file(), old) => {
-            new.as_file().set_permissions(permissions)?;
-            complete(new, path, contents)
-        }
-        Err(error) if error.kind() != io::ErrorKind::PermissionDenied => Err(error),
-        // A new file would have another owner or lose a hard link, or the folder takes none.
-        _ if permissions == old.permissions() => write_in_place(path, contents),
-        _ => write_in_place(path, contents).and_then(|()| fs::set_permissions(path, permissions)),
-    }
-}
-
-/// The old contents keep their room on the disk until the new are whole, so a failed write can be undone.
-fn write_in_place(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let old = fs::read(path);
-    let mut file = File::options().write(true).open(path)?;
-    let written = file.write_all(contents);
-    match (&written, old) {
-        (Ok(()), _) => file.set_len(contents.len() as u64)?,
-        (Err(_), Ok(old)) => {
-            let damaged = old.len().min(file.stream_position()? as usize);
-            file.rewind()?;
-            file.write_all(&old[..damaged])?;
-            file.set_len(old.len() as u64)?;
-        }
-        (Err(_), Err(_)) => {}
-    }
-    written
-}
-
-fn temporary_beside(path: &Path, output: Output) -> io::Result<tempfile::NamedTempFile> {
-    // Opened here so that it has the permissions of any new file, and an error names no temporary path.
-    let create = |path: &Path| platform::options_for(output).write(true).create_new(true).open(path);
-    tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)
-}
-
-/// `path` stays as it was unless the new file is whole.
-fn complete(mut new: tempfile::NamedTempFile, path: &Path, contents: &[u8]) -> io::Result<()> {
-    new.as_file_mut().write_all(contents)?;
-    new.as_file().sync_all()?;
-    new.persist(path).map(drop).map_err(|failure| failure.error)
-}
-
-#[cfg(unix)]
-mod platform {
-    use std::{
-        fs::{File, Metadata, OpenOptions, Permissions},
-        os::{
-            fd::AsFd,
-            unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown},
-        },
-    };
-
-    use super::Output;
-
-    pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-        (a.dev(), a.ino()) == (b.dev(), b.ino())
-    }
-
-    pub fn is_stream(file: &Metadata, stream: impl AsFd) -> bool {
-        let stream = stream.as_fd().try_clone_to_owned().and_then(|copy| File::from(copy).metadata());
-        stream.is_ok_and(|stream| is_same_file(&stream, file))
-    }
-
-    pub fn options_for(output: Output) -> OpenOptions {
-        File::options().mode(if output == Output::Executable { 0o777 } else { 0o666 }).clone()
-    }
-
-    /// The old mode. If that lets nobody run an executable, whoever may read it may run it.
-    pub fn permissions_after(old: &Metadata, output: Output) -> Permissions {
-        let needs_execute = output == Output::Executable && old.mode() & 0o111 == 0;
-        Permissions::from_mode(old.mode() | if needs_execute { (old.mode() & 0o444) >> 2 } else { 0 })
-    }
-
-    /// Gives `new` the old file's owner, and says whether it can then stand in for that file.
-    pub fn take_place_of(new: &File, old: &Metadata) -> bool {
-        old.nlink() == 1 && fchown(new, Some(old.uid()), Some(old.gid())).is_ok()
-    }
-}
-
-#[cfg(not(unix))]
-mod platform {
-    use std::fs::{File, Metadata, OpenOptions, Permissions};
-
-    use super::Output;
-
-    /// Stable Rust gives no file identity here, so this errs toward refusing.
-    pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-        (a.len(), a.modified().ok(), a.created().ok()) == (b.len(), b.modified().ok(), b.created().ok())
-    }
-
-    pub fn is_stream<S>(_: &Metadata, _: S) -> bool {
-        false
-    }
-
-    pub fn options_for(_: Output) -> OpenOptions {
-        File::options()
-    }
-
-    pub fn permissions_after(old: &Metadata, _: Output) -> Permissions {
-        old.permissions()
-    }
-
-    pub fn take_place_of(_: &File, _: &Metadata) -> bool {
-        true
-    }
 }

@@ -17,7 +17,7 @@ use crate::{
     ir::{
         declarations::{BoxId, FunctionId},
         facts::Facts,
-        library::{Builtin, SystemBox},
+        library::{Builtin, Method, SystemBox},
         op::{Literal, Op},
         steptree::{Block, Expr, ExprKind, Function, Program, StepKind, VarId, Variable},
     },
@@ -225,13 +225,27 @@ pub fn exceed_size_limits(function: &mut Function) -> bool {
     has_any
 }
 
-/// Random texts must not become the names of files.
+/// Random texts must not become the names of files or programs. Nor may a trial wait, or differ from run to run.
 pub fn keep_off_the_disk(program: &mut Program) {
+    let mut has_env = false;
     for function in &mut program.functions {
         function.root_mut().rewrite_exprs(|expr| {
-            if let ExprKind::Op(op @ Op::NewSystem(SystemBox::File), _) = &mut expr.kind {
-                *op = Op::Fail(Symbol::new("a rule's check opens no files"));
-            }
+            has_env |= matches!(expr.kind, ExprKind::Op(Op::Predefined(SystemBox::Env), _));
+        });
+    }
+    for function in &mut program.functions {
+        function.root_mut().rewrite_exprs(|expr| {
+            let ExprKind::Op(op, operands) = &mut expr.kind else { return };
+            let refusal = match (*op, operands.len()) {
+                (Op::NewSystem(SystemBox::File), _) => "a rule's check opens no files",
+                (Op::CallMethod(_, Method::RUN), 3 | 4) if has_env => "a rule's check runs no programs",
+                (
+                    Op::NewSystem(SystemBox::Timer) | Op::Builtin(Builtin::NewRandom | Builtin::NewDateTime),
+                    0,
+                ) => "a rule's check uses neither the clock nor chance",
+                _ => return,
+            };
+            *op = Op::Fail(Symbol::new(refusal));
         });
     }
 }

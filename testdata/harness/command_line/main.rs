@@ -4,6 +4,7 @@ mod arguments;
 mod awkward_files;
 mod commands;
 mod diagnostics;
+mod doc;
 mod dot;
 #[cfg(unix)]
 mod fmt;

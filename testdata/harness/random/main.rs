@@ -7,6 +7,7 @@ mod binary;
 mod drift;
 mod expressions;
 mod generator;
+mod library;
 mod loops;
 mod scans;
 mod shrink;

@@ -1,6 +1,9 @@
-//! Text that is not UTF-8, and opening files.
+//! Text that is not UTF-8, and files that are opened, saved, moved or refused.
 
-use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+use std::{
+    ffi::OsStr,
+    os::unix::{ffi::OsStrExt, fs::MetadataExt},
+};
 
 use super::*;
 
@@ -53,5 +56,84 @@ fn too_many_files_in_use_are_an_error() {
     for program in on_every_engine(source) {
         let (code, _, stderr) = summary(program.after("ulimit -n 32").output().unwrap());
         assert!(code == Some(1) && stderr.contains("cannot open `main.hako`: "), "{stderr}");
+    }
+}
+
+#[test]
+fn a_write_that_fails_is_thrown_by_flush() {
+    let source = "local f = new FileBox()\nf.open('/dev/full', 'w')\nf.writeBytes([1])\n{ f.flush() } catch (e) { print(e) }";
+    for program in on_every_engine(source) {
+        assert_prints(
+            &mut program.command(),
+            "cannot write `/dev/full`: No space left on device (os error 28)\n",
+        );
+    }
+}
+
+#[test]
+fn save_keeps_a_link_and_a_mode_and_remove_takes_only_the_link() {
+    let source = "local f = new FileBox()\nf.save('link', 'new')\nprint([f.isLink('link'), f.isDir('up')])\nf.remove('up')\n\
+                  print(f.list('real'))\n{ f.list('odd') } catch (e) { print(e) }";
+    for program in on_every_engine(source) {
+        let setup = r"mkdir real odd; echo old > real/conf; chmod 600 real/conf; ln -s real/conf link; ln -s real up
+                      : > odd/$(printf 'a\377')";
+        let thrown = r#"cannot list `odd`: the name "a\xFF" is not valid UTF-8"#;
+        assert_prints(&mut program.after(setup), &format!("[true, true]\n[conf]\n{thrown}\n"));
+        let mode = program.path("real/conf").metadata().unwrap().mode() & 0o777;
+        assert_eq!((program.file("real/conf").as_str(), mode), ("new", 0o600));
+    }
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file() {
+    for program in on_every_engine("{ new FileBox().save('conf', 'x' * 100000) } catch { print('failed') }") {
+        assert_prints(&mut program.after("echo kept > conf; ulimit -f 8"), "failed\n");
+        assert_eq!(program.file("conf"), "kept\n");
+    }
+}
+
+#[test]
+fn rename_moves_a_file_to_another_file_system() {
+    let other = tempfile::tempdir_in("/dev/shm").unwrap();
+    for program in on_every_engine("new FileBox().rename('note', env.get('TO'))") {
+        let to = other.path().join(program.engine);
+        assert_prints(program.after("echo moved > note; chmod 640 note").env("TO", &to), "");
+        assert_eq!(
+            (fs::read(&to).unwrap(), to.metadata().unwrap().mode() & 0o777),
+            (b"moved\n".into(), 0o640)
+        );
+        assert!(!program.path("note").exists());
+    }
+}
+
+#[test]
+fn the_folder_report_survives_what_it_may_not_read() {
+    let source = include_str!("../../programs/applications/folder_report.hako");
+    let program = on_every_engine(source).next().unwrap();
+    let setup = "mkdir -p top/closed; echo a > top/a.txt; echo b > top/secret.txt; echo c > top/z.txt
+                 ln -s .. top/loop; mkfifo top/pipe; chmod 0 top/closed top/secret.txt";
+    assert!(Command::new("sh").args(["-ec", setup]).current_dir(&program.folder).status().unwrap().success());
+    // Root obeys a file's mode only without the capabilities that override it.
+    let is_root = rustix::process::geteuid().is_root();
+    let mut command = Command::new(if is_root { "setpriv" } else { "env" });
+    command.args(is_root.then_some(["--bounding-set=-all", "--inh-caps=-all"]).into_iter().flatten());
+    let output = command.args([HAKORUNE, "main.hako", "top"]).current_dir(&program.folder).output().unwrap();
+    fs::remove_dir(program.path("top/closed")).unwrap();
+    let denied = "Permission denied (os error 13)";
+    let skipped = format!(
+        "skipped: cannot list `top/closed`: {denied}\nskipped: cannot open `top/secret.txt`: {denied}\n"
+    );
+    let table = "kind         files   lines   bytes\n.txt             2       2       4\n";
+    assert_eq!(summary(output), (Some(1), table.into(), skipped));
+}
+
+#[test]
+fn a_read_that_the_system_refuses_throws_and_ends_the_lines() {
+    let source = "{ console.readLine() } catch (e) { print(e) }\nprint(console.readLine())";
+    for program in on_every_engine(source) {
+        assert_prints(
+            &mut program.after("exec < ."),
+            "cannot read standard input: Is a directory (os error 21)\nnull\n",
+        );
     }
 }

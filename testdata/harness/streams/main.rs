@@ -1,6 +1,7 @@
 //! Programs among pipes, signals, odd input and few descriptors, on every engine.
 #![cfg(target_os = "linux")]
 
+mod children;
 mod files;
 mod pipes;
 mod signals;

@@ -19,6 +19,7 @@ use crate::{
     engine::machine::{Tiering, VersionId, heat_by_block},
     ir::{
         cfg::{BlockId, Cfg},
+        declarations::Declarations,
         mir::{Function, Terminator},
         op::{Inst, Op, Operand, Site, ValueId},
     },
@@ -33,7 +34,12 @@ const LIVENESS_BLOCK_LIMIT: usize = 200;
 const LONGEST_COPIED_BLOCK: usize = 3;
 
 /// Unless `tiering` says never, the code leaves for native code when it has run long enough.
-pub fn compile(function: &Function, version: VersionId, tiering: Tiering) -> Code {
+pub fn compile(
+    function: &Function,
+    declarations: &Declarations,
+    version: VersionId,
+    tiering: Tiering,
+) -> Code {
     let heat = heat_by_block(function, tiering);
     let observes = tiering.speculates() && heat[BlockId::ENTRY] > 0;
     let layout = block_layout(function);
@@ -42,6 +48,7 @@ pub fn compile(function: &Function, version: VersionId, tiering: Tiering) -> Cod
     let size = function.blocks.iter().map(|block| block.insts.len() + 1).sum::<usize>();
     let mut emitter = Emitter {
         function,
+        declarations,
         cfg: function.cfg(),
         liveness,
         destinations: function.block_ids().collect(),
@@ -77,6 +84,7 @@ pub fn compile(function: &Function, version: VersionId, tiering: Tiering) -> Cod
 
 struct Emitter<'a> {
     function: &'a Function,
+    declarations: &'a Declarations,
     cfg: Rc<Cfg>,
     liveness: Liveness,
     /// Where a jump to each block really goes.

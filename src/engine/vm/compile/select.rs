@@ -6,18 +6,23 @@ use smallvec::SmallVec;
 
 use super::Emitter;
 use crate::{
+    base::symbol::Symbol,
     engine::vm::{
         code::InlineCache,
         instr::{Instr, List, MOST_BUILTIN_OPERANDS, Reg, Src},
         plain_calls::PlainReceivers,
     },
     ir::{
+        declarations::BoxId,
         library::Method,
         op::{BinaryOp, Inst, Kind, Literal, Op, Operand, UnaryOp, ValueId},
         types::Type,
     },
     runtime::CharSet,
 };
+
+/// It keeps the choice of an instruction from taking time in proportion to the program.
+const MOST_BOXES_ASKED: usize = 256;
 
 impl Emitter<'_> {
     pub(super) fn select(&mut self, inst: &Inst) {
@@ -89,7 +94,7 @@ impl Emitter<'_> {
             (Op::CellSet, &[a, value]) => Instr::CellSet { a: a.as_reg()?, value },
             (Op::Call(callee), _) => Instr::Call { count: count?, depth: depth()?, dst, callee, args: list },
             (Op::CallValue, _) => Instr::CallValue { count: count?, depth: depth()?, dst, args: list },
-            (Op::CallMethod(_, method), _) => {
+            (Op::CallMethod(name, method), _) => {
                 let receiver = self.function.type_of(inst.args[0]);
                 if let (Method::SQRT, Type::MATH_BOX, &[_, x]) = (method, receiver, &inst.args[..])
                     && let Some(a) = self.proved(x, Kind::Float)
@@ -98,22 +103,45 @@ impl Emitter<'_> {
                 } else if method == Method::CALL && !receiver.may_be(Kind::Instance) {
                     receiver.is(Kind::Function).then_some(())?;
                     Instr::CallValue { count: count?, depth: depth()?, dst, args: list }
-                } else if method == Method::USER_DEFINED || receiver.is_within(&[Kind::Instance, Kind::Null])
-                {
-                    Instr::CallMethod {
-                        count: count?,
-                        depth: depth()?,
-                        dst,
-                        cache: self.new_cache(),
-                        args: list,
-                    }
                 } else {
                     let index = inst.args.get(1).and_then(|&key| self.proved(key, Kind::Int));
-                    builtin_method(method, dst, args, list, index.filter(|_| !receiver.may_be(Kind::Map)))?
+                    let built_in = builtin_method(
+                        method,
+                        dst,
+                        args,
+                        list,
+                        index.filter(|_| !receiver.may_be(Kind::Map)),
+                    );
+                    let has_own_instruction = !matches!(built_in, None | Some(Instr::Builtin { .. }));
+                    if method == Method::USER_DEFINED
+                        || receiver.is_within(&[Kind::Instance, Kind::Null])
+                        || !has_own_instruction && self.may_be_a_users(name, method, receiver, args.len() - 1)
+                    {
+                        Instr::CallMethod {
+                            count: count?,
+                            depth: depth()?,
+                            dst,
+                            cache: self.new_cache(),
+                            args: list,
+                        }
+                    } else {
+                        built_in?
+                    }
                 }
             }
             _ => return None,
         })
+    }
+
+    /// Whether an inline cache should serve a call that has a built-in's name. Many boxes have a `toString`, but most calls
+    /// of it are on numbers.
+    fn may_be_a_users(&self, name: Symbol, method: Method, receiver: Type, count: usize) -> bool {
+        let declares = |id: BoxId| self.declarations.boxes[id].method(name, count).is_some();
+        method != Method::TO_STRING
+            && match receiver.boxes() {
+                Some(mut boxes) => boxes.any(declares),
+                None => self.declarations.boxes.indices().take(MOST_BOXES_ASKED).any(declares),
+            }
     }
 
     fn new_cache(&mut self) -> u32 {

@@ -15,6 +15,8 @@ table! {
     Set: "set" (index: Integer, value: Stored) -> NULL, [WritesElement, Allocates, Fails];
     /// Appends `value`.
     Push: "push" (value: Stored) -> NULL, [WritesElement, Allocates];
+    /// Appends the elements that `other` has at the call.
+    PushAll: "pushAll" (other: CopiedArray) -> NULL, [ReadsElements, WritesElements, Allocates];
     /// Removes the last element and gives it; null if there is none.
     Pop: "pop" () -> ContentOrNull, [RemovesElements];
     /// Removes the element and gives it; null outside the array.
@@ -31,8 +33,13 @@ table! {
     Slice: "slice" (from: Integer) [to: Integer] -> Contents, [ReadsElements, Allocates];
     /// Reverses it in place.
     Reverse: "reverse" () -> NULL, [MovesElements];
-    /// Sorts it in place: stable, ascending, NaN last. The elements must be all numbers or all Strings.
-    Sort: "sort" () -> NULL, [MovesElements, Fails];
+    /// Sorts it in place, keeping equal elements in order. `f(a, b)` gives a number below, at or above 0. Without `f`,
+    /// the order is ascending with NaN last, and the elements must be all numbers or all Strings.
+    Sort: "sort" () [f: Comparator] -> NULL, [MovesElements, Fails];
+    /// A new array of `f(x)` for each element `x`.
+    Map: "map" (f: Visitor) -> Results, [ReadsElements, Allocates];
+    /// A new array of the elements `x` for which `f(x)` is true.
+    Filter: "filter" (f: Visitor) -> Contents, [ReadsElements, Allocates];
     /// Empties it.
     Clear: "clear" () -> NULL, [RemovesElements];
 }
@@ -52,7 +59,7 @@ table! {
     Has: "has" (key: Key) -> BOOL, [ReadsMap];
     /// Removes the entry, and says whether there was one.
     Delete: "delete" | "remove" (key: Key) -> BOOL, [WritesMap, Allocates];
-    /// The keys, sorted as `<` sorts Strings.
+    /// The keys, sorted as `<` sorts Strings: `"10"` comes before `"9"`.
     Keys: "keys" () -> ArrayOf(STR), [ReadsMap, Allocates];
     /// The values, in the order of `keys()`.
     Values: "values" () -> Contents, [ReadsMap, Allocates];

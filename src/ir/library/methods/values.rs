@@ -31,6 +31,9 @@ table! {
     ToFloat: "toFloat" () -> FLOAT, [];
     /// The number without its sign. An Integer wraps.
     Abs: "abs" () -> Subject, [];
+    /// The number with that many decimals, rounded to the nearest; an exact tie goes to the even digit. Throws unless
+    /// `decimals` is from 0 to 1,000.
+    ToFixed: "toFixed" (decimals: Integer) -> STR, [Allocates, Throws];
 }
 
 table! {

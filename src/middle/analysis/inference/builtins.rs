@@ -27,9 +27,19 @@ impl Solver<'_> {
         })
     }
 
+    /// What a function gives for the elements of `array`. It is not called for an array that holds nothing.
+    fn call_back(&mut self, function: Fact, takes: Takes, array: Fact) -> Fact {
+        let element = self.contents(array);
+        if element.ty.is_never() {
+            return Fact::NEVER;
+        }
+        self.call_value(function.ty, &[element; 2][..if takes == Takes::Comparator { 2 } else { 1 }])
+    }
+
     /// `subject` is a method's receiver, or a function's first argument. `dest` is the result's node, which calls
     /// on instances lack, since they are summarised across instructions.
     pub(super) fn builtin(&mut self, row: &Row, subject: Fact, args: &[Fact], dest: Option<Node>) -> Fact {
+        let mut callback_result = Fact::NEVER;
         for (takes, &argument) in row.takes().zip(args) {
             let kept = match takes {
                 Takes::Stored => argument,
@@ -37,6 +47,10 @@ impl Solver<'_> {
                 Takes::CopiedMap => {
                     let values = self.contents(argument);
                     self.graph.join(values, Type::NULL.into())
+                }
+                Takes::Visitor | Takes::Comparator => {
+                    callback_result = self.call_back(argument, takes, subject);
+                    continue;
                 }
                 _ => continue,
             };
@@ -54,6 +68,14 @@ impl Solver<'_> {
         match row.gives {
             Gives::Plain(ty) => ty.into(),
             Gives::ArrayOf(element) => self.container(Kind::Array, dest(), [element.into()]),
+            Gives::Data(outer, inner) => {
+                let contents = self.container(Kind::Array, dest(), []).contents;
+                let data = |ty| Fact { ty, contents }.within(ty);
+                self.put(data(outer), data(inner));
+                data(outer)
+            }
+            Gives::Results => self.container(Kind::Array, dest(), [callback_result]),
+            Gives::ArgumentElement => self.contents(args[0].within(Type::of(Kind::Array))),
             Gives::Subject => subject,
             Gives::Content => self.contents(subject),
             Gives::ContentOrNull => {

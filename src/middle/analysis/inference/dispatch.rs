@@ -8,7 +8,7 @@ use crate::{
     base::symbol::Symbol,
     ir::{
         declarations::{BoxId, FunctionId},
-        library::Method,
+        library::{Method, Receiver},
         types::Type,
     },
 };
@@ -71,11 +71,10 @@ impl Solver<'_> {
 
     /// The boxes that lack a member all treat a use of it alike, so one stands for them.
     fn boxes_that_differ(&mut self, member: Member) -> Vec<BoxId> {
-        let (Member::Get(Some(name))
-        | Member::Set(Some(name))
-        | Member::Method { name, method: Method::USER_DEFINED, .. }) = member
-        else {
-            return self.made_boxes.clone();
+        let name = match member {
+            Member::Get(Some(name)) | Member::Set(Some(name)) => name,
+            Member::Method { name, method, .. } if Receiver::Instance.rows(method).next().is_none() => name,
+            _ => return self.made_boxes.clone(),
         };
         if self.owners.is_empty() {
             for &id in &self.made_boxes {

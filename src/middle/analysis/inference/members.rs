@@ -8,7 +8,7 @@ use crate::{
     base::symbol::Symbol,
     ir::{
         declarations::BoxId,
-        library::Method,
+        library::{Method, Receiver},
         op::{Inst, Kind, Literal, Operand},
         types::Type,
     },
@@ -140,7 +140,9 @@ impl Solver<'_> {
             match kind {
                 Kind::Null | Kind::Instance => {}
                 Kind::Map
-                    if name.is_some_and(|name| Method::named(name.as_str()) == Method::USER_DEFINED) =>
+                    if name.is_some_and(|name| {
+                        Receiver::Map.rows(Method::named(name.as_str())).next().is_none()
+                    }) =>
                 {
                     found.extend([self.contents(receiver), Type::NULL.into()]);
                 }
@@ -205,7 +207,7 @@ impl Solver<'_> {
         dest: Node,
     ) -> Fact {
         let mut all = Fact::NEVER;
-        if self.facts.all_functions_are_roots && args[0].ty == Type::ANY && method == Method::USER_DEFINED {
+        if self.facts.all_functions_are_roots && args[0].ty == Type::ANY && method.is_for_boxes_only() {
             all = self.unknown();
         }
         for kind in args[0].ty.kinds().filter(|&kind| kind != Kind::Instance) {
