@@ -6,6 +6,7 @@ export default [
   { files: ["**/*.{js,mjs}"], ...js.configs.recommended, languageOptions: { globals: globals.browser } },
   // A test runs in Node, and hands some of its functions to the browser.
   { files: ["testdata/**/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["grammar/vscode/*.js"], languageOptions: { sourceType: "commonjs" } },
   {
     files: ["**/*.css"],
     language: "css/css",

@@ -50,6 +50,10 @@ impl FileSystem {
         }
     }
 
+    pub fn remove_buffer(&mut self, path: &Path) {
+        self.buffers.remove(&buffer_key(path));
+    }
+
     pub fn read(&mut self, path: &Path) -> io::Result<Contents> {
         if is_stdin(path) {
             let bytes = self.stdin.take().map_or_else(|| read_within_limit(io::stdin(), 0), Ok)?;
@@ -68,6 +72,11 @@ impl FileSystem {
     /// Every path that [`Self::read`] was given. A command must not write its output over one of them.
     pub fn paths_read(&self) -> &[PathBuf] {
         &self.paths_read
+    }
+
+    /// As [`Self::paths_read`], and starts the record anew.
+    pub fn take_paths_read(&mut self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.paths_read)
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
@@ -121,7 +130,10 @@ impl FileSystem {
 }
 
 /// The real path that a file would have if it were saved, along with any folders that it needs.
-fn buffer_key(path: &Path) -> PathBuf {
+pub fn buffer_key(path: &Path) -> PathBuf {
+    if let Ok(real) = path.canonicalize() {
+        return real;
+    }
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let mut key = PathBuf::new();
     for component in path.components() {

@@ -4,7 +4,10 @@ use std::{
     cmp::Ordering,
     fmt,
     hash::{Hash, Hasher},
-    sync::{Mutex, PoisonError},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -14,6 +17,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub struct Symbol(&'static &'static str);
 
 static SYMBOLS: Mutex<FxHashMap<&'static str, Symbol>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+
+static BYTES_KEPT: AtomicUsize = AtomicUsize::new(0);
+
+/// What a symbol takes besides its text: two allocations and an entry in the table.
+const OVERHEAD_BYTES: usize = 96;
 
 impl Symbol {
     pub fn new(text: &str) -> Self {
@@ -25,7 +33,13 @@ impl Symbol {
         let terminated: &'static str = [text, "\0"].concat().leak();
         let symbol = Symbol(Box::leak(Box::new(&terminated[..text.len()])));
         symbols.insert(symbol.as_str(), symbol);
+        BYTES_KEPT.fetch_add(text.len() + OVERHEAD_BYTES, Relaxed);
         symbol
+    }
+
+    /// About how much memory all symbols so far hold. Only the end of the process frees it.
+    pub fn bytes_kept() -> usize {
+        BYTES_KEPT.load(Relaxed)
     }
 
     /// For text that a program computes, which must not be kept for the whole run.

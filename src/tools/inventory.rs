@@ -61,7 +61,7 @@ pub fn lint(
     warnings
 }
 
-fn facts_of(program: &Program) -> Facts {
+pub fn facts_of(program: &Program) -> Facts {
     let mut facts = Facts::default();
     for function in &program.functions {
         function.root().walk(&mut |node| {

@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod format;
 pub mod inventory;
+pub mod lsp;
 mod manual;
 mod profile;
 pub mod rule_check;

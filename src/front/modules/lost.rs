@@ -16,7 +16,7 @@ const DESCRIPTION_BYTES: usize = 800;
 pub struct LostImport {
     pub(super) project: Rc<Project>,
     pub(super) target: String,
-    pub(super) tried: Vec<PathBuf>,
+    pub tried: Vec<PathBuf>,
     pub span: Span,
     /// The span of the name after `as`.
     pub alias: Option<Span>,

@@ -17,10 +17,10 @@ use std::{
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-pub use self::{lost::LostImport, project::PROJECT_FILE};
-use self::{
-    paths::{identity, real_directory_of},
-    project::Project,
+use self::paths::{identity, real_directory_of};
+pub use self::{
+    lost::LostImport,
+    project::{PROJECT_FILE, Project},
 };
 use crate::{
     base::{
@@ -50,7 +50,6 @@ pub type Modules = IndexVec<FileId, Module>;
 #[derive(Clone, Copy)]
 pub struct Alias {
     pub file: FileId,
-    #[cfg_attr(not(test), expect(dead_code, reason = "for tools that go to a declaration"))]
     pub span: Span,
 }
 
@@ -59,8 +58,10 @@ pub struct Module {
     pub tree: Tree,
     /// In the order of the `using` lines.
     pub imports: Vec<FileId>,
+    /// The span of the target of each of `imports`.
+    pub import_spans: Vec<Span>,
     pub aliases: OrderedMap<String, Alias>,
-    /// The imports that name no file. The entry file has none, since there they are errors.
+    /// The imports that name no file. In the entry file they are errors.
     pub lost_imports: Vec<Rc<LostImport>>,
     pub lost_aliases: FxHashMap<String, Rc<LostImport>>,
 }
@@ -68,27 +69,61 @@ pub struct Module {
 impl Module {
     /// Reads and parses a file, but does not follow its imports.
     pub fn read(path: &Path, sources: &mut SourceMap) -> Result<Module, Vec<Diagnostic>> {
-        let tree = syntax::parse_file(read_source(path, sources).map_err(|error| vec![error])?)?;
-        Ok(Module {
+        syntax::parse_file(read_source(path, sources).map_err(|error| vec![error])?).map(Module::new)
+    }
+
+    pub fn new(tree: Tree) -> Module {
+        Module {
             tree,
             imports: Vec::new(),
+            import_spans: Vec::new(),
             aliases: OrderedMap::default(),
             lost_imports: Vec::new(),
             lost_aliases: FxHashMap::default(),
-        })
+        }
+    }
+}
+
+/// Where the loader gets its files. A tool that loads many programs can keep them from one to the next.
+pub trait Supply {
+    /// It is asked once for each file, in the order of the files' numbers.
+    fn module(&mut self, path: &Path, sources: &mut SourceMap) -> Result<Module, Vec<Diagnostic>>;
+    fn project(&mut self, path: &Path, sources: &mut SourceMap) -> Result<Rc<Project>, Diagnostic>;
+}
+
+struct ReadAfresh;
+
+impl Supply for ReadAfresh {
+    fn module(&mut self, path: &Path, sources: &mut SourceMap) -> Result<Module, Vec<Diagnostic>> {
+        Module::read(path, sources)
+    }
+
+    fn project(&mut self, path: &Path, sources: &mut SourceMap) -> Result<Rc<Project>, Diagnostic> {
+        Project::read(path, sources).map(Rc::new)
     }
 }
 
 /// Loads the entry file, and then every file that it reaches.
 pub fn load(entry: &Path, sources: &mut SourceMap) -> Result<Modules, Vec<Diagnostic>> {
-    let module = Module::read(entry, sources)?;
+    let (modules, errors) = load_from(&mut ReadAfresh, entry, sources)?;
+    if errors.is_empty() { Ok(modules) } else { Err(errors) }
+}
+
+/// As [`load`], but gives the files together with the errors. They can be resolved if `supply` never failed.
+pub fn load_from(
+    supply: &mut dyn Supply,
+    entry: &Path,
+    sources: &mut SourceMap,
+) -> Result<(Modules, Vec<Diagnostic>), Vec<Diagnostic>> {
+    let module = supply.module(entry, sources)?;
     let pending = usings(&module, FileId::ENTRY);
     if pending.is_empty() {
-        return Ok(index_vec![module]);
+        return Ok((index_vec![module], Vec::new()));
     }
-    let project = Project::find(entry, sources).map_err(|error| vec![error])?;
+    let project = Project::file_for(entry, sources).map(|path| supply.project(&path, sources));
     let mut loader = Loader {
-        project: Rc::new(project),
+        project: project.transpose().map_err(|error| vec![error])?.unwrap_or_default(),
+        supply,
         files: index_vec![File {
             directory: real_directory_of(entry, &sources.file_system),
             module: Some(module)
@@ -105,10 +140,7 @@ pub fn load(entry: &Path, sources: &mut SourceMap) -> Result<Modules, Vec<Diagno
             loader.errors.push(error);
         }
     }
-    if !loader.errors.is_empty() {
-        return Err(loader.errors);
-    }
-    Ok(loader.files.into_iter().filter_map(|file| file.module).collect())
+    Ok((loader.files.into_iter().filter_map(|file| file.module).collect(), loader.errors))
 }
 
 struct Using {
@@ -139,6 +171,7 @@ struct File {
 }
 
 struct Loader<'a> {
+    supply: &'a mut dyn Supply,
     sources: &'a mut SourceMap,
     project: Rc<Project>,
     files: IndexVec<FileId, File>,
@@ -158,7 +191,13 @@ impl Loader<'_> {
         let exists = |path: &&PathBuf| self.ids.contains_key(*path) || file_system.is_file(path);
         let Some(path) = candidates.iter().find(exists) else {
             if using.file == FileId::ENTRY {
-                return Err(search::not_found(&self.project, target, using.span, &candidates, file_system));
+                self.errors.push(search::not_found(
+                    &self.project,
+                    target,
+                    using.span,
+                    &candidates,
+                    file_system,
+                ));
             }
             self.lose(target.to_owned(), candidates, using);
             return Ok(());
@@ -166,6 +205,7 @@ impl Loader<'_> {
         let imported = self.file_id(path, using.span);
         let Some(module) = &mut self.files[using.file].module else { return Ok(()) };
         module.imports.push(imported);
+        module.import_spans.push(using.span);
         let Some((name, span)) = using.alias else { return Ok(()) };
         if module.aliases.entry(name.clone()).or_insert(Alias { file: imported, span }).file != imported {
             return Err(Diagnostic::error(span, format!("the alias `{name}` already names another file")));
@@ -190,7 +230,9 @@ impl Loader<'_> {
         let id = *self.ids.entry(identity(path, &self.sources.file_system)).or_insert(fresh);
         self.ids.insert(path.to_owned(), id);
         if id == fresh {
-            let module = Module::read(path, self.sources)
+            let module = self
+                .supply
+                .module(path, self.sources)
                 .map_err(|errors| self.errors.extend(errors.into_iter().map(|error| error.or_at(using))))
                 .ok();
             self.pending.extend(module.iter().flat_map(|module| usings(module, id)));

@@ -32,14 +32,13 @@ pub struct Project {
 
 impl Project {
     /// Looks for a project file in the folders above the entry file, and then in the working directory.
-    pub fn find(entry: &Path, sources: &mut SourceMap) -> Result<Project, Diagnostic> {
+    pub fn file_for(entry: &Path, sources: &SourceMap) -> Option<PathBuf> {
         let entry = sources.file_system.real_path(entry).unwrap_or_default();
         let folder = entry.parent().unwrap_or(&entry);
-        let found = [PROJECT_FILE, "nyash.toml"].into_iter().find_map(|name| nearest(name, folder, sources));
-        found.map_or_else(|| Ok(Project::default()), |path| Project::read(&path, sources))
+        [PROJECT_FILE, "nyash.toml"].into_iter().find_map(|name| nearest(name, folder, sources))
     }
 
-    fn read(path: &Path, sources: &mut SourceMap) -> Result<Project, Diagnostic> {
+    pub fn read(path: &Path, sources: &mut SourceMap) -> Result<Project, Diagnostic> {
         let mut project = Project { root: directory_of(path), ..Project::default() };
         let mut members = Vec::new();
         let tables = ["using", "aliases", "modules", "module_roots"];

@@ -220,8 +220,8 @@ impl<'a, 'r> Resolver<'a, 'r> {
         }
     }
 
-    /// Reports a compile error, to which `advise` adds help. Where name errors are deferred, it instead gives
-    /// code that evaluates the operands and then fails.
+    /// Gives code that evaluates the operands and then fails. Unless name errors are deferred, it also reports a
+    /// compile error, to which `advise` adds help.
     pub fn name_error(
         &mut self,
         message: String,
@@ -229,10 +229,11 @@ impl<'a, 'r> Resolver<'a, 'r> {
         span: Span,
         advise: impl FnOnce(&Self, Diagnostic) -> Diagnostic,
     ) -> Expr {
-        if self.name_errors == NameErrors::Deferred || self.has_enough_errors() {
-            return fail(&message, operands, span);
+        let failure = fail(&message, operands, span);
+        if self.name_errors == NameErrors::Reported && !self.has_enough_errors() {
+            self.error(advise(self, Diagnostic::error(span, message)));
         }
-        self.error(advise(self, Diagnostic::error(span, message)))
+        failure
     }
 
     /// Measures the depth of what `build` makes, apart from its siblings. Later stages recurse over the tree,

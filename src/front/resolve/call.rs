@@ -58,7 +58,20 @@ impl<'a> Resolver<'a, '_> {
         if counts.is_empty() {
             return self.unknown_function(name, arguments, span);
         }
+        self.mention_overloads(name, span);
         fail(&wrong_argument_count(&format!("`{name}`"), counts, count), arguments, span)
+    }
+
+    /// A call with the wrong number of arguments is often one that is still being typed.
+    fn mention_overloads(&mut self, name: &str, span: Span) {
+        let boxes = &self.output.program.declarations.boxes;
+        let methods = self.owner.into_iter().flat_map(|owner| &boxes[owner].methods);
+        let methods = methods.filter(|((method, _), _)| method.as_str() == name).map(|(_, &id)| id);
+        let functions = self.outline.find_functions(self.file, name).into_iter().map(|function| function.id);
+        let meanings = methods.chain(functions).map(Meaning::Function);
+        for meaning in Vec::from_iter(meanings.chain(Builtin::named(name).map(Meaning::Builtin))) {
+            self.mention(span, meaning);
+        }
     }
 
     /// The names and argument counts of the enclosing box's methods.
@@ -102,7 +115,7 @@ impl<'a> Resolver<'a, '_> {
     fn instantiate(&mut self, type_name: Node<'a>, arguments: Vec<Expr>) -> Expr {
         let span = type_name.span();
         let name = type_name.text().split(['<', '[']).next().unwrap_or_default().trim_end();
-        let builtin = BuiltinBox::named(name).filter(|&builtin| !self.is_hidden(builtin));
+        let builtin = self.outline.builtin_box(self.file, name);
         match (builtin.map(|builtin| builtin.construction), arguments.len()) {
             (Some(Construction::Object(op)), 0) => Expr::op(op, arguments, span),
             (Some(Construction::Value(default, _)), 0) => Expr::literal(default(), span),
@@ -120,14 +133,6 @@ impl<'a> Resolver<'a, '_> {
                 None => fail(&self.unknown_box(name), arguments, span),
             },
         }
-    }
-
-    /// Whether the name means one of the program's boxes here.
-    fn is_hidden(&self, BuiltinBox { name, comes_last, .. }: BuiltinBox) -> bool {
-        let (outline, file) = (self.outline, self.file);
-        outline.own_or_aliased_box(file, name).is_some()
-            || comes_last
-                && (outline.imported_box(file, name).is_some() || outline.lost_alias(file, name).is_some())
     }
 
     fn unknown_box(&mut self, name: &'a str) -> String {

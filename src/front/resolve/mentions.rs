@@ -12,7 +12,6 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug)]
-#[expect(dead_code, reason = "for the language server")]
 pub enum Meaning {
     /// The variable that is declared at this span.
     Variable(Span),

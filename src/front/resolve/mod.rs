@@ -22,7 +22,10 @@ mod variable;
 use index_vec::IndexVec;
 
 use self::body::Resolver;
-pub use self::declare::Outline;
+pub use self::{
+    declare::{Member, Outline},
+    mentions::{Meaning, Mentions},
+};
 use crate::{
     base::{diagnostic::Diagnostic, source::Span, symbol::Symbol},
     front::{
@@ -46,7 +49,28 @@ pub enum NameErrors {
 
 /// `name_errors` applies to the entry file, which is the first of `modules`.
 pub fn program(modules: &Modules, name_errors: NameErrors) -> Result<Program, Vec<Diagnostic>> {
-    let mut output = Output::default();
+    let output = resolve_into(Output::default(), modules, name_errors);
+    if output.errors.is_empty() { Ok(output.program) } else { Err(output.errors) }
+}
+
+/// All that the resolver finds, for a tool that works on faulty programs too.
+pub struct Findings {
+    /// It must not be compiled if there are errors.
+    pub program: Program,
+    pub errors: Vec<Diagnostic>,
+    /// In source order.
+    pub mentions: Mentions,
+}
+
+pub fn findings(modules: &Modules) -> Findings {
+    let output = Output { mentions: Some(Vec::new()), ..Output::default() };
+    let Output { program, errors, mentions } = resolve_into(output, modules, NameErrors::Reported);
+    let mut mentions = mentions.unwrap_or_default();
+    mentions.sort_by_key(|&(span, _)| span);
+    Findings { program, errors, mentions }
+}
+
+fn resolve_into(mut output: Output, modules: &Modules, name_errors: NameErrors) -> Output {
     let outline = Outline::collect(modules, &mut output);
     inherit::link_boxes(&outline, &mut output);
     let mut resolver = Resolver::new(&outline, &mut output);
@@ -57,7 +81,7 @@ pub fn program(modules: &Modules, name_errors: NameErrors) -> Result<Program, Ve
     inherit::lay_out_fields(&outline, &assigned_fields, &mut output.program.declarations);
     output.program.declarations.entry = entry::define(&outline, &mut output);
     output.errors.sort_by_key(|error| error.span);
-    if output.errors.is_empty() { Ok(output.program) } else { Err(output.errors) }
+    output
 }
 
 /// The declarations of the files, for a tool that asks what a name means. No body is resolved.
@@ -90,7 +114,7 @@ struct Output {
     program: Program,
     errors: Vec<Diagnostic>,
     /// Absent unless a tool asks for them.
-    mentions: Option<mentions::Mentions>,
+    mentions: Option<Mentions>,
 }
 
 impl Output {

@@ -6,7 +6,7 @@ use crate::{
         modules::FileId,
         syntax::{Node, Rule},
     },
-    ir::declarations::BoxId,
+    ir::{declarations::BoxId, library::BuiltinBox},
 };
 
 impl Outline<'_> {
@@ -29,6 +29,14 @@ impl Outline<'_> {
         }
         let nearest = self.boxes_named.get(name)?.iter().min_by_key(|(home, _)| self.distance(file, *home));
         nearest.map(|&(_, id)| id)
+    }
+
+    /// The built-in box that `new` makes, unless the name means one of the program's boxes here.
+    pub fn builtin_box(&self, file: FileId, name: &str) -> Option<BuiltinBox> {
+        let is_imported = || self.imported_box(file, name).is_some() || self.lost_alias(file, name).is_some();
+        BuiltinBox::named(name).filter(|builtin| {
+            self.own_or_aliased_box(file, name).is_none() && !(builtin.comes_last && is_imported())
+        })
     }
 
     /// `Alias.B`

@@ -65,7 +65,7 @@ pub fn is_balanced(text: &str) -> bool {
     delimiters(text, 0).all(fits) && open.is_empty()
 }
 
-fn delimiters(text: &str, mut offset: usize) -> impl Iterator<Item = (Rule, usize, &str)> {
+pub fn delimiters(text: &str, mut offset: usize) -> impl Iterator<Item = (Rule, usize, &str)> {
     std::iter::from_fn(move || {
         let token =
             Grammar::parse(Rule::delimiter, &text[offset..]).ok()?.next()?.into_inner().next_back()?;

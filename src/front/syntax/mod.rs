@@ -1,10 +1,12 @@
 //! Source text to a syntax tree, through `grammar/hakorune.pest`.
 
+mod balance;
 pub mod data_files;
 mod delimiters;
 mod error;
 mod foreign_syntax;
 pub mod literal;
+pub mod mend;
 mod parse;
 mod recovery;
 #[cfg(test)]

@@ -57,15 +57,15 @@ pub fn parse_snippet(text: &str, start: u32) -> Result<Tree, Diagnostic> {
     }
 }
 
-struct Reader {
-    tree: Tree,
+pub(super) struct Reader {
+    pub tree: Tree,
     /// The entries whose end has not been seen, outermost first.
-    open: Vec<usize>,
+    pub open: Vec<usize>,
     refuses_holes: bool,
 }
 
 impl Reader {
-    fn new(text: &str, span: Span) -> Self {
+    pub fn new(text: &str, span: Span) -> Self {
         let entries = Vec::with_capacity(text.len() / 4);
         let tree = Tree { text: text.into(), span, entries, comments: Vec::new() };
         Reader { tree, open: Vec::new(), refuses_holes: text.contains(['$', '@']) }
@@ -73,7 +73,7 @@ impl Reader {
 
     /// Parses one `rule` at `offset` and appends its children to the tree.
     /// Gives the offset of its end, or a fault and the offset of that.
-    fn read(&mut self, rule: Rule, offset: usize) -> Result<usize, (Fault, usize)> {
+    pub fn read(&mut self, rule: Rule, offset: usize) -> Result<usize, (Fault, usize)> {
         let Reader { tree: Tree { text, entries, comments, .. }, open, refuses_holes } = self;
         open.clear();
         let window = &text[offset..text.floor_char_boundary(offset + MAX_ITEM_BYTES)];

@@ -15,7 +15,7 @@ pub(super) struct Entry {
     pub next: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Tree {
     pub(super) text: String,
     /// The span of `text`.
@@ -36,6 +36,29 @@ impl Tree {
     /// The top-level declarations and statements.
     pub fn items(&self) -> Nodes<'_> {
         Nodes { tree: self, index: 0, end: self.entries.len() as u32 }
+    }
+
+    /// The same tree, for a copy of its text that has this span.
+    pub fn moved_to(&self, span: Span) -> Tree {
+        Tree { span, ..self.clone() }
+    }
+
+    pub fn source(&self) -> (&str, Span) {
+        (&self.text, self.span)
+    }
+
+    /// The nodes that hold a position or end at it, outermost first. Of two that touch there, the later counts.
+    pub fn path_to(&self, position: u32) -> Vec<Node<'_>> {
+        let holder = |nodes: Nodes<'_>| {
+            let last = nodes.take_while(|node| node.span().start <= position).last()?;
+            (position <= last.span().end).then_some(Node { tree: self, index: last.index, rule: last.rule })
+        };
+        std::iter::successors(holder(self.items()), |node| holder(node.children())).collect()
+    }
+
+    /// Every node, parents first.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.entries.iter().zip(0..).map(|(entry, index)| Node { tree: self, index, rule: entry.rule })
     }
 
     /// The nodes of one kind at any depth, in source order.

@@ -10,6 +10,7 @@ mod dump;
 mod fmt;
 mod gate;
 mod loops;
+mod lsp;
 mod new_rule;
 mod opt;
 mod options;
@@ -121,6 +122,11 @@ enum Command {
     /// List the pipeline, one pass a line
     #[command(after_help = "Example:\n  hakorune passes -O0")]
     Passes,
+    /// Serve an editor, through the Language Server Protocol on stdin and stdout
+    #[command(
+        after_help = "An editor starts it; docs/editors.md sets up VS Code and Neovim.\n\nExample:\n  hakorune lsp --rules my-rules"
+    )]
+    Lsp(lsp::Lsp),
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  hakorune completions bash > ~/.local/share/bash-completion/completions/hakorune"
@@ -168,6 +174,7 @@ fn run_command() -> ExitCode {
         Command::Rules(rules) => rules.run(session),
         Command::Doc(doc) => doc.run(),
         Command::Passes => session.use_rules_for(None).and_then(|_| passes::run(session)),
+        Command::Lsp(lsp) => lsp.run(session),
         Command::Completions(completions) => completions.run(),
     })
 }

@@ -27,7 +27,6 @@ use crate::{
 };
 
 /// Formats an editor's text, and keeps its line endings. The errors' spans lie in no caller's `SourceMap`.
-#[cfg_attr(not(test), allow(dead_code, reason = "for the language server"))]
 pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
     let mut sources = SourceMap::default();
     let formatted = format_file(sources.add(String::new(), files::normalize(text.to_owned())))?;

@@ -1,11 +1,13 @@
-//! The table of built-ins as text for people: what `doc` prints.
+//! The table of built-ins as text for people: what `doc` prints, and what an editor shows.
 
+mod entry;
 mod signature;
 #[cfg(test)]
 mod tests;
 
 use strum::VariantArray;
 
+pub use self::entry::Entry;
 use self::signature::{call, result};
 use crate::{
     base::diagnostic::closest,
@@ -96,14 +98,15 @@ impl Topic {
         }
     }
 
-    fn entry(&self, row: &Row) -> String {
+    /// The first line of a row's entry.
+    fn heading(&self, row: &Row) -> String {
         let owner = if self.receiver.is_some() { &format!("{}.", self.name) } else { "" };
         let result = result(row).map(|result| format!(" -> {result}")).unwrap_or_default();
-        let aliases = match &row.names[1..] {
-            [] => String::new(),
-            aliases => indented(&format!("Also called `{}`.", aliases.join("`, `"))),
-        };
-        format!("{owner}{}{result}\n{}{aliases}", call(row.names[0], row), indented(row.doc))
+        format!("{owner}{}{result}", call(row.names[0], row))
+    }
+
+    fn entry(&self, row: &Row) -> String {
+        format!("{}\n{}{}", self.heading(row), indented(row.doc), indented(&aliases(row)))
     }
 
     fn page(&self) -> String {
@@ -111,6 +114,13 @@ impl Topic {
         let construction = self.construction().map(|(call, doc)| format!("{call}\n{}", indented(doc)));
         let entries = self.rows().map(|row| self.entry(row));
         Vec::from_iter([head].into_iter().chain(construction).chain(entries)).join("\n")
+    }
+}
+
+fn aliases(row: &Row) -> String {
+    match &row.names[1..] {
+        [] => String::new(),
+        aliases => format!("Also called `{}`.", aliases.join("`, `")),
     }
 }
 

@@ -8,6 +8,10 @@ use crate::ir::{
 
 /// Such as `padStart(length: Integer, [fill])`.
 pub(super) fn call(name: &str, row: &Row) -> String {
+    format!("{name}({})", parameters(row).join(", "))
+}
+
+pub(super) fn parameters(row: &Row) -> Vec<String> {
     let parameters = row.parameters.iter().enumerate().map(|(index, &(name, takes))| {
         let parameter = match takes.accepted() {
             _ if takes == Takes::Many => return format!("{name}…"),
@@ -16,7 +20,7 @@ pub(super) fn call(name: &str, row: &Row) -> String {
         };
         if index < row.required { parameter } else { format!("[{parameter}]") }
     });
-    format!("{name}({})", Vec::from_iter(parameters).join(", "))
+    parameters.collect()
 }
 
 /// `None` if it gives nothing of use.
