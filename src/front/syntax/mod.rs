@@ -1,6 +1,5 @@
 //! Source text to a syntax tree, through `grammar/hakorune.pest`.
 
-mod balance;
 pub mod data_files;
 mod delimiters;
 mod error;

@@ -21,7 +21,12 @@ pub struct Job {
 #[derive(Serialize, Deserialize)]
 pub enum Task {
     Answer(Request),
-    Diagnose { uri: Uri, version: i32 },
+    /// Does the work that requests share with the diagnostics. A request that comes meanwhile then waits for no more.
+    Prepare(Uri),
+    Diagnose {
+        uri: Uri,
+        version: i32,
+    },
 }
 
 /// What the editor has said of itself.

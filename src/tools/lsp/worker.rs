@@ -2,7 +2,7 @@
 
 use std::io;
 
-use lsp_server::{Message, Notification};
+use lsp_server::Notification;
 use lsp_types::{Diagnostic, PublishDiagnosticsParams, Uri};
 
 use super::{
@@ -25,17 +25,21 @@ pub fn work(pipeline: &Pipeline, rules: Selection) {
         let before = Symbol::bytes_kept();
         buffer_updates += usize::from(!job.buffers.is_empty());
         workspace.update(job.client, job.buffers, job.has_new_layout);
-        let message: Message = match job.task {
-            Task::Answer(request) => features::answer(&mut workspace, request).into(),
+        let message = match job.task {
+            Task::Answer(request) => frames::encode(features::answer(&mut workspace, request)),
+            Task::Prepare(uri) => {
+                features::prepare(&mut workspace, &uri);
+                frames::frame(b"")
+            }
             Task::Diagnose { uri, version } => {
                 let diagnostics = features::diagnostics::of(&mut workspace, &uri);
-                publication(uri, Some(version), diagnostics).into()
+                frames::encode(publication(uri, Some(version), diagnostics))
             }
         };
         needed = needed.max(Symbol::bytes_kept() - if buffer_updates > 1 { before } else { 0 });
         let health = Health { is_worn: Symbol::bytes_kept() > 2 * needed + SPARE_SYMBOL_BYTES };
         let health = frames::frame(&serde_json::to_vec(&health).expect("it is plain data"));
-        if frames::send(&mut output, &[frames::encode(message), health].concat()).is_err() {
+        if frames::send(&mut output, &[message, health].concat()).is_err() {
             return;
         }
     }

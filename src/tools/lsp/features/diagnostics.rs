@@ -74,8 +74,6 @@ fn of_program(workspace: &mut Workspace, path: &Path) -> Vec<lsp_types::Diagnost
     found.extend(
         analysis.problems.iter().chain(&rules.problems).map(|it| of_project(workspace, &analysis, it)),
     );
-    // The editor will next ask for colours and hovers, which need the types.
-    analysis.types();
     without_repeats(found)
 }
 

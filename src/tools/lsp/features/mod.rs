@@ -52,6 +52,10 @@ pub fn answer(workspace: &mut Workspace, request: Request) -> Response {
     }
 }
 
+pub fn prepare(workspace: &mut Workspace, uri: &Uri) {
+    program(workspace, uri).inspect(|analysis| _ = analysis.types());
+}
+
 fn respond<P: DeserializeOwned, R: Serialize>(
     workspace: &mut Workspace,
     request: Request,

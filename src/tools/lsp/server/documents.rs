@@ -2,17 +2,24 @@
 
 use lsp_types::{DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, Uri};
 
-use crate::tools::lsp::text::Text;
+use crate::tools::lsp::{job::Task, text::Text};
 
 struct Document {
     uri: Uri,
     version: i32,
     text: String,
     is_sent: bool,
-    /// Whether its diagnostics may be out of date.
-    is_doubted: bool,
+    progress: Progress,
     /// The latest message with its diagnostics.
     published: Vec<u8>,
+}
+
+/// On the way to diagnostics that are up to date.
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    Doubted,
+    Prepared,
+    Diagnosed,
 }
 
 #[derive(Default)]
@@ -63,7 +70,7 @@ impl Documents {
             version,
             text,
             is_sent: false,
-            is_doubted: true,
+            progress: Progress::Doubted,
             published: Vec::new(),
         });
         self.doubt_all();
@@ -71,14 +78,19 @@ impl Documents {
 
     /// Any buffer may import the file that changed. The worker tells quickly which do not.
     pub fn doubt_all(&mut self) {
-        self.open.iter_mut().for_each(|document| document.is_doubted = true);
+        self.open.iter_mut().for_each(|document| document.progress = Progress::Doubted);
     }
 
-    /// The buffer to diagnose next, and its version.
-    pub fn next_doubted(&mut self) -> Option<(Uri, i32)> {
-        let document = self.open.iter_mut().rfind(|document| document.is_doubted)?;
-        document.is_doubted = false;
-        Some((document.uri.clone(), document.version))
+    /// The next step towards diagnostics that are up to date.
+    pub fn next_task(&mut self) -> Option<Task> {
+        let Document { uri, version, progress, .. } =
+            self.open.iter_mut().rfind(|it| it.progress != Progress::Diagnosed)?;
+        if *progress == Progress::Doubted {
+            *progress = Progress::Prepared;
+            return Some(Task::Prepare(uri.clone()));
+        }
+        *progress = Progress::Diagnosed;
+        Some(Task::Diagnose { uri: uri.clone(), version: *version })
     }
 
     /// Gives whether the message is news to the editor.

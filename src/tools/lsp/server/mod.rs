@@ -43,7 +43,8 @@ enum Phase {
 /// What the worker is busy with.
 enum Running {
     Request(RequestId),
-    Cancelled,
+    /// A preparation, or a request that was cancelled.
+    Unawaited,
     Diagnosis(Uri, i32),
 }
 
@@ -91,7 +92,11 @@ impl Server {
                     Some(Message::Notification(notification)) if notification.method == "exit" => return,
                     Some(Message::Notification(notification)) => _ = self.notification(notification),
                     Some(Message::Response(_)) => {}
-                    None if self.phase == Phase::Serving && self.diagnose_next() => {}
+                    None if self.phase == Phase::Serving
+                        && let Some(task) = self.documents.next_task() =>
+                    {
+                        self.start(task)
+                    }
                     None => break,
                 }
             }
@@ -119,7 +124,7 @@ impl Server {
         if let Some(index) = self.queue.iter().position(is_it) {
             self.queue.remove(index);
         } else if matches!(&self.running, Some(Running::Request(running)) if running == id) {
-            self.running = Some(Running::Cancelled);
+            self.running = Some(Running::Unawaited);
         } else {
             return;
         }
@@ -141,7 +146,7 @@ impl Server {
                 self.supervisor.dismiss();
                 send(Response::new_ok(request.id, ()));
             }
-            _ => self.start(Running::Request(request.id.clone()), Task::Answer(request)),
+            _ => self.start(Task::Answer(request)),
         }
     }
 
@@ -201,19 +206,17 @@ impl Server {
         send(Request::new(self.requests_made.into(), method.into(), parameters));
     }
 
-    fn diagnose_next(&mut self) -> bool {
-        let Some((uri, version)) = self.documents.next_doubted() else { return false };
-        self.start(Running::Diagnosis(uri.clone(), version), Task::Diagnose { uri, version });
-        true
-    }
-
-    fn start(&mut self, running: Running, task: Task) {
+    fn start(&mut self, task: Task) {
+        self.running = Some(match &task {
+            Task::Answer(request) => Running::Request(request.id.clone()),
+            Task::Prepare(_) => Running::Unawaited,
+            Task::Diagnose { uri, version } => Running::Diagnosis(uri.clone(), *version),
+        });
         if !self.supervisor.has_worker() {
             self.documents.send_all_again();
         }
         let (client, buffers) = (self.client.clone(), self.documents.take_changes());
         let job = Job { client, buffers, has_new_layout: std::mem::take(&mut self.has_new_layout), task };
-        self.running = Some(running);
         if let Err(error) = self.supervisor.give(&job) {
             self.fail(&format!("the language server cannot run its worker: {error}"));
         }
@@ -226,7 +229,7 @@ impl Server {
         match self.running.take() {
             Some(Running::Request(_)) => send_frame(&frames::frame(&message)),
             Some(Running::Diagnosis(uri, _)) => self.publish(&uri, frames::frame(&message)),
-            Some(Running::Cancelled) | None => {}
+            Some(Running::Unawaited) | None => {}
         }
         if health.is_worn {
             self.supervisor.dismiss();
@@ -244,7 +247,7 @@ impl Server {
                 let notice = Diagnostic { severity, message: reason.into(), ..Diagnostic::default() };
                 self.publish(&uri, frames::encode(publication(uri.clone(), Some(version), vec![notice])));
             }
-            Some(Running::Cancelled) | None => {}
+            Some(Running::Unawaited) | None => {}
         }
     }
 

@@ -68,8 +68,8 @@ impl Files {
 
     pub fn set_buffer(&mut self, uri: Uri, text: Option<String>) {
         let path = self.real_path(&uri);
-        self.sources.remove(&path);
         let Some(text) = text else {
+            self.sources.remove(&path);
             self.buffers.remove(&path);
             return self.file_system.remove_buffer(&path);
         };
@@ -96,10 +96,11 @@ impl Files {
         if let Some((_, known)) = self.sources.get(path).filter(|(known, _)| *known == stamp) {
             return known.clone();
         }
+        let earlier = self.sources.get(path).map(|(_, earlier)| &**earlier);
         let source = Rc::new(match self.buffers.get(path) {
-            Some(buffer) => Source::new(path, with_plain_line_ends(&buffer.text)),
+            Some(buffer) => Source::new(path, with_plain_line_ends(&buffer.text), earlier),
             None => match read_text(path, &mut SourceMap::default()) {
-                Ok(text) => Source::new(path, text),
+                Ok(text) => Source::new(path, text, earlier),
                 Err(error) => Source::unreadable(path, error),
             },
         });

@@ -78,8 +78,8 @@ impl Supply for Loading<'_> {
         }
         let draft = self.drafts.and_then(|drafts| drafts.get(&real)).cloned();
         let source = draft.unwrap_or_else(|| self.files.source(&real));
-        let span = sources.add(path.display().to_string(), source.tree.source().0.to_owned()).span;
-        let module = Module::new(source.tree.moved_to(span));
+        let span = sources.add(path.display().to_string(), source.tree().source().0.to_owned()).span;
+        let module = Module::new(source.tree().moved_to(span));
         self.sources.push(source);
         Ok(module)
     }

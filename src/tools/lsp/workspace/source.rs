@@ -17,7 +17,7 @@ use crate::{
     },
     front::syntax::{
         self, Tree,
-        mend::{Changes, Mended, mend},
+        mend::{Mended, mend},
     },
     tools::lsp::{
         analysis::declarations::{self, Declaration},
@@ -28,25 +28,30 @@ use crate::{
 pub struct Source {
     pub path: PathBuf,
     pub text: Text,
-    pub tree: Tree,
-    changes: Changes,
+    mended: Mended,
     errors: OnceCell<Vec<(Range<usize>, Diagnostic)>>,
     declarations: OnceCell<Vec<Declaration>>,
 }
 
 impl Source {
-    pub fn new(path: &Path, text: String) -> Source {
+    /// `earlier` is another version of the file, most of whose tree may serve again.
+    pub fn new(path: &Path, text: String, earlier: Option<&Source>) -> Source {
         if text.len() as u64 > MAX_FILE_BYTES {
             let message = format!("this file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
             return Source::unreadable(path, Diagnostic::error(Span::NONE, message));
         }
-        let Mended { tree, changes } = mend(&Source::readable(&text));
+        let mended = match earlier {
+            Some(earlier) => {
+                earlier.mended.after_edit(&Source::readable(&earlier.text.string), &Source::readable(&text))
+            }
+            None => mend(&Source::readable(&text)),
+        };
         let (errors, declarations) = Default::default();
-        Source { path: path.to_owned(), text: Text::new(text), tree, changes, errors, declarations }
+        Source { path: path.to_owned(), text: Text::new(text), mended, errors, declarations }
     }
 
     pub fn unreadable(path: &Path, error: Diagnostic) -> Source {
-        Source { errors: vec![(0..0, error)].into(), ..Source::new(path, String::new()) }
+        Source { errors: vec![(0..0, error)].into(), ..Source::new(path, String::new(), None) }
     }
 
     /// A byte-order mark that an editor has left in its buffer becomes as many spaces as it has bytes.
@@ -54,10 +59,14 @@ impl Source {
         text.strip_prefix('\u{feff}').map_or(text.into(), |rest| format!("   {rest}").into())
     }
 
+    pub fn tree(&self) -> &Tree {
+        &self.mended.tree
+    }
+
     /// The syntax errors, as the compiler reports them.
     pub fn errors(&self) -> &[(Range<usize>, Diagnostic)] {
         self.errors.get_or_init(|| {
-            if self.changes.ranges().next().is_none() {
+            if self.mended.changes.ranges().next().is_none() {
                 return Vec::new();
             }
             let mut sources = SourceMap::default();
@@ -70,7 +79,7 @@ impl Source {
 
     /// In source order.
     pub fn declarations(&self) -> &[Declaration] {
-        self.declarations.get_or_init(|| declarations::of(&self.tree))
+        self.declarations.get_or_init(|| declarations::of(self.tree()))
     }
 
     /// The functions and statements that had to be mended. What is found in them may be wrong.
@@ -80,18 +89,19 @@ impl Source {
             let function = self.function_around(changed.start).unwrap_or(changed);
             self.offsets(Span { start: function.start, end: function.end.max(changed.end) })
         };
-        self.changes.ranges().map(around).collect()
+        self.mended.changes.ranges().map(around).collect()
     }
 
     /// The member or top-level item that holds a position.
     pub fn function_around(&self, position: u32) -> Option<Span> {
-        let path = self.tree.path_to(position);
+        let path = self.tree().path_to(position);
         let members = path.iter().position(|node| node.rule == syntax::Rule::members);
         path.get(members.map_or(0, |depth| depth + 1)).map(|node| node.span())
     }
 
     pub fn offsets(&self, span: Span) -> Range<usize> {
-        self.changes.written_offset(span.start as usize)..self.changes.written_offset(span.end as usize)
+        self.mended.changes.written_offset(span.start as usize)
+            ..self.mended.changes.written_offset(span.end as usize)
     }
 
     pub fn range(&self, span: Span) -> lsp_types::Range {
@@ -103,6 +113,6 @@ impl Source {
     }
 
     pub fn mended_offset(&self, offset: usize) -> u32 {
-        self.changes.mended_offset(offset) as u32
+        self.mended.changes.mended_offset(offset) as u32
     }
 }

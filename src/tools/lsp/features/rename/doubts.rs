@@ -71,7 +71,7 @@ impl<'a> Doubts<'a> {
             let mut damage = source.damage();
             if is_variable && let Some((_, declared)) = analysis.place(name.targets[0]) {
                 // Only a top-level variable is seen outside the item that declares it.
-                let item = source.tree.path_to(declared.start).first().copied();
+                let item = source.tree().path_to(declared.start).first().copied();
                 let function = source.function_around(declared.start).map(|span| source.offsets(span));
                 let function = function.filter(|_| item.is_some_and(|item| !item.is_top_level_statement()));
                 damage.retain(|damaged| {

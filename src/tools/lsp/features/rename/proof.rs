@@ -67,8 +67,8 @@ pub fn check(
             text.extend([&source.text.string[copied..offset], new]);
             copied = offset + old.len();
         }
-        let draft = Source::new(path, text + &source.text.string[copied..]);
-        if !draft.tree.nodes().map(|it| it.rule).eq(source.tree.nodes().map(|it| it.rule)) {
+        let draft = Source::new(path, text + &source.text.string[copied..], Some(source));
+        if !draft.tree().nodes().map(|it| it.rule).eq(source.tree().nodes().map(|it| it.rule)) {
             return Err(format!("`{new}` would be read as a keyword"));
         }
         check_declarations(source, offsets, new)?;

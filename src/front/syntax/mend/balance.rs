@@ -1,6 +1,6 @@
 //! Finds where a half-typed file lacks a closing quote or brace, or has a brace too many. Indentation decides.
 
-use super::{Rule, delimiters::delimiters};
+use crate::front::syntax::{Rule, delimiters::delimiters};
 
 /// How many strings are tried as the one that lacks its quote. Each try reads the rest of the file.
 const MAX_SUSPECTS: usize = 8;
@@ -22,6 +22,10 @@ pub fn missing_quote(text: &str) -> Option<(usize, &'static str)> {
     });
     let (left, _, end, closing) = tries.min()?;
     (left < suspects.len()).then_some((end, closing))
+}
+
+pub fn ends_its_quotes(text: &str) -> bool {
+    delimiters(text, 0).all(|(rule, ..)| rule != Rule::unclosed)
 }
 
 /// The starts of the strings that span lines, up to the first string or comment that never ends.
@@ -123,6 +127,6 @@ fn end_of_block(text: &str, opening: &Brace, limit: usize) -> usize {
         .map_or(limit, |start| if text[start..].trim_start().is_empty() { limit } else { start })
 }
 
-fn indentation_of(line: &str) -> usize {
+pub fn indentation_of(line: &str) -> usize {
     line.len() - line.trim_start_matches([' ', '\t']).len()
 }

@@ -4,9 +4,12 @@
 //! The least change comes first: `f(a, ` gets its `)`, and `box.` a name. Where that does not help, the token, the
 //! statement and then the function's body are blanked out.
 
+mod balance;
+mod splice;
+
 use std::ops::Range;
 
-use super::{Rule, Tree, balance, error::Fault, parse::Reader, recovery::faulty_lines, token::token_at};
+use super::{Rule, Tree, error::Fault, parse::Reader, recovery::faulty_lines, token::token_at};
 use crate::base::{limits::MAX_ERRORS, source::Span};
 
 /// How much text may be parsed again, besides a few times the whole.
