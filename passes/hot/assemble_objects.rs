@@ -5,7 +5,7 @@
 use crate::{
     ir::{
         mir::Function,
-        op::{Hot, Inst, Op, Operand},
+        op::{Inst, Op, Operand},
     },
     middle::context::Context,
 };
@@ -27,7 +27,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
                     let nulls = cx.declarations.boxes[of].fields.iter().map(|_| Operand::NULL);
                     block.insts.extend(open.replace(Inst::new(
                         inst.dest,
-                        Op::Hot(Hot::Assemble(of)),
+                        Op::Assemble(of),
                         nulls,
                         inst.site,
                     )));

@@ -18,8 +18,8 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     function.rewrite(|rewriter, inst| {
         let (Op::GetField(name) | Op::SetField(name)) = inst.op else { return None };
         let slot = rewriter.ty(inst.args[0]).common(|id| {
-            let (slot, _, field) = cx.declarations.boxes[id].fields.get_full(&name)?;
-            (!field.is_weak).then_some(slot as u32)
+            let declared = &cx.declarations.boxes[id];
+            if inst.args.len() == 1 { declared.slot(name) } else { declared.writable_slot(name) }
         })?;
         let is_alive = rewriter.emit(Op::IsAlive, &inst.args[..1], Type::BOOL);
         rewriter.emit(Op::Hot(Hot::GuardBool(true)), &[is_alive], Type::NULL);

@@ -94,6 +94,7 @@ fn deciding_operands(inst: &Inst) -> &[Operand] {
         Op::Unary(_) | Op::Binary(_) | Op::Truth | Op::NotNull(..) | Op::GetField(_) | Op::HasField(_) => {
             args
         }
+        Op::With(_) => &args[..1],
         Op::HasKind(_) | Op::HasBox(_) | Op::HasFunction(_) => args,
         Op::CallMethod(..) | Op::Builtin(_) | Op::Scan(_) | Op::NewArray => args,
         _ => &[],

@@ -40,7 +40,7 @@ pub fn run(function: &mut Function, cx: &mut Context) {
                 load(dest, variable, loads);
                 Operand::from(dest)
             };
-            for arg in inst.args.iter_mut().filter(|_| is_for_the_vm(inst.op)) {
+            for arg in inst.args.iter_mut().filter(|_| inst.op.is_only_for_the_vm()) {
                 let Some(Object { rebuilt_as: Some(of), slots }) =
                     arg.as_value().and_then(|it| objects.get(&it))
                 else {
@@ -104,11 +104,6 @@ pub fn run(function: &mut Function, cx: &mut Context) {
     loads.apply(function);
 }
 
-/// Whether its operands are needed only if the VM takes over.
-fn is_for_the_vm(op: Op) -> bool {
-    matches!(op, Op::Hot(Hot::Checkpoint(_) | Hot::Rebuild(_)))
-}
-
 /// The slot that a load or store accesses.
 fn access(inst: &Inst) -> Option<u32> {
     match inst.op {
@@ -159,7 +154,7 @@ fn dissolvable_objects(function: &mut Function, cx: &Context) -> FxHashMap<Value
                     Candidate { first_rank: cfg.rank(id), stores, of, ..Candidate::default() },
                 );
             }
-            for value in inst.args.iter().filter(|_| is_for_the_vm(inst.op) || inst.op == Op::IsAlive) {
+            for value in inst.args.iter().filter(|_| inst.op.is_only_for_the_vm() || inst.op == Op::IsAlive) {
                 if let Some(found) =
                     value.as_value().and_then(|it| candidates.get_mut(&it)).filter(|it| it.of.is_some())
                 {

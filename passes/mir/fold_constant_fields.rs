@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     ir::{
+        declarations::BoxId,
         library::Method,
         mir::{Function, Module, Rewrite},
         op::{Inst, Kind, Op, Operand},
@@ -16,22 +17,26 @@ use crate::{
 pub fn run(module: &mut Module, cx: &mut Context) {
     // By box and slot: the one constant that is stored, or `None` if anything else is.
     let mut stored = FxHashMap::default();
+    let mut note = |id: BoxId, slot: u32, value: Operand| {
+        let value = Some(value).filter(|value| value.as_value().is_none());
+        stored.entry((id, slot)).or_insert(value).take_if(|known| Some(*known) != value);
+    };
     let mut stored_by_name = FxHashSet::default();
     let mut readers = Vec::new();
     for function in module.functions.iter().flatten() {
         for inst in function.insts() {
             match (inst.op, inst.args.first().map(|&receiver| function.type_of(receiver))) {
                 (Op::GetSlot(_), _) if readers.last() != Some(&function.id) => readers.push(function.id),
-                (Op::SetField(name), _) => _ = stored_by_name.insert(name),
+                (Op::SetField(name) | Op::With(name), _) => _ = stored_by_name.insert(name),
                 (Op::CallMethod(_, Method::SET_FIELD), Some(receiver)) if receiver.may_be(Kind::Instance) => {
                     return;
                 }
                 (Op::SetSlot(slot), Some(receiver)) => {
                     let Some(boxes) = receiver.boxes() else { return };
-                    let value = Some(inst.args[1]).filter(|value| value.as_value().is_none());
-                    for id in boxes {
-                        stored.entry((id, slot)).or_insert(value).take_if(|known| Some(*known) != value);
-                    }
+                    boxes.for_each(|id| note(id, slot, inst.args[1]));
+                }
+                (Op::Assemble(id), _) => {
+                    inst.args.iter().zip(0..).for_each(|(&value, slot)| note(id, slot, value))
                 }
                 _ => {}
             }

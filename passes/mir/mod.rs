@@ -4,8 +4,10 @@ mod apply_identities;
 mod call_directly;
 mod call_field_functions;
 mod compare_character_codes;
+mod copy_records;
 mod dispatch_by_box;
 mod dissolve_objects;
+mod dissolve_values;
 mod drop_needless_catches;
 mod fold_branches;
 mod fold_by_types;
@@ -81,6 +83,10 @@ pub const PASSES: &[Pass<Function>] = &[
         .about("applies the algebraic rules of passes/mir/identities.ron"),
     Pass::optimization("forward-captures", forward_captures::run)
         .about("reads the cells of an inlined lambda where it was made"),
+    Pass::optimization("copy-records", copy_records::run)
+        .about("turns `with` on a known record into the making of a new one"),
+    Pass::optimization("dissolve-values", dissolve_values::run)
+        .about("keeps a record or an enum value as its fields, through PHIs too"),
     Pass::optimization("dissolve-objects", dissolve_objects::run)
         .about("turns the slots of an object that never escapes into variables"),
     Pass::optimization("number-values", number_values::run)

@@ -4,6 +4,7 @@
 
 use crate::{
     ir::{
+        declarations::Declarations,
         mir::{Function, Terminator},
         op::{BinaryOp, Inst, Kind, Op, Operand, ValueId},
         types::Type,
@@ -11,7 +12,7 @@ use crate::{
     middle::context::Context,
 };
 
-pub fn run(function: &mut Function, _: &mut Context) {
+pub fn run(function: &mut Function, cx: &mut Context) {
     let mut is_changed = false;
     for id in function.block_ids() {
         let block = &function.blocks[id];
@@ -20,7 +21,9 @@ pub fn run(function: &mut Function, _: &mut Context) {
         else {
             continue;
         };
-        let Some((value, holds, ty)) = proof(function, test).filter(|_| condition == test.dest.into()) else {
+        let Some((value, holds, ty)) =
+            proof(function, test, &cx.declarations).filter(|_| condition == test.dest.into())
+        else {
             continue;
         };
         let site = test.site;
@@ -36,9 +39,13 @@ pub fn run(function: &mut Function, _: &mut Context) {
 
 /// If one outcome of the test proves a value to be of a single kind, returns the value, that outcome and the
 /// narrower type.
-fn proof(function: &Function, test: &Inst) -> Option<(ValueId, bool, Type)> {
+fn proof(function: &Function, test: &Inst, declarations: &Declarations) -> Option<(ValueId, bool, Type)> {
     let (tested, holds, class) = match (test.op, &test.args[..]) {
         (Op::HasKind(kind), &[tested]) => (tested, true, Type::of(kind)),
+        // A test for any other box is made by a pass, which narrows the value itself.
+        (Op::HasBox(of), &[tested]) if declarations.boxes[of].is_plain() => {
+            (tested, true, Type::instance(of))
+        }
         (
             Op::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne)),
             &[tested, Operand::NULL] | &[Operand::NULL, tested],

@@ -16,12 +16,13 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         // Only a look-up by name checks that the instance has not been finalised.
         let receiver = Some(function.type_of(inst.args[0])).filter(|&ty| !cx.known().may_be_dead(ty))?;
         receiver.common(|id| {
-            let (slot, _, field) = cx.declarations.boxes[id].fields.get_full(&name)?;
+            let declared = &cx.declarations.boxes[id];
             match inst.op {
-                Op::GetField(_) => Some(Op::GetSlot(slot as u32)),
-                Op::HasField(_) => Some(Op::HasKind(Kind::Instance)),
-                // A weak field checks what is put in it.
-                _ => (!field.is_weak).then_some(Op::SetSlot(slot as u32)),
+                Op::GetField(_) => declared.slot(name).map(Op::GetSlot),
+                Op::HasField(_) => {
+                    declared.slot(name).filter(|_| !declared.is_plain()).map(|_| Op::HasKind(Kind::Instance))
+                }
+                _ => declared.writable_slot(name).map(Op::SetSlot),
             }
         })
     });

@@ -36,9 +36,9 @@ fn is_fini(step: &Step) -> bool {
 fn nest(block: &mut Block) {
     for index in (0..block.len()).rev() {
         if let StepKind::Fini(cleanup) = &mut block[index].kind {
-            let cleanup = Some(std::mem::take(cleanup));
+            let cleanup = std::mem::take(cleanup);
             let body = block.split_off(index + 1);
-            block[index].kind = StepKind::Try(Box::new(Try { body, catches: Vec::new(), cleanup }));
+            block[index].kind = StepKind::Try(Box::new(Try::with_cleanup(body, cleanup)));
         }
     }
 }

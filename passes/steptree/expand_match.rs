@@ -1,5 +1,7 @@
 //! `match s { 1 | 2 => a, T(v) if g => b }` becomes
 //! `{ local t = s; t == 1 || t == 2 ? a : { local v = t; t.is("T") && g ? b : no_match(t) } }`.
+//!
+//! The tests for variants stand one after another, which the back ends turn into one jump.
 
 use index_vec::IndexVec;
 
@@ -7,9 +9,9 @@ use crate::{
     base::source::Span,
     ir::{
         library::Builtin,
-        op::{BinaryOp, Literal, Op},
+        op::{Literal, Op},
         steptree::{
-            Arm, Expr, ExprKind, Function, NodeMut, Pattern, StepKind, VarId, Variable, add_temporary,
+            Arm, Block, Expr, ExprKind, Function, NodeMut, Pattern, StepKind, VarId, Variable, add_temporary,
         },
     },
     middle::context::Context,
@@ -20,11 +22,12 @@ pub fn run(function: &mut Function, cx: &mut Context) {
         let ExprKind::Match(selection) = &mut expr.kind else { return };
         let (subject, span) = (add_temporary(&mut function.variables), expr.span);
         let no_match = Expr::op(Op::Builtin(Builtin::NoMatch), [Expr::var(subject, span)], span);
-        let chain = selection.arms.drain(..).rfold(no_match, |rest, arm| match arm.pattern {
-            Pattern::Type(..) if cx.facts.observes_collection => {
+        let chain = selection.arms.drain(..).rfold(no_match, |rest, arm| {
+            if cx.facts.observes_collection && arm.pattern.bindings().next().is_some() {
                 try_arm_apart(arm, rest, subject, &mut function.variables, span)
+            } else {
+                try_arm(arm, rest, subject, span)
             }
-            _ => try_arm(arm, rest, subject, span),
         });
         *expr = Expr::block(vec![StepKind::Local(subject, selection.subject.take()).at(span)], chain, span);
     });
@@ -53,27 +56,27 @@ fn try_arm_apart(
 }
 
 fn try_arm(arm: Arm, rest: Expr, subject: VarId, span: Span) -> Expr {
-    let subject = || Expr::var(subject, span);
-    let test = match &arm.pattern {
-        Pattern::Any => None,
-        Pattern::Literals(literals) => literals
-            .iter()
-            .map(|&literal| Expr::binary(BinaryOp::Eq, subject(), Expr::literal(literal, span), span))
-            .reduce(|left, right| ExprKind::Or(Box::new([left, right])).at(span)),
-        Pattern::Type(name, _) => {
-            let operands = [subject(), Expr::literal(Literal::Str(*name), span)];
-            Some(Expr::op(Op::Builtin(Builtin::IsType), operands, span).into_condition(span))
+    let Arm { pattern, mut guard, mut value } = arm;
+    let declare = |(binding, value)| StepKind::Local(binding, value).at(span);
+    let values = pattern.values(subject, span).into_iter();
+    // A payload can be read only after the test.
+    let before_test: Block = match (&pattern, &mut guard) {
+        _ if values.len() == 0 => Vec::new(),
+        (Pattern::Variants(_), None) => {
+            value = Expr::block(values.map(declare).collect(), value, span);
+            Vec::new()
         }
+        (Pattern::Variants(_), Some(guard)) => {
+            let assignments = values.map(|(binding, value)| StepKind::Assign(binding, value).at(span));
+            *guard = Expr::block(assignments.collect(), guard.take(), span);
+            pattern.bindings().map(|binding| declare((binding, Expr::null(span)))).collect()
+        }
+        _ => values.map(declare).collect(),
     };
-    let conditions = test.into_iter().chain(arm.guard);
+    let conditions = pattern.test(subject, span).into_iter().chain(guard);
     let value = match conditions.reduce(|left, right| ExprKind::And(Box::new([left, right])).at(span)) {
-        Some(condition) => Expr::choice(condition, arm.value, rest, span),
-        None => arm.value,
+        Some(condition) => Expr::choice(condition, value, rest, span),
+        None => value,
     };
-    match arm.pattern {
-        Pattern::Type(_, binding) => {
-            Expr::block(vec![StepKind::Local(binding, subject()).at(span)], value, span)
-        }
-        _ => value,
-    }
+    if before_test.is_empty() { value } else { Expr::block(before_test, value, span) }
 }

@@ -3,11 +3,16 @@
 mod apply_loop_rules;
 mod box_captured_variables;
 mod drop_tail_continue;
+mod expand_check;
 mod expand_coalesce;
 mod expand_compound_assign;
+mod expand_ensure;
 mod expand_fini;
+mod expand_guard;
 mod expand_match;
 mod expand_new;
+mod expand_range_loop;
+mod expand_table_read;
 mod fill_empty_then;
 mod flatten_blocks;
 mod fold_endless_condition;
@@ -26,6 +31,15 @@ use crate::{
 pub const APPLY_LOOP_RULES: &str = "apply-loop-rules";
 
 pub const PASSES: &[Pass<Function>] = &[
+    Pass::implied("expand-range-loop", expand_range_loop::run, Form::NoRange)
+        .about("turns `loop i in a..b` into a loop with a counter"),
+    Pass::implied("expand-guard", expand_guard::run, Form::NoGuard).about("turns `guard` into `if`"),
+    Pass::implied("expand-check", expand_check::run, Form::NoCheck)
+        .about("turns `check` into a row of tests"),
+    Pass::implied("expand-table-read", expand_table_read::run, Form::NoTableRead)
+        .about("turns a read of a constant table into a tested read of an array"),
+    Pass::implied("expand-ensure", expand_ensure::run, Form::NoEnsure)
+        .about("turns a function's postconditions into a `cleanup`"),
     Pass::required("expand-compound-assign", expand_compound_assign::run)
         .about("turns `t += e` into `t = t + e`")
         .gives(Form::PlainAssign),

@@ -1,9 +1,12 @@
 //! What a program declares, apart from the bodies of its functions. Every stage and the runtime read it.
 
+use std::fmt::Display;
+
 use index_vec::IndexVec;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 
 use crate::base::{diagnostic::closest, index::index_type, source::Span, symbol::Symbol};
 
@@ -68,10 +71,31 @@ pub struct Field {
     pub is_declared: bool,
 }
 
-/// A box with all that it inherits.
+/// Records and enum values are stored as instances, but are *plain*: they never change, and have no identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum BoxKind {
+    Object,
+    Record,
+    /// It is named `Enum::Variant`, and its fields by [`payload_field`]. Without fields, it has one shared instance.
+    Variant,
+}
+
+/// The field that holds a variant's payload of that name or position. No program can spell it.
+pub fn payload_field(label: impl Display) -> Symbol {
+    Symbol::new(&format!("<{label}>"))
+}
+
+/// The name of a payload, unless it has only a position.
+pub fn payload_name(field: Symbol) -> Option<&'static str> {
+    Some(field.as_str().trim_matches(['<', '>'])).filter(|label| label.parse::<usize>().is_err())
+}
+
+/// A box with all that it inherits, a record, or one variant of an enum.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BoxType {
     pub name: Symbol,
+    pub kind: BoxKind,
     /// The name in the declaration.
     pub span: Span,
     /// The boxes in which a member is looked for: this one, and then its ancestors.
@@ -94,6 +118,7 @@ impl BoxType {
     pub fn empty(name: Symbol, span: Span) -> BoxType {
         BoxType {
             name,
+            kind: BoxKind::Object,
             span,
             lookup_order: Vec::new(),
             fields: OrderedMap::default(),
@@ -102,6 +127,22 @@ impl BoxType {
             initializers: Vec::new(),
             lost_parent: None,
         }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.kind != BoxKind::Object
+    }
+
+    /// What `type_name()` gives. For a variant, that is its enum's name.
+    pub fn type_name(&self) -> &'static str {
+        let name = self.name.as_str();
+        name.split_once("::").filter(|_| self.kind == BoxKind::Variant).map_or(name, |(of, _)| of)
+    }
+
+    /// The slot of a field that takes any value. A weak field checks what is put in it, and a plain value takes none.
+    pub fn writable_slot(&self, name: Symbol) -> Option<u32> {
+        let (slot, _, field) = self.fields.get_full(&name)?;
+        (!field.is_weak && !self.is_plain()).then_some(slot as u32)
     }
 
     pub fn slot(&self, name: Symbol) -> Option<u32> {

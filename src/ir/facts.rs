@@ -12,6 +12,8 @@ pub struct Facts {
     pub calls_fini: bool,
     /// Calls `weak_to_strong`.
     pub observes_collection: bool,
+    /// Makes a record, or an enum value with a payload.
+    pub assembles: bool,
     /// Every function is compiled, and may be called with anything, as for `check` and `dump`.
     pub all_functions_are_roots: bool,
     /// A bit for each system box that the program has an object of.
@@ -26,6 +28,7 @@ impl Facts {
         throws: true,
         calls_fini: true,
         observes_collection: true,
+        assembles: true,
         all_functions_are_roots: true,
         made: u32::MAX,
         may_throw: u32::MAX,
@@ -41,6 +44,7 @@ impl Facts {
     pub fn note(&mut self, op: Op) {
         match op {
             Op::Throw | Op::Rethrow => self.throws = true,
+            Op::Assemble(_) => self.assembles = true,
             Op::CallMethod(_, Method::FINI) => self.calls_fini = true,
             Op::CallMethod(_, Method::WEAK_TO_STRONG) => self.observes_collection = true,
             Op::CallMethod(_, method) if !self.throws => {

@@ -4,6 +4,16 @@ use strum::{EnumIter, IntoEnumIterator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter)]
 pub enum Form {
+    /// StepTree has no range loop.
+    NoRange,
+    /// StepTree has no `guard`.
+    NoGuard,
+    /// StepTree has no `check`.
+    NoCheck,
+    /// StepTree has no postcondition.
+    NoEnsure,
+    /// StepTree has no read of a constant table.
+    NoTableRead,
     /// StepTree has no `+=` and the like.
     PlainAssign,
     /// StepTree has no `match`.
@@ -24,7 +34,7 @@ pub enum Form {
     Boundaries,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Forms(u32);
 
 impl Forms {

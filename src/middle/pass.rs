@@ -18,6 +18,8 @@ pub struct Pass<F> {
     pub about: &'static str,
     pub run: Run<F>,
     pub necessity: Necessity,
+    /// It runs first in its stage, whatever a pipeline file says. So a file that is older than the pass still works.
+    pub is_implied: bool,
     /// The forms that earlier passes must have given the IR.
     pub needs: Forms,
     /// The forms that this pass establishes. The verifier checks them after every later pass over the same IR.
@@ -45,11 +47,15 @@ pub enum Necessity {
 impl<F> Pass<F> {
     const fn new(name: &'static str, run: Run<F>, necessity: Necessity) -> Self {
         let none = Forms::NONE;
-        Pass { name, about: "", run, necessity, needs: none, gives: none, precedes: none }
+        Pass { name, about: "", run, necessity, is_implied: false, needs: none, gives: none, precedes: none }
     }
 
     pub const fn required(name: &'static str, run: fn(&mut F, &mut Context)) -> Self {
         Self::new(name, Run::Function(run), Necessity::Required)
+    }
+
+    pub const fn implied(name: &'static str, run: fn(&mut F, &mut Context), gives: Form) -> Self {
+        Pass { is_implied: true, ..Self::required(name, run).gives(gives) }
     }
 
     pub const fn optional(name: &'static str, run: fn(&mut F, &mut Context)) -> Self {

@@ -102,9 +102,12 @@ impl Reader<'_> {
     ) -> Result<Vec<&'static Pass<F>>, Diagnostic> {
         let mut chosen: Vec<&Pass<F>> = Vec::with_capacity(names.len());
         let mut given = Forms::NONE;
-        for &name in names {
+        let implied = || table.iter().filter(|pass| pass.is_implied).map(|pass| pass.name);
+        let written = names.iter().filter(|&&name| implied().all(|it| it != name)).map(|&name| {
             let offset = name.as_ptr().addr() - self.text.as_ptr().addr();
-            let span = self.span.part(offset..offset + name.len());
+            (name, self.span.part(offset..offset + name.len()))
+        });
+        for (name, span) in implied().map(|name| (name, Span::NONE)).chain(written) {
             let pass = table.iter().find(|pass| pass.name == name).ok_or_else(|| unknown_pass(name, span))?;
             let is_disabled = self.omissions.disabled.iter().any(|disabled| disabled == name);
             match pass.necessity {
@@ -130,7 +133,9 @@ impl Reader<'_> {
             given = given.union(pass.gives);
             chosen.push(pass);
         }
-        match table.iter().find(|pass| pass.necessity == Necessity::Required && !names.contains(&pass.name)) {
+        let mut required =
+            table.iter().filter(|pass| pass.necessity == Necessity::Required && !pass.is_implied);
+        match required.find(|pass| !names.contains(&pass.name)) {
             Some(pass) => Err(missing(pass, token_span(self.text, self.span, 0), "is not in the pipeline")),
             None => Ok(chosen),
         }

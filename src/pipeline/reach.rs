@@ -95,7 +95,7 @@ impl<'a> Reach<'a> {
         self.facts.note(op);
         match op {
             Op::Call(id) | Op::Closure(id) | Op::FunctionValue(id) => self.add(id),
-            Op::Allocate(id) | Op::Shared(id) => self.instantiate(id),
+            Op::Allocate(id) | Op::Assemble(id) | Op::Shared(id) => self.instantiate(id),
             Op::New(id) => {
                 self.instantiate(id);
                 self.declarations.boxes[id]

@@ -4,7 +4,7 @@ use super::{
     CharSet, Engine, Key, KeySource, Outcome, Unwind, Value, arithmetic, calls, errors, fields, functions,
     lifecycle, object::HostKind, text, trace::Trace,
 };
-use crate::ir::op::{BinaryOp, Hot, Op, UnaryOp};
+use crate::ir::op::{BinaryOp, Op, UnaryOp};
 
 /// The engine keeps `operands` among its roots throughout, and polls for a collection afterwards.
 /// There must be as many as the operation takes. One of a kind that it does not take is an error.
@@ -37,6 +37,8 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
         }
         Op::New(of) => lifecycle::construct(engine, of, operands)?,
         Op::Allocate(of) => runtime.allocate_instance(of),
+        Op::Assemble(of) => runtime.assemble(of, operands.iter().copied()),
+        Op::With(name) => runtime.with_field(operands[0], name, operands[1])?,
         Op::Shared(of) => lifecycle::shared_instance(engine, of)?,
         Op::NewSystem(system) | Op::Predefined(system) if system.row().constructor.is_some() => {
             return Err(unfit());
@@ -92,14 +94,6 @@ pub fn apply(engine: &mut impl Engine, op: Op, operands: &[Value]) -> Outcome<Va
         Op::HasBox(id) => Value::bool(operands[0].meta() == Value::instance_meta(id)),
         Op::HasFunction(id) => Value::bool(operands[0].as_closure().is_some_and(|it| it.function() == id)),
         Op::IsAlive => Value::bool(!instance()?.is_dead()),
-        Op::Hot(Hot::Assemble(of)) => {
-            let instance = runtime.allocate_instance(of).as_instance().ok_or_else(unfit)?;
-            operands
-                .iter()
-                .zip(0..)
-                .try_for_each(|(&field, slot)| runtime.set_slot(instance, slot, field))?;
-            instance.value()
-        }
         Op::Hot(_) => return Err(unfit()),
         Op::GetSlot(slot) => runtime.get_slot(instance()?, slot)?,
         Op::SetSlot(slot) => runtime.set_slot(instance()?, slot, operands[1]).map(|()| Value::NULL)?,

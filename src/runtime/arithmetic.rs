@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Value, value::tag};
+use super::{Value, plain_values::have_equal_parts, value::tag};
 use crate::ir::op::{BinaryOp, UnaryOp};
 
 /// `None` for null, which has no truth.
@@ -29,6 +29,11 @@ pub fn equals(left: Value, right: Value) -> bool {
         _ if let (Some(left), Some(right)) = (left.as_str(), right.as_str()) => left.equals(right),
         tag::FLOAT => f64::from_bits(left.bits()) == f64::from_bits(right.bits()),
         tag::NULL => true,
+        _ if let (Some(left), Some(right)) =
+            (left.as_instance().filter(|it| it.is_plain()), right.as_instance()) =>
+        {
+            have_equal_parts(left, right)
+        }
         _ => left.bits() == right.bits(),
     }
 }

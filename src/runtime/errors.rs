@@ -3,7 +3,10 @@
 use super::{Outcome, Runtime, Unwind, Value, string::MAX_STRING_BYTES, trace::Trace};
 use crate::{
     base::diagnostic,
-    ir::op::{BinaryOp, Kind, NullUse, Op},
+    ir::{
+        declarations::BoxKind,
+        op::{BinaryOp, Kind, Literal, NullUse, Op},
+    },
 };
 
 #[cold]
@@ -100,6 +103,25 @@ impl Runtime {
             Kind::Null => "null",
             Kind::Bool | Kind::Int | Kind::Float | Kind::Str => self.type_name(value).trim_end_matches("Box"),
             _ => self.type_name(value),
+        }
+    }
+
+    /// A value as a message shows it. That is not its text form, which could run user code.
+    pub(super) fn quote(&self, value: Value) -> String {
+        let declared = value.as_instance().map(|instance| &self.declarations.boxes[instance.box_id()]);
+        match (value.to_literal(), declared) {
+            (Some(Literal::Float(bits)), _) => format!("the Float {:?}", f64::from_bits(bits)),
+            (Some(literal), _) => shortened(&literal.to_string()),
+            (_, Some(declared)) if declared.kind == BoxKind::Variant => declared.name.to_string(),
+            _ => format!("this {}", self.describe(value)),
+        }
+    }
+
+    #[cold]
+    pub(super) fn refusal(&self, needed: Value, found: Value) -> Box<Unwind> {
+        match needed.as_str() {
+            Some(needed) => Unwind::error(format!("{}, not {}", needed.text(), self.quote(found))),
+            None => self.wrong_type("a refusal", "a String", needed),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::{
     Engine, Instance, Key, KeySource, Outcome, Runtime, Str, Unwind, Value, errors, object::HostKind,
+    plain_values,
 };
 use crate::{
     base::symbol::Symbol,
@@ -22,6 +23,7 @@ pub fn get_field(engine: &mut impl Engine, receiver: Value, name: Symbol) -> Out
     let declared = &runtime.declarations.boxes[instance.box_id()];
     match declared.properties.get(&name) {
         Some(&getter) => engine.call(getter, &[receiver]),
+        None if declared.is_plain() => Err(plain_values::no_such_field(declared, name.as_str())),
         None => Ok(probe(declared.methods.keys().any(|&(method, _)| method == name))),
     }
 }
@@ -42,7 +44,7 @@ impl Runtime {
     }
 
     pub(super) fn has_field(&self, receiver: Value, name: Symbol) -> bool {
-        let live = receiver.as_instance().filter(|instance| !instance.is_dead());
+        let live = receiver.as_instance().filter(|instance| !instance.is_dead() && !instance.is_plain());
         live.is_some_and(|instance| self.declarations.boxes[instance.box_id()].slot(name).is_some())
     }
 
@@ -82,6 +84,9 @@ impl Runtime {
             };
         };
         let declared = &self.declarations.boxes[instance.box_id()];
+        if declared.is_plain() {
+            return Err(plain_values::cannot_change(declared, name.as_str()));
+        }
         if let Some(slot) = declared.slot(name) {
             return self.set_slot(instance, slot, value);
         }

@@ -59,13 +59,17 @@ pub(super) fn call(engine: &mut impl Engine, builtin: Builtin, operands: &[Value
             Ok(array.value())
         }
         Builtin::NoMatch => {
-            // An object's text form could run user code.
-            let subject = match operands[0].to_literal() {
-                Some(literal) => errors::shortened(&literal.to_string()),
-                None => format!("this {}", runtime.describe(operands[0])),
-            };
-            Err(Unwind::error(format!("no arm of this `match` fits {subject}"))
+            Err(Unwind::error(format!("no arm of this `match` fits {}", runtime.quote(operands[0])))
                 .with_help("an arm `_ => …` takes every other value"))
+        }
+        Builtin::Refuse => Err(runtime.refusal(operands[0], operands[1])),
+        Builtin::Check => Ok(Value::int(operands.iter().all(|item| item.as_bool() == Some(true)).into())),
+        Builtin::TableElement => {
+            let position = operands[1].as_int().and_then(|index| usize::try_from(index).ok());
+            let element = operands[0].as_array().zip(position).and_then(|(table, at)| table.element(at));
+            element
+                .filter(|it| it.as_int().is_some())
+                .ok_or_else(|| runtime.refusal(operands[2], operands[1]))
         }
         Builtin::Count => Ok(counters::count(operands[0])),
         Builtin::PushCopies => fitting(runtime).map(|it| bulk::push_copies(runtime, it)),

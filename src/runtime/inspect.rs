@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Instance, Outcome, Runtime, Value, errors, methods::date_time, stack, string::MAX_STRING_BYTES};
+use crate::ir::declarations::{BoxKind, payload_name};
 
 struct Inspector<'a> {
     runtime: &'a mut Runtime,
@@ -53,6 +54,15 @@ impl Inspector<'_> {
     /// The fields of its box in their order, then any others by name.
     fn instance(&mut self, instance: Instance) -> Outcome<()> {
         let declared = &self.runtime.declarations.boxes[instance.box_id()];
+        if declared.kind == BoxKind::Variant {
+            let labels = Vec::from_iter(declared.fields.keys().map(|&field| payload_name(field)));
+            let brackets =
+                labels.first().map_or(["", ""], |first| first.map_or(["(", ")"], |_| [" { ", " }"]));
+            self.out += declared.name.as_str();
+            let labels =
+                labels.into_iter().map(|label| label.map_or(String::new(), |name| format!("{name}: ")));
+            return self.members(instance.value(), brackets, labels.zip(instance.parts()));
+        }
         let mut fields = Vec::new();
         // A property's storage has a name that no program can spell.
         for (name, slot) in

@@ -99,7 +99,7 @@ impl Runtime {
     }
 
     pub(super) fn make_weak(&mut self, target: Value) -> Outcome<Value> {
-        if !target.is_object() {
+        if !target.is_object() || target.as_instance().is_some_and(Instance::is_plain) {
             return Err(self.wrong_type("`weak`", "an object", target));
         }
         if target.as_instance().is_some_and(Instance::is_dead) {

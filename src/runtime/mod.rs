@@ -29,6 +29,7 @@ pub mod map;
 mod methods;
 pub mod object;
 mod out_of_memory;
+mod plain_values;
 pub mod processes;
 pub mod stack;
 mod streams;
@@ -135,6 +136,7 @@ pub struct Runtime {
     thrown: Thrown,
     declarations: Arc<Declarations>,
     slot_counts: IndexVec<BoxId, u32>,
+    first_headers: IndexVec<BoxId, u64>,
     /// Null until made. Never resized, since native code has the addresses.
     shared: IndexVec<BoxId, Value>,
     /// Once looked up.
@@ -171,6 +173,7 @@ impl Runtime {
             heap: Heap::new(options.gc_stress),
             thrown: Thrown { value: Value::NULL, trace: Trace::new(), is_pending: false },
             slot_counts: boxes.iter().map(|declared| declared.fields.len() as u32).collect(),
+            first_headers: boxes.iter().map(object::first_header).collect(),
             shared: index_vec![Value::NULL; boxes.len()],
             text_methods: index_vec![None; boxes.len()],
             constructors: FxHashMap::default(),

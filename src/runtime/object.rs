@@ -2,18 +2,25 @@
 
 use super::{Runtime, Value, handle::handle, map::Map, value::tag};
 use crate::ir::{
-    declarations::{BoxId, FunctionId},
+    declarations::{BoxId, BoxType, FunctionId},
     library::SystemBox,
 };
 
 /// An instance and a function value are one word followed by values: slots or captured cells.
 ///
 /// An instance's word is the address of the map of its extra fields, or 0, plus [`FINALISING`] and [`DEAD`].
+/// That of a record or an enum value is [`PLAIN`], with the number of its slots above that.
 /// A function value's word is a [`ClosureHeader`]. A cell is just one value.
 pub const SLOTS_OFFSET: usize = 8;
 const FINALISING: u64 = 1;
 pub const DEAD: u64 = 2;
 const STATE_BITS: u64 = FINALISING | DEAD;
+pub const PLAIN: u64 = 4;
+
+/// The first word of a new instance.
+pub fn first_header(declared: &BoxType) -> u64 {
+    if declared.is_plain() { declared.fields.len() as u64 * (PLAIN << 1) + PLAIN } else { 0 }
+}
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -74,10 +81,25 @@ impl Instance {
         self.header() & DEAD != 0
     }
 
+    /// Whether it is a record or an enum value.
+    #[inline]
+    pub fn is_plain(self) -> bool {
+        self.header() & PLAIN != 0
+    }
+
+    /// The fields of a record or an enum value. Any other instance has none.
+    pub fn parts(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
+        let count = if self.is_plain() { self.header() / (PLAIN << 1) } else { 0 };
+        // SAFETY: the header counts its slots.
+        (0..count as u32).map(move |slot| unsafe { self.slot(slot) })
+    }
+
     /// Whether this is the first `fini()`.
     pub(super) fn start_finalising(self) -> bool {
-        let is_first = self.header() & FINALISING == 0;
-        self.set_header(self.header() | FINALISING);
+        let is_first = self.header() & (FINALISING | PLAIN) == 0;
+        if is_first {
+            self.set_header(self.header() | FINALISING);
+        }
         is_first
     }
 
@@ -90,10 +112,11 @@ impl Instance {
     pub(super) fn extra_fields(self) -> Option<Map> {
         let address = self.header() & !STATE_BITS;
         // SAFETY: only `set_extra_fields` puts an address there, and the collector follows it.
-        (address != 0).then(|| unsafe { Map::at(address) })
+        (address != 0 && !self.is_plain()).then(|| unsafe { Map::at(address) })
     }
 
     pub(super) fn set_extra_fields(self, fields: Map) {
+        assert!(!self.is_plain());
         self.set_header(self.header() & STATE_BITS | fields.value().bits());
     }
 }
@@ -202,11 +225,23 @@ impl Runtime {
     pub fn allocate_instance(&mut self, of: BoxId) -> Value {
         let count = self.slot_counts[of] as usize;
         let object = self.heap.allocate(size_with_slots(count));
-        // SAFETY: the allocation is fresh and of this size. Null and a new header are all zeros.
+        // SAFETY: the allocation is fresh and of this size. Null is all zeros.
         unsafe {
             object.write_bytes(0, size_with_slots(count));
+            object.cast::<u64>().write(self.first_headers[of]);
             Value::from_words(Value::instance_meta(of), object as u64)
         }
+    }
+
+    /// An instance whose first slots hold `fields`.
+    #[inline]
+    pub fn assemble(&mut self, of: BoxId, fields: impl IntoIterator<Item = Value>) -> Value {
+        let instance = Instance(self.allocate_instance(of));
+        // SAFETY: the box has these slots.
+        (0..self.slot_counts[of])
+            .zip(fields)
+            .for_each(|(slot, field)| unsafe { instance.set_slot(slot, field) });
+        instance.value()
     }
 
     #[inline]

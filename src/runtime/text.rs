@@ -1,16 +1,19 @@
-//! The text form of values. Nested arrays are walked without recursion.
+//! The text form of values. Nested arrays, records and enum values are walked without recursion.
 
 use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
 use super::{
-    Array, Engine, Outcome, Runtime, Str, Unwind, Value, check_depth, errors, holding, methods::date_time,
+    Engine, Instance, Outcome, Runtime, Str, Unwind, Value, check_depth, errors, holding, methods::date_time,
     string::MAX_STRING_BYTES,
 };
 use crate::{
     base::limits::MAX_CALL_DEPTH,
-    ir::{declarations::FunctionId, op::Kind},
+    ir::{
+        declarations::{BoxKind, FunctionId, payload_name},
+        op::Kind,
+    },
 };
 
 /// May run user code, unless `value` is a plain one.
@@ -72,45 +75,48 @@ pub(super) fn write_text(engine: &mut impl Engine, value: Value, out: &mut Strin
 
 fn write_for(engine: &mut impl Engine, value: Value, purpose: Purpose, out: &mut String) -> Outcome<()> {
     let (value, depth) = ask_instances(engine, value, 0, purpose)?;
-    match value.as_array() {
-        Some(array) => holding(engine, &[], |engine| write_array(engine, array, depth, purpose, out)),
-        None => engine.runtime().write_leaf(value, purpose, out),
+    if has_parts(value) {
+        holding(engine, &[], |engine| write_parts(engine, value, depth, purpose, out))
+    } else {
+        engine.runtime().write_leaf(value, purpose, out)
     }
 }
 
-fn write_array(
+fn has_parts(value: Value) -> bool {
+    value.as_array().is_some() || value.as_instance().is_some_and(Instance::is_plain)
+}
+
+fn write_parts(
     engine: &mut impl Engine,
-    array: Array,
+    whole: Value,
     depth: usize,
     purpose: Purpose,
     out: &mut String,
 ) -> Outcome<()> {
-    // The arrays that have been begun, each with its next index and its depth of text methods.
-    let mut path = vec![(array, 0, depth)];
-    let mut on_path = FxHashSet::from_iter([array.value().bits()]);
-    engine.runtime().held.push(array.value());
-    out.push('[');
-    while let Some((array, next, depth)) = path.last_mut() {
-        let Some(element) = array.element(*next) else {
-            out.push(']');
-            on_path.remove(&array.value().bits());
+    // The values that have been begun, each with its next index and its depth of text methods.
+    let mut path = vec![(whole, 0, depth)];
+    // Only an array can close a cycle, since a plain value is made after its parts.
+    let mut on_path = FxHashSet::from_iter([whole.bits()]);
+    engine.runtime().held.push(whole);
+    while let Some((whole, next, depth)) = path.last_mut() {
+        if out.len() > MAX_STRING_BYTES {
+            return Err(errors::string_too_long());
+        }
+        let Some(part) = engine.runtime().write_up_to_part(*whole, *next, out) else {
+            on_path.remove(&whole.bits());
             engine.runtime().held.pop();
             path.pop();
             continue;
         };
-        if *next > 0 {
-            out.push_str(", ");
-        }
         *next += 1;
-        let (element, depth) = ask_instances(engine, element, *depth, purpose)?;
-        match element.as_array() {
-            Some(inner) if on_path.insert(element.bits()) => {
-                out.push('[');
-                engine.runtime().held.push(element);
-                path.push((inner, 0, depth));
-            }
-            Some(_) => out.push_str("[...]"),
-            None => engine.runtime().write_leaf(element, purpose, out)?,
+        let (part, depth) = ask_instances(engine, part, *depth, purpose)?;
+        if !has_parts(part) {
+            engine.runtime().write_leaf(part, purpose, out)?;
+        } else if part.as_array().is_none() || on_path.insert(part.bits()) {
+            engine.runtime().held.push(part);
+            path.push((part, 0, depth));
+        } else {
+            out.push_str("[...]");
         }
     }
     Ok(())
@@ -122,6 +128,33 @@ impl Runtime {
     fn text_method(&mut self, value: Value) -> Option<FunctionId> {
         let of = value.as_instance().filter(|instance| !instance.is_dead())?.box_id();
         *self.text_methods[of].get_or_insert_with(|| self.declarations.boxes[of].text_method())
+    }
+
+    /// Writes what stands before the part at `index`, and gives that part. Past the last, it writes the end.
+    pub(super) fn write_up_to_part(&self, whole: Value, index: usize, out: &mut String) -> Option<Value> {
+        let Some(instance) = whole.as_instance() else {
+            let element = whole.as_array()?.element(index);
+            out.push_str(if index == 0 { "[" } else { element.map_or("", |_| ", ") });
+            out.extend(element.is_none().then_some(']'));
+            return element;
+        };
+        let declared = &self.declarations.boxes[instance.box_id()];
+        let label = |index| declared.fields.get_index(index).and_then(|(&field, _)| payload_name(field));
+        let (opening, closing) = match label(0) {
+            Some(_) => (" { ", " }"),
+            None if declared.kind == BoxKind::Record => (" {", "}"),
+            None if declared.fields.is_empty() => ("", ""),
+            None => ("(", ")"),
+        };
+        let part = instance.parts().nth(index);
+        match (index, part) {
+            (0, _) => out.extend([declared.name.as_str(), opening]),
+            (_, Some(_)) => out.push_str(", "),
+            (_, None) => {}
+        }
+        out.extend(label(index).into_iter().flat_map(|label| [label, ": "]));
+        out.extend(part.is_none().then_some(closing));
+        part
     }
 
     /// For a value that holds no others' text.

@@ -23,7 +23,7 @@ impl Runtime {
     /// What `type_name()` gives.
     pub fn type_name(&self, value: Value) -> &'static str {
         match (value.as_instance(), value.as_host().map(|host| host.kind())) {
-            (Some(instance), _) => self.declarations.boxes[instance.box_id()].name.as_str(),
+            (Some(instance), _) => self.declarations.boxes[instance.box_id()].type_name(),
             (_, Some(HostKind::System(system))) => system.into(),
             (_, Some(HostKind::Weak)) => "WeakRef",
             (_, Some(HostKind::Future)) => "FutureBox",
@@ -40,7 +40,7 @@ impl Runtime {
 
     pub fn box_has_type(&self, of: BoxId, name: &str) -> bool {
         let boxes = &self.declarations.boxes;
-        boxes[of].lookup_order.iter().any(|&of| boxes[of].name.as_str() == name)
+        boxes[of].lookup_order.iter().any(|&of| boxes[of].type_name() == name)
     }
 
     fn tested_name(&self, name: Value) -> Outcome<Str> {

@@ -66,9 +66,7 @@ impl Evaluator<'_> {
         let subject = self.expr(frame, &selection.subject)?;
         for arm in &selection.arms {
             let flow = self.try_arm(frame, arm, subject);
-            if let Pattern::Type(_, binding) = arm.pattern {
-                self.forget(frame, binding);
-            }
+            arm.pattern.bindings().for_each(|binding| self.forget(frame, binding));
             if let Some(value) = flow? {
                 return Ok(value);
             }
@@ -76,16 +74,35 @@ impl Evaluator<'_> {
         self.operate_on(frame, Op::Builtin(Builtin::NoMatch), &[subject], span)
     }
 
-    /// `None` if the arm does not fit.
-    fn try_arm(&mut self, frame: Frame, arm: &Arm, subject: Value) -> Flow<Option<Value>> {
-        let mut fits = match &arm.pattern {
-            Pattern::Any => true,
-            Pattern::Literals(literals) => literals.iter().any(|&literal| equals(subject, literal.into())),
-            Pattern::Type(name, binding) => {
-                self.declare(frame, *binding, subject);
-                self.runtime.has_type(subject, name.as_str())
+    /// Declares the pattern's variables if the subject fits it, and says whether it does.
+    pub(super) fn bind(&mut self, frame: Frame, pattern: &Pattern, subject: Value) -> bool {
+        let types = match pattern {
+            Pattern::Any => return true,
+            Pattern::Literals(literals) => {
+                return literals.iter().any(|&literal| equals(subject, literal.into()));
+            }
+            Pattern::Type(name, _) => std::slice::from_ref(name),
+            Pattern::Variants(variants) => {
+                if let Some(value) = subject.as_instance().filter(|it| variants.boxes.contains(&it.box_id()))
+                {
+                    let declared = &self.program.declarations.boxes[value.box_id()];
+                    for &(binding, field) in &variants.bindings {
+                        let payload = declared.slot(field).and_then(|slot| value.parts().nth(slot as usize));
+                        self.declare(frame, binding, payload.expect("the variant fits the pattern"));
+                    }
+                    return true;
+                }
+                &variants.types
             }
         };
+        let fits = types.iter().any(|name| self.runtime.has_type(subject, name.as_str()));
+        pattern.bindings().filter(|_| fits).for_each(|binding| self.declare(frame, binding, subject));
+        fits
+    }
+
+    /// `None` if the arm does not fit.
+    fn try_arm(&mut self, frame: Frame, arm: &Arm, subject: Value) -> Flow<Option<Value>> {
+        let mut fits = self.bind(frame, &arm.pattern, subject);
         if let (true, Some(guard)) = (fits, &arm.guard) {
             fits = self.holding(subject, |this| this.holds(frame, guard))?;
         }

@@ -4,8 +4,9 @@ use super::{Evaluator, Flow, Frame, Jump};
 use crate::{
     base::{source::Span, symbol::Symbol},
     ir::{
-        op::{BinaryOp, Op},
-        steptree::{Block, Catch, Expr, ExprKind, Step, StepKind, Try},
+        library::Builtin,
+        op::{BinaryOp, Literal, Op},
+        steptree::{Block, Catch, Ensure, Expr, ExprKind, Guard, Pattern, Range, Step, StepKind, Try},
     },
     runtime::{self, Unwind, Value},
 };
@@ -38,7 +39,10 @@ impl Evaluator<'_> {
         for step in steps[..reached].iter().rev() {
             match &step.kind {
                 StepKind::Local(variable, _) => self.forget(frame, *variable),
-                StepKind::Fini(cleanup) => flow = self.clean_up(frame, cleanup, step.span, flow),
+                StepKind::Guard(guard) => {
+                    guard.pattern.iter().flat_map(Pattern::bindings).for_each(|it| self.forget(frame, it))
+                }
+                StepKind::Fini(cleanup) => flow = self.clean_up(frame, cleanup, Some(step.span), flow),
                 _ => {}
             }
         }
@@ -66,7 +70,59 @@ impl Evaluator<'_> {
             StepKind::Return(value) => Err(Jump::Return(self.expr(frame, value)?)),
             StepKind::Try(guarded) => self.guard(frame, guarded, step.span),
             StepKind::Fini(_) => Ok(()),
+            StepKind::Range(range) => self.count(frame, range),
+            StepKind::Guard(guard) => self.require(frame, guard),
+            StepKind::Ensure(ensure) => self.ensure(frame, ensure),
         }
+    }
+
+    fn count(&mut self, frame: Frame, range: &Range) -> Flow<()> {
+        let from = self.expr(frame, &range.from)?;
+        let to = self.holding(from, |this| this.expr(frame, &range.to))?;
+        let mut integer = |bound: Value, span| match bound.as_int() {
+            Some(integer) => Ok(integer),
+            None => {
+                let operands = [Literal::string(Range::NEEDS).into(), bound];
+                self.operate_on(frame, Op::Builtin(Builtin::Refuse), &operands, span).map(|_| 0)
+            }
+        };
+        for index in integer(from, range.bound_spans[0])?..integer(to, range.bound_spans[1])? {
+            self.declare(frame, range.variable, Value::int(index));
+            let flow = self.block(frame, &range.body);
+            self.forget(frame, range.variable);
+            match flow {
+                Ok(()) | Err(Jump::Continue) => {}
+                Err(Jump::Break) => break,
+                Err(jump) => return Err(jump),
+            }
+        }
+        Ok(())
+    }
+
+    fn require(&mut self, frame: Frame, guard: &Guard) -> Flow<()> {
+        let subject = self.expr(frame, &guard.subject)?;
+        if !guard.pattern.as_ref().map_or(subject.as_bool() == Some(true), |it| self.bind(frame, it, subject))
+        {
+            self.block(frame, &guard.otherwise)?;
+            guard
+                .pattern
+                .iter()
+                .flat_map(Pattern::bindings)
+                .for_each(|it| self.declare(frame, it, Value::NULL));
+        }
+        Ok(())
+    }
+
+    fn ensure(&mut self, frame: Frame, ensure: &Ensure) -> Flow<()> {
+        let result = match self.block(frame, &ensure.body) {
+            Ok(()) => Value::NULL,
+            Err(Jump::Return(result)) => result,
+            Err(jump) => return Err(jump),
+        };
+        self.declare(frame, ensure.result, result);
+        let flow = self.holding(result, |this| this.block(frame, &ensure.checks));
+        self.forget(frame, ensure.result);
+        flow.and(Err(Jump::Return(result)))
     }
 
     fn repeat(&mut self, frame: Frame, condition: &Expr, body: &Block) -> Flow<()> {
@@ -120,20 +176,30 @@ impl Evaluator<'_> {
             }
         }
         match &guarded.cleanup {
-            Some(cleanup) => self.clean_up(frame, cleanup, span, flow.map(|()| Value::NULL)).map(drop),
+            Some(cleanup) => {
+                let sealed_at = (!guarded.cleanup_may_throw).then_some(span);
+                self.clean_up(frame, cleanup, sealed_at, flow.map(|()| Value::NULL)).map(drop)
+            }
             None => flow,
         }
     }
 
-    /// Runs a `cleanup` or `fini` block on the way out, unless the program is ending.
-    fn clean_up(&mut self, frame: Frame, cleanup: &Block, span: Span, leaving: Flow<Value>) -> Flow<Value> {
+    /// Runs a `cleanup` or `fini` block on the way out, unless the program is ending. A throw that escapes from it is
+    /// an error at `sealed_at`, if there is one.
+    fn clean_up(
+        &mut self,
+        frame: Frame,
+        cleanup: &Block,
+        sealed_at: Option<Span>,
+        leaving: Flow<Value>,
+    ) -> Flow<Value> {
         let carried = match (&leaving, thrown_value(&leaving)) {
             (&Ok(value) | &Err(Jump::Return(value)), _) | (_, Some(value)) => value,
             (Err(Jump::Unwind(_)), None) => return leaving,
             _ => Value::NULL,
         };
         let flow = self.holding(carried, |this| this.block(frame, cleanup));
-        if thrown_value(&flow).is_some() {
+        if let Some(span) = sealed_at.filter(|_| thrown_value(&flow).is_some()) {
             return Err(frame.fail(Unwind::error("a throw escaped from a cleanup block"), span));
         }
         flow.and(leaving)

@@ -9,7 +9,7 @@ use super::{Entry, convention::Parameters};
 use crate::{
     base::symbol::Symbol,
     ir::{
-        declarations::{BoxId, Declarations, FunctionId},
+        declarations::{BoxId, BoxType, Declarations, FunctionId},
         effects::Effects,
         mir::{Function, Module},
         op::{Kind, Op},
@@ -39,7 +39,7 @@ struct Selectors {
 pub struct Dispatch {
     selectors: OnceCell<Selectors>,
     /// By box: the field's offset in an instance, or 0 if a look-up by name is needed.
-    fields: FxHashMap<Symbol, Box<[u32]>>,
+    fields: FxHashMap<Access, Box<[u32]>>,
 }
 
 impl Dispatch {
@@ -60,19 +60,31 @@ impl Dispatch {
     }
 
     /// The address of the table for a field.
-    pub fn field_table(&mut self, declarations: &Declarations, name: Symbol) -> usize {
+    pub fn field_table(&mut self, declarations: &Declarations, access: Access) -> usize {
         let offset = |of: BoxId| {
-            plain_slot(declarations, of, name).map_or(0, |slot| size_with_slots(slot as usize) as u32)
+            access.slot(&declarations.boxes[of]).map_or(0, |slot| size_with_slots(slot as usize) as u32)
         };
         let table =
-            self.fields.entry(name).or_insert_with(|| declarations.boxes.indices().map(offset).collect());
+            self.fields.entry(access).or_insert_with(|| declarations.boxes.indices().map(offset).collect());
         table.as_ptr().expose_provenance()
     }
 }
 
-/// A weak field checks what is put in it.
-pub fn plain_slot(declarations: &Declarations, of: BoxId, name: Symbol) -> Option<u32> {
-    declarations.boxes[of].fields.get_full(&name).filter(|found| !found.2.is_weak).map(|found| found.0 as u32)
+/// A use of the field of that name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Access {
+    Read(Symbol),
+    Write(Symbol),
+}
+
+impl Access {
+    /// `None` unless a plain load or store does it.
+    pub fn slot(self, declared: &BoxType) -> Option<u32> {
+        match self {
+            Access::Read(name) => declared.slot(name),
+            Access::Write(name) => declared.writable_slot(name),
+        }
+    }
 }
 
 impl Selector {

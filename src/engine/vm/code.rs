@@ -6,13 +6,13 @@ use index_vec::IndexVec;
 
 use super::{
     feedback::Feedback,
-    instr::{Instr, Reg, Src},
+    instr::{Instr, Reg, Src, Target},
 };
 use crate::{
     engine::machine::{Heat, VersionId},
     ir::{
         cfg::BlockId,
-        declarations::FunctionId,
+        declarations::{BoxId, FunctionId},
         op::{Op, Site, ValueId},
     },
     runtime::{CharSet, Value},
@@ -28,6 +28,7 @@ pub struct Code {
     pub constants: Vec<Value>,
     pub caches: Vec<InlineCache>,
     pub sets: Vec<CharSet>,
+    pub switches: Vec<JumpTable>,
     /// The number of registers.
     pub frame_size: usize,
     /// Each MIR value's register and each block's first instruction, for moving a running call to native code and back.
@@ -61,6 +62,21 @@ impl Code {
 
     pub fn index_of(&self, pc: *const Instr) -> usize {
         (pc.addr() - self.instrs.as_ptr().addr()) / size_of::<Instr>()
+    }
+}
+
+/// Where to go for each box from `first` on, and for any other value.
+pub struct JumpTable {
+    pub first: BoxId,
+    pub targets: Vec<Target>,
+    pub otherwise: Target,
+}
+
+impl JumpTable {
+    #[inline(always)]
+    pub fn target(&self, value: Value) -> Target {
+        let index = value.as_instance().map(|it| it.box_id().index().wrapping_sub(self.first.index()));
+        index.and_then(|index| self.targets.get(index)).copied().unwrap_or(self.otherwise)
     }
 }
 

@@ -72,11 +72,11 @@ impl<'a> Machine<'a> {
         if let Instr::GetField { cache, .. } | Instr::SetField { cache, .. } = instr
             && let Op::GetField(name) | Op::SetField(name) = frame.origin().op
             && let Some(instance) = operands[0].as_instance()
-            && let Some((slot, _, field)) =
-                self.module.declarations.boxes[instance.box_id()].fields.get_full(&name)
-            && !field.is_weak
+            && let declared = &self.module.declarations.boxes[instance.box_id()]
+            && let Some(slot) =
+                if operands.len() == 1 { declared.slot(name) } else { declared.writable_slot(name) }
         {
-            frame.code().caches[cache as usize].set(operands[0], slot as u32);
+            frame.code().caches[cache as usize].set(operands[0], slot);
         }
     }
 

@@ -175,6 +175,9 @@ instructions! {
         Builtin { count: u8, method: Method, plain: PlainReceivers, dst: Reg, args: List },
 
         Allocate { dst: Reg, of: BoxId },
+        Assemble { count: u8, dst: Reg, of: BoxId, args: List },
+        /// Jumps ahead in a row of `JumpBox`, through one of the function's tables.
+        SwitchBox { a: Reg, table: u32 },
         Shared { dst: Reg, of: BoxId },
         GetSlot { dst: Reg, a: Reg, slot: u32 },
         SetSlot { a: Reg, slot: u32, value: Src },

@@ -295,6 +295,13 @@ impl<'a> Machine<'a> {
                 }
 
                 Instr::Allocate { dst, of } => give_new!(dst, self.runtime.allocate_instance(of)),
+                Instr::Assemble { count, dst, of, args } => {
+                    let fields = (0..count.into()).map(|index| frame.listed(args, index));
+                    give_new!(dst, self.runtime.assemble(of, fields))
+                }
+                Instr::SwitchBox { a, table } => {
+                    jump_if!(true, frame.code().switches[table as usize].target(frame.reg(a)))
+                }
                 Instr::Shared { dst, of } => {
                     give_some!(dst, Some(*self.runtime.shared_instance(of)).filter(|made| !made.is_null()))
                 }

@@ -2,10 +2,11 @@
 
 use std::mem;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     HoleKind, NameErrors, Output,
+    brands::Evidence,
     declare::{Body, BodySyntax, Initializer, Outline, parameter_names},
     scope::Scopes,
     signature,
@@ -24,6 +25,7 @@ use crate::{
     },
     ir::{
         declarations::{BoxId, FunctionId, FunctionKind},
+        form::Form,
         op::Op,
         steptree::{Block, Expr, ExprKind, StepKind, VarId},
     },
@@ -46,6 +48,10 @@ pub struct Resolver<'a, 'r> {
     /// The box whose method this is.
     pub owner: Option<BoxId>,
     pub name_errors: NameErrors,
+    /// Unset for a file that is read alone, in which a pattern may name a variant of an enum that is not loaded.
+    pub has_imports: bool,
+    /// Set in an invariant.
+    pub sees_fields: bool,
     pub undeclared: Undeclared,
     pub jumps: Jumps,
     /// How many `break` and `continue` statements have been seen.
@@ -55,6 +61,13 @@ pub struct Resolver<'a, 'r> {
     pub hole_kinds: Vec<HoleKind>,
     /// The fields that each box assigns as `me.x`.
     pub assigned_fields: FxHashMap<BoxId, Vec<(Symbol, Span)>>,
+    /// These are known by the spans of their declarations. `assigned` is kept only where something asks for it.
+    pub assigned: FxHashSet<Span>,
+    pub range_variables: FxHashSet<Span>,
+    pub locals_like_aliases: Vec<(Span, BoxId)>,
+    /// These two are kept only for a program that has brands.
+    pub brands: Evidence<'a>,
+    pub owners_of_lambdas: FxHashMap<FunctionId, BoxId>,
     /// The lambda that stands for each set of overloads that is used as a value.
     pub function_values: FxHashMap<Vec<FunctionId>, FunctionId>,
     /// `Op::CallMethod` by name.
@@ -72,12 +85,19 @@ impl<'a, 'r> Resolver<'a, 'r> {
             file: FileId::ENTRY,
             owner: None,
             name_errors: NameErrors::Reported,
+            has_imports: false,
+            sees_fields: false,
             undeclared: Undeclared::Error,
             jumps: Jumps::FUNCTION,
             loop_jump_count: 0,
             height: 0,
             hole_kinds: Vec::new(),
             assigned_fields: FxHashMap::default(),
+            assigned: FxHashSet::default(),
+            range_variables: FxHashSet::default(),
+            locals_like_aliases: Vec::new(),
+            brands: Evidence::default(),
+            owners_of_lambdas: FxHashMap::default(),
             function_values: FxHashMap::default(),
             method_calls: FxHashMap::default(),
             unknown_boxes: FxHashMap::default(),
@@ -107,6 +127,10 @@ impl<'a, 'r> Resolver<'a, 'r> {
                 }
                 BodySyntax::Initializers(initializers) => this.initializers(initializers),
                 BodySyntax::TopLevel(statements) => this.top_level(statements),
+                BodySyntax::Invariants(clauses) => {
+                    this.invariants(this.owner.expect("it is a method"), clauses)
+                }
+                BodySyntax::Table(declaration) => this.table(*declaration),
             }
         });
     }
@@ -139,9 +163,26 @@ impl<'a, 'r> Resolver<'a, 'r> {
     }
 
     fn parameters_and_body(&mut self, mut parts: Nodes<'a>, tail: Tail) -> Block {
-        parameter_names(parts.required()).for_each(|name| self.parameter(name.text(), name.span()));
-        let block = parts.required();
-        self.guarded_block(block, parts, tail)
+        let parameters = parts.required();
+        for name in parameter_names(parameters) {
+            self.parameter(name.text(), name.span());
+            // An annotation that ends the list follows its `)`, and is that of the result.
+            let is_own =
+                |next: &Node| next.rule == Rule::annotation && next.span().end < parameters.span().end;
+            self.note_annotation(name.span(), name.following().filter(is_own));
+        }
+        self.contracted_body(parameters, parts, tail)
+    }
+
+    /// Says that the function needs the pass which gives this form.
+    pub fn lacks(&mut self, form: Form) {
+        let function = self.scopes.function();
+        function.lacks = function.lacks.with(form);
+    }
+
+    /// A variable that no name means. Unlike a temporary, it keeps its value alive on every engine.
+    pub fn hidden_variable(&mut self, name: &str) -> VarId {
+        self.scopes.function().add_variable(Symbol::new(name), Span::NONE)
     }
 
     /// `parts` are the parameters, the block and its handlers.
@@ -161,6 +202,8 @@ impl<'a, 'r> Resolver<'a, 'r> {
             count,
             span,
         ));
+        self.owners_of_lambdas
+            .extend(self.owner.filter(|_| self.outline.has_brands).map(|owner| (id, owner)));
         let captured = self.function(id, |this| {
             let itself = this.scopes.temporary();
             this.scopes.function().parameters.push(itself);

@@ -2,6 +2,7 @@
 
 use super::{
     body::{Resolver, fail},
+    data::Data,
     expression::call,
     mentions::Meaning,
 };
@@ -55,6 +56,9 @@ impl<'a> Resolver<'a, '_> {
             .chain(functions.iter().map(|function| function.parameter_count))
             .chain(builtin.into_iter().flat_map(|builtin| builtin.row().arity()))
             .collect();
+        if counts.is_empty() && name == "some" {
+            return self.option("Some", arguments, span);
+        }
         if counts.is_empty() {
             return self.unknown_function(name, arguments, span);
         }
@@ -72,6 +76,10 @@ impl<'a> Resolver<'a, '_> {
         for meaning in Vec::from_iter(meanings.chain(Builtin::named(name).map(Meaning::Builtin))) {
             self.mention(span, meaning);
         }
+    }
+
+    pub fn has_own_method(&self, name: &str) -> bool {
+        self.own_methods().any(|(method, _)| method == name)
     }
 
     /// The names and argument counts of the enclosing box's methods.
@@ -114,6 +122,9 @@ impl<'a> Resolver<'a, '_> {
 
     fn instantiate(&mut self, type_name: Node<'a>, arguments: Vec<Expr>) -> Expr {
         let span = type_name.span();
+        if let Some(Data::Record(record)) = self.outline.data_of_type(self.file, type_name) {
+            return self.record(record, arguments, span);
+        }
         let name = type_name.text().split(['<', '[']).next().unwrap_or_default().trim_end();
         let builtin = self.outline.builtin_box(self.file, name);
         match (builtin.map(|builtin| builtin.construction), arguments.len()) {
@@ -129,7 +140,7 @@ impl<'a> Resolver<'a, '_> {
                 span,
             ),
             (None, _) => match self.outline.box_of_type(self.file, type_name) {
-                Some(id) => self.instance(Op::New, id, arguments, span),
+                Some(id) => self.checked_instance(id, arguments, span),
                 None => fail(&self.unknown_box(name), arguments, span),
             },
         }

@@ -3,7 +3,11 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::{Output, lost_imports, property, signature};
+use super::{
+    Output,
+    data::{DataDeclaration, Enum, EnumId, declares_data},
+    forwarding, lost_imports, property, signature,
+};
 use crate::{
     base::{source::Span, symbol::Symbol},
     front::{
@@ -21,6 +25,15 @@ pub struct Outline<'a> {
     /// Every declaration of a name, in the order of the files.
     pub boxes_named: OrderedMap<&'a str, Vec<(FileId, BoxId)>>,
     pub functions_named: OrderedMap<&'a str, Vec<TopLevelFunction>>,
+    pub data_named: OrderedMap<&'a str, Vec<DataDeclaration>>,
+    pub enums: IndexVec<EnumId, Enum<'a>>,
+    pub enums_with_variant: OrderedMap<&'a str, Vec<EnumId>>,
+    /// These members, each with its box.
+    pub delegates: Vec<(BoxId, Node<'a>)>,
+    pub transitions: Vec<(BoxId, Node<'a>)>,
+    pub has_brands: bool,
+    pub has_record_invariants: bool,
+    pub has_box_invariants: bool,
     /// In source order, replaced declarations included: their errors count too.
     pub bodies: Vec<Body<'a>>,
     /// The [`lost_imports::suspects`] of all files.
@@ -43,13 +56,17 @@ pub struct TopLevelFunction {
     pub id: FunctionId,
 }
 
-/// The members that a box declares itself, without those that it inherits.
+/// The members that a box declares itself, without those that it inherits. A record and a table have one too.
 pub struct BoxOutline<'a> {
     pub file: FileId,
     pub parents: Vec<Node<'a>>,
     pub methods: OrderedMap<(Symbol, u32), FunctionId>,
     pub members: OrderedMap<Symbol, Member>,
+    /// The name and the annotation of each field that has one.
+    pub typed_fields: Vec<(Node<'a>, Node<'a>)>,
     pub initializer: Option<FunctionId>,
+    /// The method that tests its own invariants.
+    pub invariants: Option<FunctionId>,
 }
 
 /// What `o.name` reads.
@@ -66,12 +83,14 @@ pub struct Body<'a> {
 }
 
 pub enum BodySyntax<'a> {
-    /// Parameters, a block and its handlers.
+    /// Parameters, clauses, a block and its handlers.
     Function(Nodes<'a>),
     /// A block and its handlers, or the expression after `=>`.
     Property(Node<'a>, Nodes<'a>),
     Initializers(Vec<Initializer<'a>>),
     TopLevel(Vec<Node<'a>>),
+    Invariants(Vec<Node<'a>>),
+    Table(Node<'a>),
 }
 
 pub enum Initializer<'a> {
@@ -92,14 +111,21 @@ impl<'a> Outline<'a> {
             });
             Collector { outline: &mut outline, output, file }.items(module.tree.items());
         }
+        outline.add_built_in_enums();
+        if !outline.delegates.is_empty() {
+            forwarding::add_forwarders(&mut outline, output);
+        }
+        if outline.has_record_invariants {
+            Collector { outline: &mut outline, output, file: FileId::ENTRY }.add_empty_invariants();
+        }
         outline
     }
 }
 
-struct Collector<'a, 'c> {
-    outline: &'c mut Outline<'a>,
-    output: &'c mut Output,
-    file: FileId,
+pub(super) struct Collector<'a, 'c> {
+    pub outline: &'c mut Outline<'a>,
+    pub output: &'c mut Output,
+    pub file: FileId,
 }
 
 impl<'a> Collector<'a, '_> {
@@ -110,13 +136,17 @@ impl<'a> Collector<'a, '_> {
             ids.insert(item.span(), self.add_box(item.children().required()));
         }
         let mut statements = Vec::new();
-        for item in items {
+        for item in items.clone() {
             match item.rule {
                 Rule::box_declaration => self.box_members(ids[&item.span()], item),
                 Rule::function | Rule::bare_function => self.function(item),
+                _ if declares_data(item) => self.data(item),
                 _ if item.is_top_level_statement() => statements.push(item),
                 _ => {}
             }
+        }
+        if items.clone().any(declares_data) {
+            self.refuse_shared_names(items);
         }
         if let Some(first) = statements.first() {
             let id = self.output.declare(signature(
@@ -136,19 +166,27 @@ impl<'a> Collector<'a, '_> {
         }
     }
 
-    fn add_body(&mut self, id: FunctionId, syntax: BodySyntax<'a>) {
+    pub fn add_body(&mut self, id: FunctionId, syntax: BodySyntax<'a>) {
         self.outline.bodies.push(Body { id, file: self.file, syntax });
     }
 
     fn add_box(&mut self, name: Node<'a>) -> BoxId {
-        let id = self.outline.boxes.next_idx();
+        let id = self.add_unnamed_box(name);
         self.outline.files[self.file].boxes.insert(name.text(), id);
+        id
+    }
+
+    /// No name means it as a box.
+    pub fn add_unnamed_box(&mut self, name: Node<'a>) -> BoxId {
+        let id = self.outline.boxes.next_idx();
         self.outline.boxes.push(BoxOutline {
             file: self.file,
             parents: Vec::new(),
             methods: OrderedMap::default(),
             members: OrderedMap::default(),
+            typed_fields: Vec::new(),
             initializer: None,
+            invariants: None,
         });
         self.output.program.declarations.boxes.push(BoxType::empty(Symbol::new(name.text()), name.span()));
         id
@@ -181,7 +219,13 @@ impl<'a> Collector<'a, '_> {
         self.add_body(id, BodySyntax::Function(parts));
     }
 
-    fn declare_method(&mut self, owner: BoxId, name: &str, argument_count: u32, span: Span) -> FunctionId {
+    pub fn declare_method(
+        &mut self,
+        owner: BoxId,
+        name: &str,
+        argument_count: u32,
+        span: Span,
+    ) -> FunctionId {
         let name =
             Symbol::new(&[self.output.program.declarations.boxes[owner].name.as_str(), name].join("."));
         self.output.declare(signature(name, FunctionKind::Method(owner), argument_count + 1, span))
@@ -204,8 +248,7 @@ impl<'a> Collector<'a, '_> {
                 Rule::field_list => {
                     while !parts.is_empty() {
                         let modifiers = Modifiers::read(&mut parts);
-                        self.field(owner, parts.required(), modifiers);
-                        parts.accept(Rule::annotation);
+                        self.field(owner, parts.required(), parts.accept(Rule::annotation), modifiers);
                     }
                 }
                 Rule::block_property => {
@@ -221,9 +264,12 @@ impl<'a> Collector<'a, '_> {
                     ));
                 }
                 Rule::named_member => initializers.extend(self.named_member(owner, parts)),
+                Rule::delegate => self.outline.delegates.push((owner, member)),
+                Rule::transition => self.outline.transitions.push((owner, member)),
                 _ => {}
             }
         }
+        self.invariants(owner, declaration.child(Rule::members));
         if !initializers.is_empty() {
             let id = self.declare_method(owner, "<fields>", 0, declaration.first_token());
             self.outline.boxes[owner].initializer = Some(id);
@@ -241,19 +287,20 @@ impl<'a> Collector<'a, '_> {
         if words::is_reserved(name.text()) {
             self.output.errors.push(words::reserved_name(name.text(), name.span()));
         }
-        parts.accept(Rule::annotation);
+        let annotation = parts.accept(Rule::annotation);
         match parts.next() {
             Some(body) if body.rule != Rule::initializer => {
                 self.property(owner, name, modifiers, BodySyntax::Property(body, parts))
             }
             value => {
-                self.field(owner, name, modifiers);
+                self.field(owner, name, annotation, modifiers);
                 value.map(|value| Initializer::Field { name, value })
             }
         }
     }
 
-    fn field(&mut self, owner: BoxId, name: Node, modifiers: Modifiers) {
+    fn field(&mut self, owner: BoxId, name: Node<'a>, annotation: Option<Node<'a>>, modifiers: Modifiers) {
+        self.outline.boxes[owner].typed_fields.extend(annotation.map(|annotation| (name, annotation)));
         let field = Field { span: name.span(), is_weak: modifiers.weak, is_declared: true };
         self.outline.boxes[owner].members.insert(Symbol::new(name.text()), Member::Field(field));
     }

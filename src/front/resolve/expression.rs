@@ -18,6 +18,7 @@ fn infix(operator: Node) -> Option<(Infix, u8)> {
 
 fn is_suffix(node: Node) -> bool {
     matches!(node.rule, Rule::field | Rule::optional_field | Rule::arguments | Rule::index)
+        || matches!(node.rule, Rule::variant_name | Rule::inits | Rule::with)
 }
 
 impl<'a> Resolver<'a, '_> {
@@ -104,6 +105,7 @@ impl<'a> Resolver<'a, '_> {
             return self.primary(primary);
         }
         let mut value = match primary.rule {
+            Rule::variable if let Some(value) = self.data_use(primary, nodes, &mut piped) => value,
             Rule::variable => match self.call_arguments(nodes, &mut piped) {
                 Some(arguments) => self.call_name(primary, arguments),
                 None => self.box_under_alias(primary, nodes).unwrap_or_else(|| self.primary(primary)),
@@ -125,6 +127,23 @@ impl<'a> Resolver<'a, '_> {
                     Expr::op(self.method_call("get"), [value, index], span)
                 }
                 Rule::field => self.member(value, nodes, &mut piped),
+                Rule::with => self.copy_with(value, nodes.required()),
+                Rule::variant_name => {
+                    let error = Diagnostic::error(
+                        nodes.required().first_token(),
+                        "`::` must follow the name of an enum",
+                    );
+                    self.error(error.with_help("a member of any other value follows a `.`"))
+                }
+                Rule::inits => {
+                    let error = Diagnostic::error(
+                        nodes.required().first_token(),
+                        "these fields must follow the name of a record",
+                    );
+                    self.error(
+                        error.with_help("to copy a record with other fields, write `r with { name: value }`"),
+                    )
+                }
                 _ => {
                     let receiver = self.scopes.temporary();
                     let is_null =
@@ -151,7 +170,7 @@ impl<'a> Resolver<'a, '_> {
     }
 
     /// The arguments, if a call comes next. At the end of the operand a piped value makes one.
-    fn call_arguments(&mut self, nodes: &mut Nodes<'a>, piped: &mut Option<Expr>) -> Option<Vec<Expr>> {
+    pub fn call_arguments(&mut self, nodes: &mut Nodes<'a>, piped: &mut Option<Expr>) -> Option<Vec<Expr>> {
         let written = nodes.accept(Rule::arguments);
         let first = piped.take_if(|_| !nodes.peek().is_some_and(is_suffix));
         match written {

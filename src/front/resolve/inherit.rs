@@ -72,7 +72,8 @@ pub fn lay_out_fields(
     assigned: &FxHashMap<BoxId, Vec<(Symbol, Span)>>,
     declarations: &mut Declarations,
 ) {
-    for linked in &mut declarations.boxes {
+    // The variants come last, and have their fields already.
+    for linked in declarations.boxes.iter_mut().take(outline.boxes.len()) {
         let methods: FxHashSet<Symbol> = linked.methods.keys().map(|&(name, _)| name).collect();
         // Each field with its rank. It moves to the place of its latest declaration, which orders the `fini` cascade.
         let (mut fields, mut ranks) = (FxHashMap::default(), 0..);

@@ -1,23 +1,36 @@
 //! Syntax trees to StepTree: declarations are collected first, and then the names in each body are resolved.
 
+mod assigned;
 mod body;
+mod brands;
 mod call;
+mod contracts;
+mod data;
+mod data_use;
 mod declare;
 mod entry;
 mod expression;
+mod forwarding;
 mod inherit;
 mod intrinsic;
+mod invariants;
 mod lost_imports;
 mod mentions;
 mod names;
+mod patterns;
 mod primary;
 mod property;
+mod records;
 mod scope;
+mod selection;
 mod sequel;
 mod statement;
+mod tables;
 #[cfg(test)]
 mod tests;
+mod transitions;
 mod variable;
+mod variants;
 
 use index_vec::IndexVec;
 
@@ -34,6 +47,7 @@ use crate::{
     },
     ir::{
         declarations::{FunctionId, FunctionKind, Signature},
+        form::Forms,
         steptree::{Function, Program, VarId},
     },
 };
@@ -73,11 +87,21 @@ pub fn findings(modules: &Modules) -> Findings {
 fn resolve_into(mut output: Output, modules: &Modules, name_errors: NameErrors) -> Output {
     let outline = Outline::collect(modules, &mut output);
     inherit::link_boxes(&outline, &mut output);
+    invariants::add_last_initializers(&outline, &mut output);
     let mut resolver = Resolver::new(&outline, &mut output);
+    resolver.has_imports = name_errors == NameErrors::Reported;
     for body in &outline.bodies {
         resolver.resolve(body, name_errors);
     }
+    resolver.uncover_aliases();
+    if outline.has_brands {
+        resolver.check_brands();
+    }
+    resolver.add_transitions();
     let assigned_fields = resolver.assigned_fields;
+    if outline.has_box_invariants {
+        invariants::wrap_methods(&outline, &mut output);
+    }
     inherit::lay_out_fields(&outline, &assigned_fields, &mut output.program.declarations);
     output.program.declarations.entry = entry::define(&outline, &mut output);
     output.errors.sort_by_key(|error| error.span);
@@ -136,6 +160,7 @@ fn empty_function(id: FunctionId) -> Function {
         variables: IndexVec::new(),
         parameters: Vec::new(),
         captures: Vec::new(),
+        lacks: Forms::NONE,
         body: Vec::new(),
     }
 }

@@ -64,7 +64,7 @@ impl Outline<'_> {
     }
 
     /// Orders the files: `from` itself, its direct imports, then the rest.
-    fn distance(&self, from: FileId, to: FileId) -> (bool, usize, FileId) {
+    pub(super) fn distance(&self, from: FileId, to: FileId) -> (bool, usize, FileId) {
         let direct = self.files[from].module.imports.iter().position(|&import| import == to);
         (from != to, direct.unwrap_or(usize::MAX), to)
     }

@@ -1,12 +1,17 @@
 //! The expressions that operators join: literals, collections, `if`, `match` and the rest.
 
-use super::{body::Resolver, expression::negated};
+use super::{
+    body::{Resolver, fail},
+    statement::contents,
+};
 use crate::{
-    base::{diagnostic::Diagnostic, source::Span, symbol::Symbol},
+    base::{diagnostic::Diagnostic, source::Span},
     front::syntax::{Node, Nodes, Rule, literal},
     ir::{
+        form::Form,
+        library::Builtin,
         op::{Literal, Op},
-        steptree::{Arm, Expr, ExprKind, Match, Pattern, StepKind},
+        steptree::{Expr, StepKind},
     },
 };
 
@@ -16,7 +21,10 @@ impl<'a> Resolver<'a, '_> {
         let mut parts = node.children();
         match node.rule {
             Rule::variable => self.name_value(node),
-            Rule::number | Rule::string | Rule::raw_string => Expr::literal(self.literal(node), span),
+            Rule::number | Rule::string | Rule::raw_string => {
+                self.note_no_brand(span);
+                Expr::literal(self.literal(node), span)
+            }
             Rule::group => match node.child(Rule::assign) {
                 Some(operator) => self.assignment_value(parts, operator, span),
                 None => self.expression(&mut parts),
@@ -32,6 +40,14 @@ impl<'a> Resolver<'a, '_> {
             }
             Rule::block => {
                 self.with_jumps(self.jumps.in_block_expression(), |this| this.value_of(parts, span))
+            }
+            Rule::if_some => self.if_some(node, Self::branch_value),
+            Rule::check => self.check(parts.last().expect("a check has its items"), span),
+            Rule::externcall => {
+                let symbol = literal::string(parts.required());
+                let message =
+                    format!("`externcall` is not supported: this calls the native function `{symbol}`");
+                fail(&message, self.list(None, parts.required()), span)
             }
             Rule::if_else => self.if_value(node),
             Rule::match_value => self.chain(|this| this.match_value(node)),
@@ -59,7 +75,7 @@ impl<'a> Resolver<'a, '_> {
         Expr::block(vec![step.at(span)], value, span)
     }
 
-    fn literal(&mut self, token: Node) -> Literal {
+    pub fn literal(&mut self, token: Node) -> Literal {
         match token.rule {
             Rule::number => literal::number(token).unwrap_or_else(|error| {
                 self.error(error);
@@ -70,10 +86,13 @@ impl<'a> Resolver<'a, '_> {
         }
     }
 
-    pub fn if_value(&mut self, if_else: Node<'a>) -> Expr {
+    fn branch_value(&mut self, branch: Node<'a>) -> Expr {
+        self.value_of(contents(branch), branch.first_token())
+    }
+
+    fn if_value(&mut self, if_else: Node<'a>) -> Expr {
         self.chain(|this| {
-            let (branches, last) =
-                this.branches(if_else, |this, block| this.value_of(block.children(), block.first_token()));
+            let (branches, last) = this.branches(if_else, Self::branch_value);
             let last = last.unwrap_or_else(|| Expr::null(if_else.first_token()));
             let branches = branches.into_iter().rev();
             branches.fold(last, |rest, (condition, then, span)| {
@@ -82,43 +101,13 @@ impl<'a> Resolver<'a, '_> {
         })
     }
 
-    fn match_value(&mut self, node: Node<'a>) -> Expr {
-        let mut parts = node.children();
-        let subject = self.expression(&mut parts);
-        let mut arms: Vec<Arm> =
-            parts.required().children().map(|arm| self.scoped(|this| this.arm(arm))).collect();
-        arms.sort_by_key(|arm| matches!(arm.pattern, Pattern::Any));
-        for arm in &arms {
-            let tests = if let Pattern::Literals(literals) = &arm.pattern { literals.len() } else { 1 };
-            (0..tests).for_each(|_| _ = self.link(arm.value.span));
-        }
-        ExprKind::Match(Box::new(Match { subject, arms })).at(node.first_token())
-    }
-
-    fn arm(&mut self, arm: Node<'a>) -> Arm {
-        let mut parts = arm.children();
-        let pattern = self.pattern(parts.required());
-        let guard = parts.accept(Rule::guard).map(|guard| self.condition(&mut guard.children()));
-        let span = parts.next_token();
-        Arm { pattern, guard, value: self.value_of(parts, span) }
-    }
-
-    fn pattern(&mut self, pattern: Node<'a>) -> Pattern {
-        let mut parts = pattern.children();
-        match pattern.rule {
-            Rule::wildcard => Pattern::Any,
-            Rule::type_pattern => {
-                Pattern::Type(Symbol::new(parts.required().text()), self.declare(parts.required()))
-            }
-            _ => {
-                let mut literals = Vec::new();
-                while !parts.is_empty() {
-                    let minus = parts.accept(Rule::minus);
-                    let literal = self.literal(parts.required());
-                    literals.push(minus.and_then(|_| negated(literal)).unwrap_or(literal));
-                }
-                Pattern::Literals(literals)
-            }
-        }
+    fn check(&mut self, items: Node<'a>, span: Span) -> Expr {
+        self.lacks(Form::NoCheck);
+        let condition = |item: Node<'a>| {
+            let mut parts = item.children();
+            parts.accept(Rule::label);
+            self.condition(&mut parts)
+        };
+        Expr::op(Op::Builtin(Builtin::Check), Vec::from_iter(items.children().map(condition)), span)
     }
 }

@@ -57,7 +57,12 @@ impl Storage {
             let thrown = getter.add_variable(Symbol::new("thrown"), Span::NONE);
             let catch =
                 Catch { type_name: None, binding: Some(thrown), body: keep(Expr::var(thrown, span), false) };
-            let guarded = StepKind::Try(Box::new(Try { body: compute, catches: vec![catch], cleanup: None }));
+            let guarded = StepKind::Try(Box::new(Try {
+                body: compute,
+                catches: vec![catch],
+                cleanup: None,
+                cleanup_may_throw: false,
+            }));
             let throw = StepKind::Eval(Expr::op(Op::Throw, [get(self.value)], span));
             getter.body.push(if_state(Literal::Null, vec![guarded.at(span)]));
             getter.body.push(if_state(Literal::Bool(false), vec![throw.at(span)]));

@@ -91,6 +91,11 @@ impl<'a> Scopes<'a> {
         add_temporary(&mut self.function().variables)
     }
 
+    /// Unlike [`Self::find`], it captures nothing.
+    pub fn sees(&self, name: &str) -> bool {
+        self.visible.contains_key(name)
+    }
+
     /// The innermost function's variable of that name, captured if need be.
     #[inline]
     pub fn find(&mut self, name: &str) -> Option<VarId> {

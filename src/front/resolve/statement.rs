@@ -9,9 +9,10 @@ use crate::{
     base::{diagnostic::Diagnostic, source::Span, symbol::Symbol},
     front::syntax::{Node, Nodes, Rule},
     ir::{
+        form::Form,
         library::Builtin,
         op::{BinaryOp, Literal, Op, UnaryOp},
-        steptree::{Block, Catch, Expr, ExprKind, Step, StepKind, Try, VarId},
+        steptree::{Block, Catch, Expr, ExprKind, Range, Step, StepKind, Try, VarId},
     },
 };
 
@@ -46,6 +47,10 @@ impl Jumps {
         Jumps { from_function: Some("cannot leave a field's initialiser"), ..self }
     }
 
+    pub fn in_clause(self) -> Jumps {
+        Jumps { by_throw: None, ..self.sealed("cannot leave a contract's condition") }
+    }
+
     pub fn in_block_expression(self) -> Jumps {
         let reason = Some("cannot leave a block that is used as a value");
         Jumps { from_loop: self.from_loop.or(reason), from_function: reason, ..self }
@@ -75,8 +80,8 @@ impl<'a> Resolver<'a, '_> {
         built
     }
 
-    fn block(&mut self, block: Node<'a>, tail: Tail) -> Block {
-        self.scoped(|this| this.statements(block.children(), tail))
+    pub fn block(&mut self, block: Node<'a>, tail: Tail) -> Block {
+        self.scoped(|this| this.statements(contents(block), tail))
     }
 
     pub fn statements(&mut self, statements: impl Iterator<Item = Node<'a>> + Clone, tail: Tail) -> Block {
@@ -105,6 +110,20 @@ impl<'a> Resolver<'a, '_> {
             Rule::action => return self.action(statement, tail, steps),
             Rule::local => return self.locals(parts, span, steps),
             Rule::if_else => return steps.extend(self.if_statement(statement, tail)),
+            Rule::if_some => StepKind::Eval(self.if_some(statement, |this, branch| {
+                Expr::block(this.block(branch, tail), Expr::null(span), span)
+            })),
+            Rule::guard_else => self.guard(parts),
+            Rule::context => self.scoped(|this| {
+                let (name, annotation) = (parts.required(), parts.accept(Rule::annotation));
+                this.note_annotation(name.span(), annotation);
+                let value = this.expression(&mut parts);
+                let declaration = StepKind::Local(this.declare(name), value).at(span);
+                StepKind::Block([declaration].into_iter().chain(this.block(parts.required(), tail)).collect())
+            }),
+            Rule::loop_while if let Some(range) = parts.accept(Rule::range) => {
+                self.range_loop(range, parts.required())
+            }
             Rule::loop_while => self.loop_statement(parts, span),
             Rule::break_loop => self.loop_jump("break", StepKind::Break, span),
             Rule::continue_loop => self.loop_jump("continue", StepKind::Continue, span),
@@ -160,13 +179,20 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn locals(&mut self, mut parts: Nodes<'a>, span: Span, steps: &mut Block) {
-        while let Some(name) = parts.next() {
-            parts.accept(Rule::annotation);
+        while let Some(name) = parts.accept(Rule::name) {
+            self.note_annotation(name.span(), parts.accept(Rule::annotation));
             let value = match parts.accept(Rule::initializer) {
                 Some(initializer) => self.expression(&mut initializer.children()),
-                None => Expr::null(name.span()),
+                None => {
+                    self.note_bare_local(name);
+                    Expr::null(name.span())
+                }
             };
             steps.push(StepKind::Local(self.declare(name), value).at(span));
+        }
+        if let Some(cleanup) = parts.next() {
+            let block = self.sealed_block(cleanup.children().required(), "cannot leave a `cleanup` block");
+            steps.push(StepKind::Fini(block).at(cleanup.first_token()));
         }
     }
 
@@ -226,6 +252,20 @@ impl<'a> Resolver<'a, '_> {
         })
     }
 
+    fn range_loop(&mut self, range: Node<'a>, block: Node<'a>) -> StepKind {
+        self.lacks(Form::NoRange);
+        let mut parts = range.children();
+        let name = parts.required();
+        let [(first, from), (second, to)] =
+            [(); 2].map(|()| (parts.next_token(), self.expression(&mut parts)));
+        self.scoped(|this| {
+            let variable = this.declare(name);
+            this.range_variables.insert(name.span());
+            let body = this.with_jumps(this.jumps.in_loop(), |this| this.block(block, Tail::Discard));
+            StepKind::Range(Box::new(Range { variable, from, to, body, bound_spans: [first, second] }))
+        })
+    }
+
     /// An assignment, or an expression with its handlers.
     pub fn action(&mut self, action: Node<'a>, tail: Tail, steps: &mut Block) {
         let span = action.first_token();
@@ -268,6 +308,9 @@ impl<'a> Resolver<'a, '_> {
             parts.find(|part| matches!(part.rule, Rule::infix | Rule::then_value | Rule::assign));
         let is_member = matches!(last.rule, Rule::field | Rule::index)
             && matches!(target.kind, ExprKind::Op(Op::GetField(_) | Op::CallMethod(..), _));
+        if matches!(target.kind, ExprKind::Op(Op::Builtin(Builtin::TableElement), _)) {
+            return StepKind::Eval(self.error(constant_target(span))).at(span);
+        }
         if !is_member || is_one_operand.is_none_or(|next| next.rule != Rule::assign) {
             return StepKind::Eval(self.error(bad_target(span))).at(span);
         }
@@ -318,7 +361,7 @@ impl<'a> Resolver<'a, '_> {
         let cleanup = handlers.next().map(|cleanup| {
             self.sealed_block(cleanup.children().required(), "cannot leave a `cleanup` block")
         });
-        StepKind::Try(Box::new(Try { body, catches, cleanup }))
+        StepKind::Try(Box::new(Try { body, catches, cleanup, cleanup_may_throw: false }))
     }
 
     fn catch(&mut self, catch: Node<'a>, tail: Tail) -> Catch {
@@ -345,18 +388,21 @@ impl<'a> Resolver<'a, '_> {
         let statements = statements.filter(|statement| statement.rule != Rule::attribute);
         let count = statements.clone().count();
         let is_plain = |part: Node| !matches!(part.rule, Rule::assign | Rule::catch | Rule::cleanup);
-        let has_fini = statements.clone().any(|statement| statement.rule == Rule::fini);
+        let has_fini = statements.clone().any(|statement| {
+            statement.rule == Rule::fini
+                || statement.rule == Rule::local && statement.child(Rule::cleanup).is_some()
+        });
         let (steps, value) = match statements.clone().last() {
             Some(last) if !has_fini && last.rule == Rule::action && last.children().all(is_plain) => (
                 self.statements(statements.take(count - 1), Tail::Discard),
                 self.expression(&mut last.children()),
             ),
-            Some(last) if !has_fini && last.rule == Rule::if_else => {
-                (self.statements(statements.take(count - 1), Tail::Discard), self.if_value(last))
+            Some(last) if !has_fini && matches!(last.rule, Rule::if_else | Rule::if_some) => {
+                (self.statements(statements.take(count - 1), Tail::Discard), self.primary(last))
             }
             Some(last)
                 if has_fini
-                    || last.rule == Rule::scope
+                    || matches!(last.rule, Rule::scope | Rule::context)
                     || last.rule == Rule::action && last.child(Rule::assign).is_none() =>
             {
                 let result = self.scopes.temporary();
@@ -373,7 +419,17 @@ impl<'a> Resolver<'a, '_> {
     }
 }
 
+/// The statements of a branch, which is a block or a further `if`.
+pub fn contents(branch: Node<'_>) -> Nodes<'_> {
+    if branch.rule == Rule::block { branch.children() } else { branch.alone() }
+}
+
 pub fn bad_target(span: Span) -> Diagnostic {
     Diagnostic::error(span, "cannot assign to this")
         .with_help("the target of an assignment is a variable, a field `o.name` or an element `a[i]`")
+}
+
+pub fn constant_target(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "cannot assign to a constant table")
+        .with_help("for values that change, use an array")
 }

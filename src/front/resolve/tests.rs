@@ -47,7 +47,7 @@ fn syntax_errors_say_what_was_expected() {
         ("x = new A", "1:10: expected `(` and the arguments"),
         ("x = weak(1)", "1:5: expected an expression, found the reserved word `weak`"),
         ("x = 1 |> print + 1", "1:16: the right side of `|>` must be a call alone"),
-        ("x = match 1 { y => 1 }", "1:15: expected a pattern or `}`"),
+        ("x = match 1 { (1) => 1 }", "1:15: expected a pattern or `}`"),
         ("using\nname", "1:6: expected a module name or a quoted path on the line of `using`"),
         ("using a\nas B", "2:1: expected the alias on the line of `using`"),
         ("local me", "1:7: `me` is a reserved word"),
@@ -77,20 +77,20 @@ fn what_is_left_open_is_reported_at_its_opening() {
 #[test]
 fn features_that_are_out_of_scope_are_named() {
     check(&[
-        ("for (i = 0; i < 3; i++) { }", "1:1: `for` loops are not supported"),
+        ("for (i = 0; i < 3; i++) { }", "1:1: this kind of `for` loop is not supported"),
+        ("xs = []\nfor x in xs { }", "2:13: a loop over a collection is not supported"),
         ("include \"a.hako\"", "1:1: `include` is not supported"),
         ("import a.b", "1:1: `import` is not supported"),
         ("global x = 1", "1:1: `global` variables are not supported"),
         ("static { }", "1:1: `static { … }` blocks are not supported"),
         ("box A { static { } }", "1:16: `static { … }` blocks are not supported"),
         ("i = 0\ni++", "2:3: `++` is not supported"),
-        ("x = 1..2", "1:7: ranges such as `a..b` are not supported"),
+        ("x = 1..2", "1:6: a range is not a value"),
         ("print(f()?)", "1:10: postfix `?` is not supported"),
         ("x = f()?\nlocal y = 1", "1:8: postfix `?` is not supported"),
         ("x = f()?\nprint(x)\nprint(x)", "1:8: postfix `?` is not supported"),
-        ("A::b()", "1:2: `A::b()` is not supported"),
+        ("box A { }\nA::b()", "2:1: `A` is a box, not an enum: `A::b()` is not supported"),
         ("x = peek 1 { 1 => 2 }", "1:5: `peek` is not supported"),
-        ("externcall \"f\"(1)", "1:1: `externcall` is not supported"),
         ("box C : P { }", "1:7: `box C : P` is not supported"),
         ("function f() { box B { } }", "1:16: a box inside a function is not supported"),
         (
@@ -128,6 +128,115 @@ fn names_targets_and_jumps_are_checked() {
         ("box A from B { }\nbox B from A { }", "2:12: `A` inherits from itself"),
     ]);
     assert_eq!(errors("fini { loop { break }  { throw 1 } catch { }  f = fn() { return 1 } }"), [""; 0]);
+}
+
+#[test]
+fn records_and_enums_are_checked() {
+    let declarations = "record R { a: i64, b: i64 }  enum E { A, B(i64), C { x: i64 } }\n";
+    let cases = [
+        ("R { a: 1 }", "2:1: this `R` lacks `b`"),
+        ("R { a: 1, b: 2, c: 3 }", "2:17: `R` has no field `c`"),
+        ("R { a: 1, a: 2, b: 3 }", "2:11: the field `a` is given twice"),
+        ("R { a: 1, b: 2 } with { a: 1, a: 2 }", "2:31: the field `a` is given twice"),
+        ("Q { a: 1 }", "2:1: unknown record `Q`"),
+        ("print(R)", "2:7: `R` is a record, which is not a value"),
+        ("E.A", "2:1: `E` is an enum, which is not a value: write `E::A`"),
+        ("Option.None", "2:1: `Option` is an enum, which is not a value: write `Option::None`"),
+        ("E::D", "2:4: the enum `E` has no variant `D`"),
+        ("E::B", "2:4: `E::B` has 1 payload, not 0"),
+        ("E::A(1)", "2:4: `E::A` has 0 payloads, not 1"),
+        ("E::B { x: 1 }", "2:4: `E::B` has no named fields"),
+        ("E::C { y: 1 }", "2:8: `E::C` has no field `y`"),
+        ("box R { }", "2:5: `R` is declared twice in this file"),
+        ("enum F { A, A }", "2:13: the variant `A` is given twice"),
+        ("record S { a: i64 = 1 }", "2:19: expected another field or `}`"),
+        ("function f() { enum F { A } }", "2:16: an enum, a record or a brand is declared only at the top"),
+        ("match 1 { y => 1 }", "2:11: no enum has a variant `y`"),
+        ("match 1 { B => 1, _ => 2 }", "2:11: this pattern does not fit the variant `B`"),
+        ("match 1 { C(x) => 1, _ => 2 }", "2:11: this pattern does not fit the variant `C`"),
+        ("match 1 { A | B(x) => 1, _ => 2 }", "2:17: a pattern with alternatives cannot bind a name"),
+        ("match 1 { B(B(x)) => 1 }", "2:14: expected `,` or the end of the pattern"),
+        ("match 1 { A => 1, B(x) if x => 2 }", "2:1: this `match` on `E` misses `B(_)`, `C { x }`"),
+        ("match 1 { Ok(x) => 1 }", "2:1: this `match` on `Result` misses `Err(_)`"),
+        ("guard let B(x, y) = 1 else { }", "2:11: this pattern does not fit"),
+        ("guard let B(x) = 1 else { print(x) }", "2:33: unknown name `x`"),
+        ("guard 1 > 0 { }", "2:1: a guard is written `guard condition else"),
+    ];
+    for (program, expected) in cases {
+        check(&[(&format!("{declarations}{program}"), expected)]);
+    }
+    assert_eq!(errors("box Ok { }\nmatch 1 { Ok(x) => 1, Other => 2 }"), [""; 0]);
+}
+
+#[test]
+fn ranges_tables_and_suffixes_are_checked() {
+    check(&[
+        ("loop i in 0..3 { i = 1 }", "1:18: cannot assign to `i`, which counts the rounds"),
+        ("loop i in 0..3 { f = fn() { i += 1 } }", "1:29: cannot assign to `i`, which counts the rounds"),
+        ("loop i in 0..i { }", "1:14: unknown name `i`"),
+        ("x = 256u8", "1:5: this integer is too large for `u8`"),
+        ("x = -128i8", "1:6: this integer is too large for `i8`"),
+        ("static const T: f64[] = [1]", "1:17: a table holds only integers"),
+        ("static const T: u8[] = [1, 255 + 1]", "1:28: 256 does not fit in `u8`"),
+        ("static const T: u8[] = [1 / (2 - 2)]", "1:27: division by zero"),
+        ("static const T: u8[] = [1 < 2]", "1:27: this cannot be computed at compile time"),
+        ("static const T: u8[] = [1]\nprint(T)", "2:7: `T` is a constant table, which is not a value"),
+        ("static const T: u8[] = [1]\nT.push(1)", "2:1: `T` is a constant table, which is not a value"),
+        ("static const T: u8[] = [1]\nT[0] = 1", "2:1: cannot assign to a constant table"),
+        ("static const T: u8[] = [1]\nT = 1", "2:1: cannot assign to a constant table"),
+    ]);
+}
+
+#[test]
+fn brands_are_checked_where_they_are_evident() {
+    let declarations = "brand M: i64  brand S: i64  function f(m: M) { }  box B { g(a, m: M): S { } }\n";
+    let refused = [
+        ("f(S(1))", "2:5: the parameter `m` needs the brand `M`, but this has the brand `S`"),
+        ("f(1)", "2:3: the parameter `m` needs the brand `M`, but this has no brand"),
+        ("f(M.unwrap(M(1)))", "2:14: the parameter `m` needs"),
+        ("local a = S(1), b = a\nh = fn() { B.g(1, b) }", "3:19: the parameter `m` needs"),
+        ("function B.h(s: S) { return fn() { me.g(1, s) } }", "2:44: the parameter `m` needs"),
+        ("M(1, 2)", "2:1: `M` takes 1 argument"),
+    ];
+    for (program, expected) in refused {
+        check(&[(&format!("{declarations}{program}"), expected)]);
+    }
+    let passed = [
+        "f(M(S(1)))",
+        "f(S(1) + 1)",
+        "local a = 1\nf(a)\na = M(2)",
+        "local a: M = 1\nf(a)",
+        "new B().g(1, 2)",
+    ];
+    for program in passed {
+        assert_eq!(errors(&format!("{declarations}{program}")), [""; 0], "{program}");
+    }
+}
+
+#[test]
+fn forwarding_and_transitions_are_checked() {
+    check(&[
+        ("box A { delegate f exposes { a } }", "1:18: `f` is not a declared field"),
+        ("box A { f  delegate f exposes { } }", "1:12: this `delegate` exposes nothing"),
+        ("box A { f  delegate f exposes { a, b as a } }", "1:41: `a` is exposed twice"),
+        ("box A { f  delegate f exposes { a }  a(x) { } }", "1:33: `a` is also a method of this box"),
+        (
+            "enum E { X }\nbox A { transition E::X -> E::X by m  m() { } }",
+            "2:9: a transition needs one field of type `E`",
+        ),
+        (
+            "enum E { X }\nbox A { s: E  transition E::X -> E::Y by m  m() { } }",
+            "2:37: the enum `E` has no variant `Y`",
+        ),
+        (
+            "enum E { X }\nbox A { s: E  transition E::X -> E::X by m }",
+            "2:42: this box declares no method `m`",
+        ),
+        (
+            "function f() ensures match 1 { _ => return } { }",
+            "1:37: `return` cannot leave a contract's condition",
+        ),
+    ]);
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use super::{
     body::{Resolver, Undeclared},
+    data::Data,
     declare::TopLevelFunction,
     mentions::Meaning,
     signature,
-    statement::bad_target,
+    statement::{bad_target, constant_target},
 };
 use crate::{
     base::{
@@ -73,11 +74,20 @@ impl<'a> Resolver<'a, '_> {
     pub fn name_value(&mut self, node: Node<'a>) -> Expr {
         let (name, span) = (node.text(), node.span());
         if words::is_value(name) {
+            if matches!(name, "true" | "false") {
+                self.note_no_brand(span);
+            }
             return literal::constant(name)
                 .map_or_else(|| self.me(span), |constant| Expr::literal(constant, span));
         }
         if let Some(variable) = self.variable(node) {
             return Expr::var(variable, span);
+        }
+        if let Some(field) = self.bare_field(node) {
+            return field;
+        }
+        if let Some(data) = self.outline.find_data(self.file, name) {
+            return self.not_a_value(node, data, None);
         }
         if let Some(shared) = self.outline.find_box(self.file, name) {
             self.mention(span, Meaning::Box(shared));
@@ -91,6 +101,16 @@ impl<'a> Resolver<'a, '_> {
         if let Some(system) = SystemBox::predefined(name) {
             self.mention(span, Meaning::Predefined(system));
             return Expr::op(Op::Predefined(system), [], span);
+        }
+        if name == "none" {
+            return self.option("None", Vec::new(), span);
+        }
+        if let Some(built_in) = self.outline.find_enum(self.file, name) {
+            return self.not_a_value(
+                node,
+                Data::Enum(built_in),
+                node.following().filter(|it| it.rule == Rule::field),
+            );
         }
         let message = match unsupported::word(name) {
             Some(message) => message.into(),
@@ -192,14 +212,21 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn target(&mut self, name: Node<'a>) -> Option<VarId> {
-        if words::is_value(name.text()) { None } else { self.variable(name) }
+        if words::is_value(name.text()) {
+            return None;
+        }
+        self.variable(name).inspect(|&variable| self.note_assignment(name, variable))
+    }
+
+    fn is_table(&self, name: &str) -> bool {
+        matches!(self.outline.find_data(self.file, name), Some(Data::Table(..)))
     }
 
     fn declare_implicitly(&mut self, name: Node<'a>) -> Option<VarId> {
-        let Undeclared::DeclaredByAssignment(implicit) = &mut self.undeclared else { return None };
-        if self.scopes.is_in_lambda() || words::is_value(name.text()) {
+        if self.scopes.is_in_lambda() || words::is_value(name.text()) || self.is_table(name.text()) {
             return None;
         }
+        let Undeclared::DeclaredByAssignment(implicit) = &mut self.undeclared else { return None };
         implicit.push(self.scopes.declare_for_function(name.text(), name.span()));
         implicit.last().copied()
     }
@@ -208,6 +235,9 @@ impl<'a> Resolver<'a, '_> {
         let (name, span) = (target.text(), target.span());
         if words::is_value(name) {
             return StepKind::Eval(self.error(bad_target(span)));
+        }
+        if self.is_table(name) {
+            return StepKind::Eval(self.error(constant_target(span)));
         }
         let message = format!("cannot assign to `{name}`, which is not declared");
         StepKind::Eval(self.name_error(message, vec![value], span, |this, error| {

@@ -33,30 +33,45 @@ pub struct Report {
 #[inline]
 pub fn expectation(rule: Rule) -> Option<&'static str> {
     Some(match rule {
+        Rule::expected_annotation => "`:` and the type of the field",
         Rule::expected_argument => "`,` or `)`",
         Rule::expected_arguments => "`(` and the arguments",
         Rule::expected_arm => "a pattern or `}`",
         Rule::expected_arms => "`{` and the arms of the `match`",
         Rule::expected_arrow => "`=>`",
+        Rule::expected_binding => "a name, `,` or the end of the pattern",
         Rule::expected_block => "`{`",
         Rule::expected_box_name => "the name of a box",
+        Rule::expected_check_item => "a condition or `}`",
         Rule::expected_close_bracket => "`]`",
         Rule::expected_close_paren => "`)`",
         Rule::expected_colon => "`:`",
+        Rule::expected_dots => "`..` and the end of the range",
         Rule::expected_element => "`,` or `]`",
+        Rule::expected_else => "`else` and the block of the guard",
         Rule::expected_entry => "`,` or `}`",
         Rule::expected_equals => "`=`",
+        Rule::expected_exposure => "the name of a method or `}`",
         Rule::expected_expression => "an expression",
         Rule::expected_field => "the name of a field or method",
+        Rule::expected_init => "`name: value` or `}`",
         Rule::expected_member => "a field, a method or `}`",
         Rule::expected_members => "`{` and the members of the box",
         Rule::expected_module => "a module name or a quoted path on the line of `using`",
         Rule::expected_name => "a name",
         Rule::expected_parameter => "a parameter name, `,` or `)`",
         Rule::expected_parameters => "`(` and the parameters",
+        Rule::expected_payload_type => "a type, `,` or `)`",
         Rule::expected_property_name => "`as name: Type` after the block of a property",
+        Rule::expected_record_members => "`{` and the fields of the record",
         Rule::expected_same_line => "the alias on the line of `using`",
         Rule::expected_statement => "a statement",
+        Rule::expected_table => "a table, as in `static const NAME: u16[] = [1, 2]`",
+        Rule::expected_transition => "`-> Enum::Variant by method`",
+        Rule::expected_typed_field => "`name: Type` or `}`",
+        Rule::expected_variant => "a variant or `}`",
+        Rule::expected_variant_name => "the name of a variant",
+        Rule::expected_variants => "`{` and the variants of the enum",
         _ => return None,
     })
 }
@@ -176,6 +191,22 @@ fn advice(rule: Rule, before: &str, token: &str) -> Option<(&'static str, Option
         (Rule::expected_argument, _) if starts_element => return Some(("an expression or `)`", None)),
         (Rule::expected_element, _) if starts_element => return Some(("an expression or `]`", None)),
         (Rule::expected_entry, _) if starts_element => return Some(("a key or `}`", None)),
+        (Rule::expected_binding, "(" | "{" | "::") => {
+            let help = "patterns do not nest; bind a name, and `match` on it";
+            return Some(("`,` or the end of the pattern", Some(help)));
+        }
+        (Rule::expected_typed_field, "=") => {
+            return Some((
+                "another field or `}`",
+                Some("give the field's value where the whole value is made"),
+            ));
+        }
+        (Rule::expected_annotation, "(") => {
+            return Some((
+                "`:` and a type",
+                Some("only a box has methods; write a function that takes the value"),
+            ));
+        }
         (Rule::expected_block, "=") => return Some(("`{`", Some("to compare, write `==`"))),
         (Rule::expected_block, _) => return Some(("`{`", Some("the braces around a body are required"))),
         (Rule::expected_statement, ":") if before.ends_with(['"', '\'']) => {

@@ -50,7 +50,7 @@ fn number(line: &str, rest: &str) -> Option<&'static str> {
     let has_suffix =
         last_word.starts_with(is_digit) && rest.starts_with(|it: char| it.is_alphabetic() || it == '_');
     (has_suffix || rest.strip_prefix('.').is_some_and(|fraction| fraction.starts_with(is_digit)))
-        .then_some("numbers are written `1000`, `0.5` or `0xFF`, with no exponent, suffix or `_`")
+        .then_some("numbers are written `1000`, `0.5` or `0xFF`, with no exponent or `_`; a suffix is one such as `u8` or `i64`")
 }
 
 /// For a line that starts with a foreign or a misspelt keyword.

@@ -1,16 +1,37 @@
 //! The values of number, string and constant tokens.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::RangeInclusive};
 
 use super::{Node, Rule};
 use crate::{base::diagnostic::Diagnostic, ir::op::Literal};
 
+/// The values of the integer type that a suffix or a table names, as far as an Integer can hold them.
+pub fn integer_range(name: &str) -> Option<RangeInclusive<i64>> {
+    Some(match name {
+        "i8" => i8::MIN.into()..=i8::MAX.into(),
+        "i16" => i16::MIN.into()..=i16::MAX.into(),
+        "i32" => i32::MIN.into()..=i32::MAX.into(),
+        "i64" | "isize" => i64::MIN..=i64::MAX,
+        "u8" => 0..=u8::MAX.into(),
+        "u16" => 0..=u16::MAX.into(),
+        "u32" => 0..=u32::MAX.into(),
+        "u64" | "usize" => 0..=i64::MAX,
+        _ => return None,
+    })
+}
+
 pub fn number(token: Node) -> Result<Literal, Diagnostic> {
-    let text = token.text();
+    let (text, suffix) = token.text().split_at(token.text().find(['i', 'u']).unwrap_or(token.text().len()));
     if let Ok(value) =
         text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| i64::from_str_radix(hex, 16))
     {
-        return Ok(Literal::Int(value));
+        return match integer_range(suffix) {
+            Some(range) if !range.contains(&value) => {
+                Err(Diagnostic::error(token.span(), format!("this integer is too large for `{suffix}`"))
+                    .with_help(format!("the largest is {}; use a wider suffix, or none", range.end())))
+            }
+            _ => Ok(Literal::Int(value)),
+        };
     }
     match text.parse() {
         Ok(value) if text.contains('.') => Ok(Literal::float(value)),

@@ -159,7 +159,7 @@ fn end_of_last_token(text: &str, mut comments: &[Range<u32>], mut end: u32) -> u
 
 fn nests(rule: Rule) -> bool {
     use Rule::*;
-    matches!(rule, block | group | arguments | index | array | map | arms | then_value)
+    matches!(rule, block | group | arguments | index | array | map | arms | then_value | inits | check_items)
 }
 
 fn check_name(rule: Rule, token: &str, refuses_holes: bool) -> Result<(), Fault> {

@@ -11,7 +11,7 @@ pub fn token_span(text: &str, whole: Span, offset: usize) -> Span {
 /// The word, number, short string or symbol that `text` starts with. A long word is cut.
 pub fn token_at(text: &str) -> &str {
     const LONGEST: usize = 60;
-    const PAIRS: &str = "== != <= >= && || << >> += -= *= /= => ?. ?? |> :: %{ /*";
+    const PAIRS: &str = "== != <= >= && || << >> += -= *= /= => ?. ?? |> :: .. %{ /*";
     let text = &text[..text.floor_char_boundary(LONGEST)];
     let is_word_part = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
     let length = match text.chars().next() {

@@ -105,6 +105,7 @@ impl<'a> Node<'a> {
                 return first.first_token();
             }
             // Keywords and punctuation have no nodes of their own.
+            variant_name => 2,
             map if self.text().starts_with("%{") => 2,
             _ => self.text().bytes().take_while(|&it| it.is_ascii_lowercase() || it == b'_').count().max(1),
         };
@@ -120,6 +121,35 @@ impl<'a> Node<'a> {
     pub fn is_top_level_statement(self) -> bool {
         use Rule::*;
         !matches!(self.rule, box_declaration | interface | function | bare_function | using | attribute)
+            && !matches!(self.rule, enum_declaration | record_declaration | brand | type_alias | table)
+    }
+
+    /// A run of just this node.
+    pub fn alone(self) -> Nodes<'a> {
+        Nodes { tree: self.tree, index: self.index, end: self.entry().next }
+    }
+
+    /// How many expressions a list of arguments or elements has.
+    pub fn expression_count(self) -> usize {
+        use Rule::*;
+        let continues = |rule| {
+            matches!(
+                rule,
+                infix | then_value | field | optional_field | arguments | index | variant_name | inits | with
+            )
+        };
+        let mut awaits_operand = false;
+        let starts = self.children().filter(|part| {
+            let is_operand =
+                std::mem::replace(&mut awaits_operand, matches!(part.rule, prefix | infix | then_value));
+            !is_operand && !continues(part.rule)
+        });
+        starts.count()
+    }
+
+    /// The node that starts next after this one. It may belong to another parent.
+    pub fn following(self) -> Option<Node<'a>> {
+        Nodes { tree: self.tree, index: self.entry().next, end: self.tree.entries.len() as u32 }.peek()
     }
 
     /// The first child of that kind.

@@ -5,12 +5,16 @@ use super::{Rule, Tree, token::token_at};
 /// What to say of a word that starts a feature which is not supported.
 pub fn word(word: &str) -> Option<&'static str> {
     Some(match word {
-        "for" => "`for` loops are not supported; write `loop(condition) { … }`",
+        "for" => {
+            "this kind of `for` loop is not supported; write `for i in a..b { … }` or `loop(condition) { … }`"
+        }
         "include" => "`include` is not supported; write `using \"file.hako\" as Name`",
         "import" => "`import` is not supported; write `using \"file.hako\" as Name`",
         "global" => "`global` variables are not supported; use a field of a static box",
         "peek" => "`peek` is not supported; write `match`",
         "externcall" => "`externcall` is not supported",
+        "enum" | "record" | "brand" => "an enum, a record or a brand is declared only at the top level",
+        "guard" => "a guard is written `guard condition else { … }`",
         "postfix_catch" => "the macro `postfix_catch` is not supported; write `{ … } catch (e) { … }`",
         "with_cleanup" => "the macro `with_cleanup` is not supported; write `{ … } cleanup { … }`",
         "foreach" | "ny_foreach" | "ny_for" => {
@@ -39,8 +43,10 @@ pub(super) fn feature(
         ("static", _) if next_token == "box" => word(next_token)?,
         ("static", _) if next_token == "{" => static_block,
         ("+", _) if before.ends_with('+') => "`++` is not supported; write `i += 1`",
-        (".", _) if before.trim_end().ends_with('.') => "ranges such as `a..b` are not supported",
-        ("::", _) => "`A::b()` is not supported; write `A.b()`",
+        ("..", _) => "a range is not a value; it stands only in `loop i in a..b { … }`",
+        ("{" | ")", Some((Rule::range, _))) => {
+            "a loop over a collection is not supported; write `loop i in 0..xs.length() { … }`"
+        }
         (":", Some((Rule::box_declaration, _))) => "`box C : P` is not supported; write `box C from P`",
         ("[", Some((Rule::arms, _))) => "array patterns are not supported",
         ("{" | "%{", Some((Rule::arms, _))) => "map patterns are not supported",

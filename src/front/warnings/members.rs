@@ -21,7 +21,8 @@ use crate::{
 
 pub fn find(program: &Program) -> Vec<Diagnostic> {
     let mut survey = Survey::new(&program.declarations);
-    for function in &program.functions {
+    // A forwarder is written for each number of arguments that might be needed.
+    for function in program.functions.iter().filter(|it| !program.declarations.functions[it.id].is_glue) {
         function.root().walk(&mut |node| {
             if let Node::Expr(Expr { kind: ExprKind::Op(op, operands), span }) = node {
                 survey.visit(*op, operands, *span, function);

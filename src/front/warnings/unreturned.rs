@@ -102,6 +102,7 @@ impl Ending<'_> {
             StepKind::Eval(value) => self.of_value(value),
             StepKind::Assign(result, value) if self.is_temporary(*result) => self.of_value(value),
             StepKind::Block(steps) => self.of_steps(steps),
+            StepKind::Ensure(ensure) => self.of_steps(&ensure.body),
             StepKind::If { then, otherwise, .. } => self.of_steps(then).or_else(|| self.of_steps(otherwise)),
             StepKind::Try(guarded) => (self.of_steps(&guarded.body))
                 .or_else(|| guarded.catches.iter().find_map(|catch| self.of_steps(&catch.body))),
@@ -142,7 +143,9 @@ impl Ending<'_> {
     fn is_there_for_its_value(&self, op: Op) -> bool {
         match op {
             Op::Unary(_) | Op::Binary(_) | Op::Truth | Op::GetField(_) | Op::FunctionValue(_) => true,
-            Op::NewArray | Op::NewMap | Op::NewSystem(_) | Op::Shared(_) => true,
+            Op::NewArray | Op::NewMap | Op::NewSystem(_) | Op::Shared(_) | Op::Assemble(_) | Op::With(_) => {
+                true
+            }
             Op::New(_) | Op::CallValue => self.is_wanted,
             Op::Builtin(builtin) => self.is_called_for_its_value(builtin.row()),
             // The receiver is not known, so every row of the name must agree.

@@ -63,6 +63,12 @@ table! {
     Arguments: () -> ArrayOf(STR), [ReadsWorld];
     /// The error of a `match` in which no arm fits `subject`.
     NoMatch: (subject: Any) -> NEVER, [ChangesWorld];
+    /// An error that says what was `needed`, and what was `found` instead.
+    Refuse: (needed: String, found: Any) -> NEVER, [ChangesWorld];
+    /// `check { … }`: 1 if all the items, which are Bools, are true, and else 0.
+    Check: () [items: Many] -> INT, [];
+    /// An element of a constant table. Any index but one of its positions is an error that says what is `needed`.
+    TableElement: (elements: Array, index: Any, needed: Any) -> INT, [ReadsElements, Fails];
     /// Adds one to a profile's counter with that index.
     Count: (counter: Any) -> NULL, [ChangesWorld];
 

@@ -162,6 +162,9 @@ impl Printer<'_> {
         let mut header = Line::new(0);
         header.span = declared.span;
         header.keyword("box").plain(format_args!(" {}", self.names.box_type(id)));
+        if declared.is_plain() {
+            header.plain(" ").keyword(<&str>::from(declared.kind));
+        }
         if let [_, parents @ ..] = declared.lookup_order.as_slice()
             && !parents.is_empty()
         {

@@ -17,6 +17,7 @@ impl Op {
         }
         let fits = match self {
             Op::Call(callee) => count == declarations.functions[callee].parameter_count as usize,
+            Op::Assemble(of) => count <= declarations.boxes[of].fields.len(),
             Op::NewMap => count.is_multiple_of(2),
             _ => spelling.operands.contains(&count),
         };

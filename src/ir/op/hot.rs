@@ -33,8 +33,6 @@ pub enum Hot {
     LoadElement(Packing),
     /// `(array, storage, index, value)`; gives null. It guards that an Integer is small enough for `Numbers`.
     StoreElement(Packing),
-    /// `(fields…)`: a new instance.
-    Assemble(BoxId),
 }
 
 impl Hot {

@@ -38,7 +38,7 @@ pub enum Op {
     Truth,
     /// `(x)`: whether `x` is of that kind. Reads the tag and runs no user code.
     HasKind(Kind),
-    /// `(x)`: whether `x` is a live instance with a field of that name, so that reading it is safe.
+    /// `(x)`: whether `x` is a live instance, not a plain one, with a field of that name. Using that is then safe.
     HasField(Symbol),
 
     /// `(elements…)`
@@ -49,6 +49,10 @@ pub enum Op {
     New(BoxId),
     /// An instance whose fields are all null.
     Allocate(BoxId),
+    /// `(fields…)`: a record or an enum value, or in hot code any instance. Further fields are null.
+    Assemble(BoxId),
+    /// `(record, value)`: a copy with that field replaced.
+    With(Symbol),
     /// The box's shared instance. The first use makes it and runs its initialisers.
     Shared(BoxId),
     /// A new ConsoleBox, FileBox and so on.
@@ -138,6 +142,11 @@ impl Op {
     pub fn never_finishes(self) -> bool {
         matches!(self, Op::Fail(_) | Op::Throw | Op::Rethrow | Op::Hot(Hot::Deoptimize))
             || matches!(self, Op::Builtin(builtin) if builtin.row().gives == Gives::Plain(Type::NEVER))
+    }
+
+    /// Whether its operands are needed only if the VM takes over from hot code.
+    pub fn is_only_for_the_vm(self) -> bool {
+        matches!(self, Op::Hot(Hot::Checkpoint(_) | Hot::Rebuild(_)))
     }
 
     /// Whether the result is a Bool whatever the operands are.

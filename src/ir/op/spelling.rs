@@ -108,6 +108,8 @@ spellings! {
     "new_map" NewMap takes 0..=MANY;
     "new" New(box_type) takes 0..=MANY;
     "allocate" Allocate(box_type) takes 0..=0;
+    "assemble" Assemble(box_type) takes 0..=MANY;
+    "with" With(name) takes 2..=2;
     "shared" Shared(box_type) takes 0..=0;
     "new_system" NewSystem(word) takes 0..=0;
     "predefined" Predefined(word) takes 0..=0;
@@ -155,6 +157,5 @@ fn hot_spelling(hot: Hot) -> (&'static str, Vec<Immediate>, RangeInclusive<usize
         Hot::GuardStorage(packing) => ("guard_storage", vec![Immediate::Word(packing.into())], 1..=1),
         Hot::LoadElement(packing) => ("load_element", vec![Immediate::Word(packing.into())], 3..=3),
         Hot::StoreElement(packing) => ("store_element", vec![Immediate::Word(packing.into())], 4..=4),
-        Hot::Assemble(of) => ("assemble", vec![Immediate::Box(of)], 0..=MANY),
     }
 }

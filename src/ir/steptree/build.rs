@@ -1,14 +1,23 @@
 //! Short ways to write StepTree nodes.
 
-use super::{Block, Expr, ExprKind, Step, StepKind, VarId};
+use super::{Block, Expr, ExprKind, Step, StepKind, Try, VarId};
 use crate::{
     base::source::Span,
-    ir::op::{BinaryOp, Literal, Op},
+    ir::{
+        library::Builtin,
+        op::{BinaryOp, Literal, Op},
+    },
 };
 
 impl StepKind {
     pub fn at(self, span: Span) -> Step {
         Step { kind: self, span }
+    }
+}
+
+impl Try {
+    pub fn with_cleanup(body: Block, cleanup: Block) -> Try {
+        Try { body, catches: Vec::new(), cleanup: Some(cleanup), cleanup_may_throw: false }
     }
 }
 
@@ -47,6 +56,17 @@ impl Expr {
         ExprKind::Block(steps, Box::new(value)).at(span)
     }
 
+    /// The conditions joined by `||`, which is false if there are none.
+    pub fn any(conditions: impl Iterator<Item = Expr>, span: Span) -> Expr {
+        let either = |left, right| ExprKind::Or(Box::new([left, right])).at(span);
+        conditions.reduce(either).unwrap_or(Expr::literal(Literal::Bool(false), span))
+    }
+
+    /// The runtime error "`needed`, not `found`".
+    pub fn refusal(needed: &str, found: Expr, span: Span) -> Expr {
+        Expr::op(Op::Builtin(Builtin::Refuse), [Expr::literal(Literal::string(needed), span), found], span)
+    }
+
     /// Moves the expression out and leaves null.
     pub fn take(&mut self) -> Expr {
         std::mem::replace(self, Expr::null(self.span))
@@ -70,6 +90,17 @@ impl Expr {
 }
 
 impl Step {
+    /// `if condition { then }`
+    pub fn when(condition: Expr, then: Block, span: Span) -> Step {
+        StepKind::If { condition, then, otherwise: Vec::new() }.at(span)
+    }
+
+    /// Evaluates `failure` if the condition is false.
+    pub fn unless(condition: Expr, failure: Expr) -> Step {
+        let span = failure.span;
+        Step::when(condition.negated(), vec![StepKind::Eval(failure).at(span)], span)
+    }
+
     /// Moves the step's content out and leaves an empty block.
     pub fn take(&mut self) -> StepKind {
         std::mem::replace(&mut self.kind, StepKind::Block(Vec::new()))

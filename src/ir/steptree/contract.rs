@@ -52,6 +52,14 @@ impl StepTreeContract {
                     self.gather(Node::Expr(condition), is_in_loop, declared);
                     return self.gather(Node::Block(body), true, declared);
                 }
+                StepKind::Range(range) => {
+                    declared.push(range.variable);
+                    self.gather(Node::Expr(&range.from), is_in_loop, declared);
+                    self.gather(Node::Expr(&range.to), is_in_loop, declared);
+                    return self.gather(Node::Block(&range.body), true, declared);
+                }
+                StepKind::Guard(guard) => declared.extend(guard.pattern.iter().flat_map(Pattern::bindings)),
+                StepKind::Ensure(ensure) => declared.push(ensure.result),
                 StepKind::Break => self.exits.has_break |= !is_in_loop,
                 StepKind::Continue => self.exits.has_continue |= !is_in_loop,
                 StepKind::Return(_) => self.exits.has_return = true,
@@ -65,10 +73,7 @@ impl StepTreeContract {
                 ExprKind::Lambda(_, shared) => self.reads.extend(shared),
                 ExprKind::Op(Op::Throw | Op::Rethrow, _) => self.exits.has_throw = true,
                 ExprKind::Match(selection) => {
-                    declared.extend(selection.arms.iter().filter_map(|arm| match arm.pattern {
-                        Pattern::Type(_, binding) => Some(binding),
-                        _ => None,
-                    }));
+                    declared.extend(selection.arms.iter().flat_map(|arm| arm.pattern.bindings()));
                 }
                 _ => {}
             },

@@ -2,13 +2,17 @@
 
 mod build;
 pub mod cells;
+mod construction;
 pub mod contract;
 pub mod layout;
+mod pattern;
 pub mod print;
 pub mod query;
 mod verify;
 mod visit;
 
+pub use construction::Construction;
+pub use pattern::{Pattern, Variants};
 pub use verify::verify;
 pub use visit::{Node, NodeMut};
 
@@ -18,6 +22,7 @@ use crate::{
     base::{index::index_type, source::Span, symbol::Symbol},
     ir::{
         declarations::{Declarations, FunctionId},
+        form::Forms,
         op::{BinaryOp, Literal, Op},
     },
 };
@@ -44,6 +49,8 @@ pub struct Function {
     pub captures: Vec<VarId>,
     /// Reaching its end returns null.
     pub body: Block,
+    /// The forms that it lacks because of rarer syntax. The pass that gives such a form looks at no other function.
+    pub lacks: Forms,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +104,43 @@ pub enum StepKind {
     Try(Box<Try>),
     /// Runs when the enclosing block is left.
     Fini(Block),
+    Range(Box<Range>),
+    Guard(Box<Guard>),
+    Ensure(Box<Ensure>),
+}
+
+/// `loop variable in from..to { body }`. Each round declares the variable anew, and nothing assigns it.
+#[derive(Clone, Debug)]
+pub struct Range {
+    pub variable: VarId,
+    pub from: Expr,
+    pub to: Expr,
+    pub body: Block,
+    /// The first token of each bound.
+    pub bound_spans: [Span; 2],
+}
+
+impl Range {
+    /// What the error says of a bound that is of another type.
+    pub const NEEDS: &str = "a range needs Integers";
+}
+
+/// Runs `otherwise` unless the subject fits. The bindings are declared after it, and are null if it did not fit.
+#[derive(Clone, Debug)]
+pub struct Guard {
+    /// Without a pattern, the subject is a condition.
+    pub pattern: Option<Pattern>,
+    pub subject: Expr,
+    pub otherwise: Block,
+}
+
+/// Runs the body of a function, and then `checks` unless it has thrown. It returns what the body returned.
+#[derive(Clone, Debug)]
+pub struct Ensure {
+    pub body: Block,
+    /// Declared for `checks`.
+    pub result: VarId,
+    pub checks: Block,
 }
 
 #[derive(Clone, Debug)]
@@ -104,6 +148,8 @@ pub struct Try {
     pub body: Block,
     pub catches: Vec<Catch>,
     pub cleanup: Option<Block>,
+    /// Only a pass sets this. In source code, a throw that escapes from a cleanup is an error.
+    pub cleanup_may_throw: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -154,14 +200,6 @@ pub struct Arm {
     pub pattern: Pattern,
     pub guard: Option<Expr>,
     pub value: Expr,
-}
-
-#[derive(Clone, Debug)]
-pub enum Pattern {
-    Any,
-    Literals(Vec<Literal>),
-    /// Declares the variable for the guard and the value.
-    Type(Symbol, VarId),
 }
 
 impl Function {

@@ -10,11 +10,12 @@ use crate::{
     base::{
         listing::{Class, Line},
         source::Span,
+        symbol::Symbol,
     },
     ir::{
         declarations::{BoxId, Declarations, FunctionId},
         library::{Builtin, SystemBox},
-        op::{Infix, Op},
+        op::{Infix, Literal, Op},
     },
 };
 
@@ -79,6 +80,27 @@ impl<'a> Printer<'a> {
         let mut out = self.writer(None, &|_| None);
         out.separated(steps, "; ", Writer::step);
         out.line.text().into()
+    }
+
+    pub fn pattern(&self, pattern: &Pattern) -> String {
+        let variants = match pattern {
+            Pattern::Any => return "_".into(),
+            Pattern::Literals(literals) => {
+                return Vec::from_iter(literals.iter().map(Literal::to_string)).join(" | ");
+            }
+            Pattern::Type(name, bound) => return format!("{name}({})", self.name(*bound)),
+            Pattern::Variants(variants) => variants,
+        };
+        let boxes = variants.boxes.iter().map(|&of| self.declarations.boxes[of].name);
+        let names =
+            Vec::from_iter(boxes.chain(variants.types.iter().copied()).map(Symbol::as_str)).join(" | ");
+        let binding = |&(bound, field): &(VarId, Symbol)| {
+            format!("{}: {}", field.as_str().trim_matches(['<', '>']), self.name(bound))
+        };
+        match Vec::from_iter(variants.bindings.iter().map(binding)).join(", ") {
+            bindings if bindings.is_empty() => names,
+            bindings => format!("{names} {{ {bindings} }}"),
+        }
     }
 
     fn writer<'w>(&'w self, depth: Option<usize>, comments: Comments<'w>) -> Writer<'w> {
@@ -220,6 +242,23 @@ impl Writer<'_> {
                 self.put(&["fini "]);
                 self.block(steps, None);
             }
+            StepKind::Range(range) => {
+                self.led_by(&["loop ", self.printer.name(range.variable), " in "], &range.from);
+                self.led_by(&[".."], &range.to);
+                self.put(&[" "]);
+                self.block(&range.body, None);
+            }
+            StepKind::Guard(guard) => {
+                let pattern = guard.pattern.as_ref().map(|it| format!("let {} = ", self.printer.pattern(it)));
+                self.led_by(&["guard ", &pattern.unwrap_or_default()], &guard.subject);
+                self.put(&[" else "]);
+                self.block(&guard.otherwise, None);
+            }
+            StepKind::Ensure(ensure) => {
+                self.block(&ensure.body, None);
+                self.put(&[" ensures (", self.printer.name(ensure.result), ") "]);
+                self.block(&ensure.checks, None);
+            }
         }
     }
 
@@ -308,13 +347,7 @@ impl Writer<'_> {
         self.put(&[" "]);
         self.braced(selection.arms.len(), |out, index| {
             let arm = &selection.arms[index];
-            match &arm.pattern {
-                Pattern::Any => out.put(&["_"]),
-                Pattern::Literals(literals) => {
-                    out.separated(literals, " | ", |out, literal| out.put(&[&literal.to_string()]))
-                }
-                Pattern::Type(name, bound) => out.put(&[name.as_str(), "(", out.printer.name(*bound), ")"]),
-            }
+            out.put(&[&out.printer.pattern(&arm.pattern)]);
             arm.guard.iter().for_each(|guard| out.led_by(&[" if "], guard));
             out.led_by(&[" => "], &arm.value);
         });
@@ -375,6 +408,13 @@ impl Writer<'_> {
             (Op::Throw, [value]) => self.led_by(&["throw "], value),
             (Op::Call(id), _) => self.call(&[self.function_name(id)], operands),
             (Op::New(id), _) => self.call(&["new ", self.box_name(id)], operands),
+            (Op::Assemble(id), _) => self.call(&[self.box_name(id)], operands),
+            (Op::With(name), [record, value]) => {
+                self.expr(record, POSTFIX);
+                self.led_by(&[" with { ", name.as_str(), ": "], value);
+                self.put(&[" }"]);
+            }
+            (Op::HasBox(id), _) => self.call(&["@has_box<", self.box_name(id), ">"], operands),
             (Op::NewSystem(_) | Op::Builtin(_), _) if let Some(system) = SystemBox::given_by(op) => {
                 self.call(&["new ", system.into()], operands)
             }

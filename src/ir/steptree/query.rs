@@ -45,6 +45,9 @@ impl<'a> Node<'a> {
             Node::Step(Step { kind: StepKind::Loop { condition, .. }, .. }) => {
                 Node::Expr(condition).has_free_jump()
             }
+            Node::Step(Step { kind: StepKind::Range(range), .. }) => {
+                [&range.from, &range.to].into_iter().any(|bound| Node::Expr(bound).has_free_jump())
+            }
             _ => {
                 let mut found = false;
                 self.for_each_child(|child| found = found || child.has_free_jump());
@@ -60,7 +63,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_loop(self) -> bool {
-        matches!(self, Node::Step(Step { kind: StepKind::Loop { .. }, .. }))
+        matches!(self, Node::Step(Step { kind: StepKind::Loop { .. } | StepKind::Range(_), .. }))
     }
 
     /// Whether this very node declares or assigns the variable.

@@ -6,6 +6,7 @@ use super::{Block, Expr, ExprKind, Function, Node, Pattern, Step, StepKind, VarI
 use crate::ir::{
     declarations::Declarations,
     form::{Form, Forms},
+    library::Builtin,
     op::{Op, UnaryOp},
 };
 
@@ -83,6 +84,30 @@ impl Verifier<'_> {
                 self.forbid(true, Form::NoFini, "a `fini`")?;
                 return self.cleanup(cleanup);
             }
+            StepKind::Range(range) => {
+                self.forbid(true, Form::NoRange, "a range loop")?;
+                [&range.from, &range.to].into_iter().try_for_each(|bound| self.expr(bound))?;
+                return self.scoped(|verifier| {
+                    verifier.declare(range.variable)?;
+                    verifier.with_jumps(Jumps { is_in_loop: true, ..verifier.jumps }, &range.body)
+                });
+            }
+            StepKind::Guard(guard) => {
+                self.forbid(true, Form::NoGuard, "a `guard`")?;
+                self.children(Node::Step(step))?;
+                return match &guard.pattern {
+                    Some(pattern) => self.bind(pattern),
+                    None => require_condition(&guard.subject),
+                };
+            }
+            StepKind::Ensure(ensure) => {
+                self.forbid(true, Form::NoEnsure, "a postcondition")?;
+                self.block(&ensure.body)?;
+                return self.scoped(|verifier| {
+                    verifier.declare(ensure.result)?;
+                    verifier.cleanup(&ensure.checks)
+                });
+            }
             _ => {}
         }
         self.children(Node::Step(step))
@@ -95,6 +120,12 @@ impl Verifier<'_> {
             ExprKind::Op(op, operands) => {
                 op.check_operands(operands.len(), self.declarations)?;
                 self.forbid(matches!(op, Op::New(_)), Form::NoNew, "a `new`")?;
+                self.forbid(*op == Op::Builtin(Builtin::Check), Form::NoCheck, "a `check`")?;
+                self.forbid(
+                    *op == Op::Builtin(Builtin::TableElement),
+                    Form::NoTableRead,
+                    "a read of a table",
+                )?;
                 if *op == Op::Unary(UnaryOp::Not) {
                     require_condition(&operands[0])?;
                 }
@@ -113,9 +144,7 @@ impl Verifier<'_> {
                 self.expr(&selection.subject)?;
                 return selection.arms.iter().try_for_each(|arm| {
                     self.scoped(|verifier| {
-                        if let Pattern::Type(_, binding) = arm.pattern {
-                            verifier.declare(binding)?;
-                        }
+                        verifier.bind(&arm.pattern)?;
                         arm.guard.iter().try_for_each(require_condition)?;
                         arm.guard.iter().chain([&arm.value]).try_for_each(|part| verifier.expr(part))
                     })
@@ -127,6 +156,10 @@ impl Verifier<'_> {
             }
         }
         self.children(Node::Expr(expr))
+    }
+
+    fn bind(&mut self, pattern: &Pattern) -> Checked {
+        pattern.bindings().try_for_each(|binding| self.declare(binding))
     }
 
     fn children(&mut self, node: Node) -> Checked {

@@ -39,6 +39,19 @@ macro_rules! visit_children {
                     $visit($Node::Block(body));
                 }
                 StepKind::Break | StepKind::Continue => {}
+                StepKind::Range(range) => {
+                    $visit($Node::Expr($($borrow)+ range.from));
+                    $visit($Node::Expr($($borrow)+ range.to));
+                    $visit($Node::Block($($borrow)+ range.body));
+                }
+                StepKind::Guard(guard) => {
+                    $visit($Node::Expr($($borrow)+ guard.subject));
+                    $visit($Node::Block($($borrow)+ guard.otherwise));
+                }
+                StepKind::Ensure(ensure) => {
+                    $visit($Node::Block($($borrow)+ ensure.body));
+                    $visit($Node::Block($($borrow)+ ensure.checks));
+                }
                 StepKind::Try(guarded) => {
                     $visit($Node::Block($($borrow)+ guarded.body));
                     guarded.catches.$iter().for_each(|catch| $visit($Node::Block($($borrow)+ catch.body)));

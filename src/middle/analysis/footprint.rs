@@ -172,11 +172,19 @@ impl Judge<'_> {
             Op::NewArray | Op::NewMap | Op::NewCell | Op::NewSystem(_) | Op::Allocate(_) | Op::Closure(_) => {
                 Footprint::doing(Effects::ALLOCATES)
             }
+            Op::Assemble(_) => Footprint::doing(Effects::ALLOCATES),
+            Op::With(_) => Footprint::doing(Effects::ALLOCATES | Effects::FAILS),
             Op::Shared(id) if self.known.declarations.boxes[id].initializers.is_empty() => pure,
             // Only the first use does anything.
             Op::Shared(id) if self.known.callees.shared.binary_search(&id).is_ok() => pure,
             Op::Shared(id) => pure.with(self.make(id, None).effects),
             Op::New(id) => self.make(id, self.known.declarations.boxes[id].constructor(self.args.len())),
+            Op::GetSlot(_)
+                if self.ty(0).common(|id| Some(self.known.declarations.boxes[id].is_plain()))
+                    == Some(true) =>
+            {
+                pure
+            }
             Op::GetSlot(slot) => Footprint::reading(slot_memory(self.ty(0), slot)),
             Op::SetSlot(slot) => Footprint::doing(slot_memory(self.ty(0), slot)),
             Op::GetField(name) => self.get_field(name),
@@ -203,7 +211,6 @@ impl Judge<'_> {
         match hot {
             Hot::Checkpoint(_) | Hot::Deoptimize | Hot::GuardBool(_) => Footprint::doing(Effects::FAILS),
             Hot::Rebuild(_) => Footprint::doing(Effects::NONE),
-            Hot::Assemble(_) => Footprint::doing(Effects::ALLOCATES),
             Hot::GuardType | Hot::GuardIndex | Hot::GuardRange(_) => Footprint::PURE.with(Effects::FAILS),
             // Whatever else can move or repack elements can also change a length.
             Hot::GuardStorage(Packing::Numbers) => {
@@ -290,7 +297,7 @@ impl Judge<'_> {
             match (declared.slot(name), declared.properties.get(&name)) {
                 (Some(slot), _) => Footprint::reading(Effects::field(id, slot)),
                 (None, Some(&property)) => judge.call(property),
-                (None, None) => Footprint::reading(Effects::FIELDS),
+                (None, None) => Footprint::reading(Effects::FIELDS).failing_unless(!declared.is_plain()),
             }
         });
         let others = match receiver.without(Kind::Instance).without(Kind::Null) {

@@ -21,6 +21,9 @@ impl Initialized {
         let mut search = Search { module, summaries: FxHashMap::default(), depth: 0 };
         for block in module.functions.iter().flatten().flat_map(|function| &function.blocks) {
             for (index, inst) in block.insts.iter().enumerate() {
+                if let Op::Assemble(id) = inst.op {
+                    slots[id] &= bit(inst.args.len() as u32).wrapping_sub(1);
+                }
                 let (Op::New(id) | Op::Shared(id) | Op::Allocate(id)) = inst.op else { continue };
                 let mut progress = Progress::default();
                 let subject = Subject { id, is_shared: inst.op == Op::Shared(id) };

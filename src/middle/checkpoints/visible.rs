@@ -20,7 +20,7 @@ impl Stretch {
     pub(super) fn is_visible(&mut self, inst: &Inst, function: &Function, known: Known) -> bool {
         let fresh = inst.args.first().and_then(|first| self.0.get(&first.as_value()?)).copied();
         match (inst.op, fresh) {
-            (Op::Allocate(of) | Op::Hot(Hot::Assemble(of)), _)
+            (Op::Allocate(of) | Op::Assemble(of), _)
             | (Op::Narrow | Op::NotNull(..) | Op::Hot(Hot::GuardType), Some(of)) => {
                 self.0.insert(inst.dest, of);
                 false

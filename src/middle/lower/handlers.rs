@@ -111,7 +111,11 @@ impl Lowering<'_> {
         });
         let (Scope::Cleanup(_, exits), Some(results)) = (scope, self.builder.bind(label)) else { return };
         self.carried.push(results[1]);
-        self.clean_up(step, cleanup);
+        if guarded.cleanup_may_throw {
+            self.block(cleanup)
+        } else {
+            self.clean_up(step, cleanup)
+        }
         self.carried.pop();
         let payload = [results[1], results.get(2).copied().unwrap_or(Operand::NULL)];
         self.resume(results[0], &exits, payload, step.span);

@@ -69,7 +69,11 @@ impl Lowering<'_> {
                 self.leave(Exit::Return, [value, Operand::NULL], step.span);
             }
             StepKind::Try(guarded) => self.guard(step, guarded),
-            StepKind::Update { .. } | StepKind::Fini(_) => unreachable!("a required pass expands this step"),
+            StepKind::Update { .. }
+            | StepKind::Fini(_)
+            | StepKind::Range(_)
+            | StepKind::Guard(_)
+            | StepKind::Ensure(_) => unreachable!("a required pass expands this step"),
         }
     }
 

@@ -83,6 +83,9 @@ impl Value {
     /// Whose built-in methods it has.
     #[inline]
     pub fn receiver(self) -> Receiver {
+        if self.as_instance().is_some_and(|instance| instance.is_plain()) {
+            return Receiver::NonNull;
+        }
         Receiver::of_kind(self.kind()).unwrap_or_else(|| match self.as_host().map(|host| host.kind()) {
             Some(HostKind::System(system)) => Receiver::System(system),
             Some(HostKind::Weak) => Receiver::Weak,

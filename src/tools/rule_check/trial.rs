@@ -111,6 +111,7 @@ impl Trial {
             variables: needs.slots.iter().map(|slot| Variable::new(slot.name, Span::NONE)).collect(),
             parameters: (0..original.parameters.len()).map(VarId::new).collect(),
             captures: Vec::new(),
+            lacks: Default::default(),
             body: Vec::new(),
         };
         let watched = original.parameters.iter().copied().filter(|it| !dead.contains(it)).collect();

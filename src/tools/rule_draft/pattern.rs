@@ -53,6 +53,7 @@ impl Pattern {
             variables,
             parameters: Vec::new(),
             captures: Vec::new(),
+            lacks: Default::default(),
             body: vec![step],
         };
         Pattern { function, carrier, invariant }

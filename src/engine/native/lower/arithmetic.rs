@@ -10,6 +10,7 @@ use super::{Lowering, values::Val};
 use crate::{
     engine::native::helpers::helper,
     ir::{
+        declarations::BoxId,
         op::{BinaryOp, Inst, Kind, Literal, UnaryOp},
         types::Type,
     },
@@ -17,6 +18,7 @@ use crate::{
 };
 
 const LONGEST_INLINE_TEXT: usize = 32;
+const LARGEST_EXACT_INTEGER: i64 = 1 << f64::MANTISSA_DIGITS;
 
 fn relations(op: BinaryOp) -> Option<(IntCC, FloatCC)> {
     Some(match op {
@@ -239,7 +241,10 @@ impl Lowering<'_, '_, '_> {
             (Some(Literal::Str(text)), _) if text.as_str().len() <= LONGEST_INLINE_TEXT => {
                 self.always(|this| this.equals_text(left, text.as_str()));
             }
-            _ if !compares_floats && !both_may_be(Kind::Str) => {
+            _ if !compares_floats
+                && !both_may_be(Kind::Str)
+                && !self.may_have_parts(left.ty.intersection(right.ty)) =>
+            {
                 self.always(|this| this.identical(left, right))
             }
             _ => {
@@ -259,9 +264,42 @@ impl Lowering<'_, '_, '_> {
                     this.character_comparison_case(IntCC::Equal, left, right);
                     this.equal_by_helper(left, right)
                 });
+                // An Integer equals a Float only if it is exactly that number, so only a small one may be converted.
+                for (float, integer) in [(left, right), (right, left)] {
+                    self.case([(float, Kind::Float), (integer, Kind::Int)], |this, [float, integer]| {
+                        let biased = this.b.ins().iadd_imm_s(integer.bits, LARGEST_EXACT_INTEGER);
+                        let is_exact = this.b.ins().icmp_imm_s(
+                            IntCC::UnsignedLessThanOrEqual,
+                            biased,
+                            2 * LARGEST_EXACT_INTEGER,
+                        );
+                        this.rarely_unless(is_exact, |this| this.equal_by_helper(float, integer));
+                        let converted = this.as_float(integer);
+                        let holds = this.b.ins().fcmp(FloatCC::Equal, float.bits, converted);
+                        this.bool(holds)
+                    });
+                }
+                self.case([(left, Kind::Instance), (right, Kind::Instance)], |this, [left, right]| {
+                    if !this.may_have_parts(left.ty.intersection(right.ty)) {
+                        return this.identical(left, right);
+                    }
+                    let metas = [left, right].map(|side| this.meta(side));
+                    let differ = this.b.ins().icmp(IntCC::NotEqual, metas[0], metas[1]);
+                    this.case_if(differ, |this| this.literal(Literal::Bool(false)));
+                    let has_parts = this.has_parts(left);
+                    this.case_if(has_parts, |this| this.equal_by_helper(left, right));
+                    this.identical(left, right)
+                });
                 self.always(|this| this.equal_by_helper(left, right));
             }
         }
+    }
+
+    /// Whether the value may be a record or an enum value that is compared by its fields.
+    fn may_have_parts(&self, ty: Type) -> bool {
+        let boxes = &self.machine.module.declarations.boxes;
+        let has_parts = |of: BoxId| boxes[of].is_plain() && !boxes[of].fields.is_empty();
+        ty.boxes().map_or_else(|| boxes.indices().any(has_parts), |mut some| some.any(has_parts))
     }
 
     fn identical(&mut self, left: Val, right: Val) -> Val {

@@ -77,9 +77,6 @@ impl Lowering<'_, '_, '_> {
 
     pub(super) fn hot_operation(&mut self, hot: Hot, args: &[Val]) {
         let ty = self.result_type();
-        if let Hot::Assemble(of) = hot {
-            return self.new_instance(of, args);
-        }
         self.always(|this| match (hot, args) {
             (Hot::GuardType, &[value]) => {
                 let passed = this.b.create_block();

@@ -12,6 +12,7 @@ mod math;
 mod objects;
 mod operations;
 mod strings;
+mod switch;
 mod values;
 
 use std::rc::Rc;
@@ -36,7 +37,7 @@ use crate::{
         op::{Op, ValueId},
         types::Type,
     },
-    middle::analysis::{Known, Liveness, block_layout},
+    middle::analysis::{BoxSwitch, Known, Liveness, block_layout},
     runtime::{self, Value},
 };
 
@@ -71,6 +72,7 @@ pub fn function(machine: &mut Machine, backend: &mut Backend, job: &Job, known: 
             deoptimizations: Exits::new(function),
             most_stacked: 0,
             depth_left: words[0],
+            switches: BoxSwitch::find_all(function),
             liveness: Liveness::new(function, usize::MAX),
             cfg: function.cfg(),
             blocks: index_vec![[None; 2]; function.blocks.len()],
@@ -124,6 +126,7 @@ struct Lowering<'a, 'machine, 'builder> {
     most_stacked: usize,
     depth_left: ir::Value,
     liveness: Liveness,
+    switches: FxHashMap<BlockId, BoxSwitch>,
     cfg: Rc<Cfg>,
     /// Each block, and the copy that a rotated loop's back edges go to.
     blocks: IndexVec<BlockId, [Option<ir::Block>; 2]>,
@@ -237,6 +240,9 @@ impl Lowering<'_, '_, '_> {
         }
         for inst in &block.insts {
             self.position += 1;
+            if block.terminator.operand() == Some(inst.dest.into()) {
+                self.switch(id);
+            }
             sampled::locate(self.b, self.function, inst.site);
             self.instruction(inst);
             self.note_reference(inst.dest);

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     base::symbol::Symbol,
-    engine::native::dispatch::plain_slot,
+    engine::native::dispatch::Access,
     ir::{
         declarations::{BoxId, BoxType, FunctionId},
         op::{Kind, Literal},
@@ -20,7 +20,7 @@ use crate::{
         Runtime, Value,
         heap::{SizeClass, Window},
         kind_names,
-        object::{DEAD, size_with_slots},
+        object::{DEAD, PLAIN, first_header, size_with_slots},
     },
 };
 
@@ -47,12 +47,15 @@ impl Lowering<'_, '_, '_> {
 
     /// Slots past the end of `fields` are null.
     pub(super) fn new_instance(&mut self, of: BoxId, fields: &[Val]) {
-        let size = size_with_slots(self.machine.module.declarations.boxes[of].fields.len());
+        let declared = &self.machine.module.declarations.boxes[of];
+        let (size, header) = (size_with_slots(declared.fields.len()), first_header(declared));
         self.allocation_case(size, Type::instance(of), |this, object| {
-            // Null and a new header are all zeros.
-            let zero = this.int(0);
-            let unset = (size_with_slots(fields.len())..size).step_by(8);
-            unset.chain([0]).for_each(|offset| this.store_word(zero, object, offset));
+            // Null is all zeros.
+            let [zero, header] = [0, header as i64].map(|word| this.int(word));
+            (size_with_slots(fields.len())..size)
+                .step_by(8)
+                .for_each(|offset| this.store_word(zero, object, offset));
+            this.store_word(header, object, 0);
             fields.iter().zip(0..).for_each(|(&field, slot)| _ = this.store_slot(field, object, slot));
         });
     }
@@ -95,12 +98,12 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn field_cases(
         &mut self,
         receiver: Val,
-        name: Symbol,
+        field: Access,
         access: impl Fn(&mut Self, ir::Value, u32) -> Val,
     ) {
         let declarations = &self.machine.module.declarations;
         let Some(boxes) = receiver.ty.boxes().filter(|boxes| boxes.clone().count() <= MOST_BOX_CASES) else {
-            let table = self.machine.jit.dispatch.field_table(declarations, name);
+            let table = self.machine.jit.dispatch.field_table(declarations, field);
             return self.case([(receiver, Kind::Instance)], |this, [instance]| {
                 this.require_alive(instance);
                 let entry = this.entry_for_box(instance, table, size_of::<u32>());
@@ -111,7 +114,7 @@ impl Lowering<'_, '_, '_> {
                 access(this, object, 0)
             });
         };
-        for (of, slot) in boxes.filter_map(|of| Some((of, plain_slot(declarations, of, name)?))) {
+        for (of, slot) in boxes.filter_map(|of| Some((of, field.slot(&declarations.boxes[of])?))) {
             let fits = self.has_meta(receiver, Value::instance_meta(of));
             self.case_if(fits, |this| {
                 let instance = this.retyped(receiver, Type::instance(of));
@@ -132,6 +135,15 @@ impl Lowering<'_, '_, '_> {
         let header = self.load_word(instance.bits, 0);
         let dead = self.b.ins().band_imm_s(header, DEAD as i64);
         self.is_equal_to(dead, 0)
+    }
+
+    /// Whether the instance is a plain value with fields.
+    pub(super) fn has_parts(&mut self, instance: Val) -> ir::Value {
+        let header = self.load_word(instance.bits, 0);
+        let plain_bit = self.b.ins().band_imm_s(header, PLAIN as i64);
+        let is_plain = self.is_equal_to(plain_bit, PLAIN);
+        let has_more = self.b.ins().icmp_imm_s(IntCC::NotEqual, header, PLAIN as i64);
+        self.b.ins().band(is_plain, has_more)
     }
 
     pub(super) fn require_alive(&mut self, instance: Val) {
@@ -155,8 +167,11 @@ impl Lowering<'_, '_, '_> {
             self.machine.jit.pin(answers);
             self.case([(value, Kind::Instance)], |this, [instance]| {
                 let header = this.load_word(instance.bits, 0);
-                let is_plain = this.is_equal_to(header, 0);
-                this.require(is_plain);
+                let (is_untouched, plain_bit) =
+                    (this.is_equal_to(header, 0), this.b.ins().band_imm_s(header, PLAIN as i64));
+                let is_plain = this.is_equal_to(plain_bit, PLAIN);
+                let has_no_extra_field = this.b.ins().bor(is_untouched, is_plain);
+                this.require(has_no_extra_field);
                 let entry = this.entry_for_box(instance, table, 1);
                 Val::unboxed(Type::BOOL, this.load_byte(entry))
             });

@@ -4,6 +4,7 @@ use cranelift_codegen::ir::{InstBuilder, condcodes::IntCC};
 
 use super::{Lowering, maps::Lookup, values::Val};
 use crate::{
+    engine::native::dispatch::Access,
     engine::native::helpers::helper,
     ir::{
         library::{Builtin, Method, Receiver, SystemBox, methods::MathMethod},
@@ -47,7 +48,7 @@ impl Lowering<'_, '_, '_> {
 
             (Op::NewArray, _) => self.new_array(args),
             (Op::NewMap, _) => self.new_map(args),
-            (Op::Allocate(of), _) => self.new_instance(of, &[]),
+            (Op::Allocate(of) | Op::Assemble(of), _) => self.new_instance(of, args),
             (Op::Closure(lambda), _) => self.new_closure(lambda, args),
             (Op::NewCell, &[value]) => self.new_cell(value),
             (Op::Shared(of), _) => self.shared_instance(of),
@@ -60,12 +61,16 @@ impl Lowering<'_, '_, '_> {
             (Op::CellGet, &[cell]) => self.always(|this| this.load_cell(ty, cell.bits)),
             (Op::CellSet, &[cell, value]) => self.always(|this| this.store_cell(value, cell.bits)),
             (Op::GetField(name), &[receiver]) => {
-                self.field_cases(receiver, name, |this, object, slot| this.load_slot(ty, object, slot));
+                self.field_cases(receiver, Access::Read(name), |this, object, slot| {
+                    this.load_slot(ty, object, slot)
+                });
                 let key = self.literal(Literal::Str(name));
                 self.map_lookup(receiver, key, Lookup::Field);
             }
             (Op::SetField(name), &[receiver, value]) => {
-                self.field_cases(receiver, name, |this, object, slot| this.store_slot(value, object, slot));
+                self.field_cases(receiver, Access::Write(name), |this, object, slot| {
+                    this.store_slot(value, object, slot)
+                });
                 let key = self.literal(Literal::Str(name));
                 self.map_set(receiver, key, value);
             }

@@ -5,10 +5,12 @@ mod moves;
 mod observe;
 mod registers;
 mod select;
+mod switch;
 
 use std::rc::Rc;
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
 
 use super::{
     code::{Code, Origin},
@@ -23,7 +25,7 @@ use crate::{
         mir::{Function, Terminator},
         op::{Inst, Op, Operand, Site, ValueId},
     },
-    middle::analysis::{Liveness, block_layout},
+    middle::analysis::{BoxSwitch, Liveness, block_layout},
     runtime::Value,
 };
 
@@ -59,6 +61,9 @@ pub fn compile(
         labels: index_vec![0; function.blocks.len()],
         jumps: Vec::new(),
         detours: Vec::new(),
+        // Feedback needs a tally of each test.
+        switches: if observes { FxHashMap::default() } else { BoxSwitch::find_all(function) },
+        tables: Vec::new(),
         last_label: 0,
         latest_result: None,
         code: Code {
@@ -70,6 +75,7 @@ pub fn compile(
             constants: Vec::new(),
             caches: Vec::new(),
             sets: Vec::new(),
+            switches: Vec::new(),
             frame_size: allocation.count as usize + 1,
             registers: allocation.registers,
             labels: IndexVec::new(),
@@ -101,6 +107,9 @@ struct Emitter<'a> {
     jumps: Vec<(usize, BlockId)>,
     /// Conditional jumps along edges that have moves to make, which go at the function's end.
     detours: Vec<(usize, BlockId, BlockId)>,
+    switches: FxHashMap<BlockId, BoxSwitch>,
+    /// The instructions that jump by table, with the first block of their switch.
+    tables: Vec<(usize, BlockId)>,
     /// No instruction before this index may be fused with one after it.
     last_label: usize,
     latest_result: Option<ValueId>,
@@ -132,6 +141,7 @@ impl Emitter<'_> {
         for (jump, block) in std::mem::take(&mut self.jumps) {
             self.aim(jump, self.labels[block]);
         }
+        self.fill_tables();
     }
 
     /// Lets jumps pass over blocks that have nothing to do. A loop's header stays, to be jumped back to.
@@ -161,6 +171,7 @@ impl Emitter<'_> {
             Terminator::Branch { condition, then, otherwise } => {
                 let (plain, test) = self.split_test(&block.insts, condition);
                 plain.iter().for_each(|inst| self.instruction(inst));
+                self.switch(id);
                 let follows = |target| Some(self.destinations[target]) == next;
                 let depth = |target| self.cfg.loops().depth(target);
                 // In a copied loop test, the jump that is taken should be the one that stays in the loop.

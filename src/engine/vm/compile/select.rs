@@ -82,6 +82,7 @@ impl Emitter<'_> {
                 Instr::Scan { scan, dst, args: list, set: self.code.sets.len() as u32 - 1 }
             }
             (Op::Allocate(of), _) => Instr::Allocate { dst, of },
+            (Op::Assemble(of), _) => Instr::Assemble { count: count?, dst, of, args: list },
             (Op::Shared(of), _) => Instr::Shared { dst, of },
             (Op::GetSlot(slot), &[a]) => Instr::GetSlot { dst, a: a.as_reg()?, slot },
             (Op::SetSlot(slot), &[a, value]) => Instr::SetSlot { a: a.as_reg()?, slot, value },

@@ -21,7 +21,7 @@ use crate::{
         source::{SourceFile, Span},
     },
     ir::{
-        declarations::{BoxType, Declarations, Field, FunctionId, FunctionKind, Signature},
+        declarations::{BoxKind, BoxType, Declarations, Field, FunctionId, FunctionKind, Signature},
         effects::Effects,
         op::InlinedId,
     },
@@ -120,6 +120,8 @@ impl Parser<'_> {
         let mut at_name = self.cursor;
         let mut lookup_order = vec![self.globals.box_type(&mut self.cursor)?];
         at_name.expect("$")?;
+        let kind =
+            [BoxKind::Record, BoxKind::Variant].into_iter().find(|&it| self.cursor.eat_word(it.into()));
         if self.cursor.eat_word("from") {
             lookup_order.extend(self.list("{", |parser| parser.globals.box_type(&mut parser.cursor))?);
         } else {
@@ -127,6 +129,7 @@ impl Parser<'_> {
         }
         self.end_line(span)?;
         let mut declared = BoxType { lookup_order, ..BoxType::empty(at_name.global_name()?.0, span) };
+        declared.kind = kind.unwrap_or(BoxKind::Object);
         while !self.closes(span)? {
             self.member(&mut declared)?;
         }

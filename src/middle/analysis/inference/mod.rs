@@ -194,7 +194,7 @@ impl<'a> Solver<'a> {
         let (mut made_boxes, mut made_functions) = (Vec::new(), Vec::new());
         for inst in module.functions.iter().flatten().flat_map(Function::insts) {
             match inst.op {
-                Op::New(id) | Op::Allocate(id) | Op::Shared(id) => made_boxes.push(id),
+                Op::New(id) | Op::Allocate(id) | Op::Assemble(id) | Op::Shared(id) => made_boxes.push(id),
                 Op::Closure(id) | Op::FunctionValue(id) => made_functions.push(id),
                 _ => {}
             }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Fact, Node, Solver, Store};
+use super::{Fact, Node, Solver, Store, dispatch::Member};
 use crate::{
     ir::{
         declarations::FunctionId,
@@ -46,6 +46,15 @@ impl Solver<'_> {
             Op::CellSet => self.put(args[0], args[1]),
 
             Op::Allocate(id) => self.make(id),
+            Op::Assemble(id) => {
+                let instance = self.make(id);
+                args.iter().zip(0..).for_each(|(&field, slot)| _ = self.set_slot(instance, slot, field));
+                instance
+            }
+            Op::With(name) => {
+                self.use_member(args[0].ty, Member::Set(Some(name)), &args[1..]);
+                args[0].ty.intersection(Type::of(Kind::Instance))
+            }
             Op::Shared(id) => self.initialize(id),
             Op::New(id) => {
                 let instance = self.initialize(id);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::{
-    ir::op::Kind,
+    ir::{declarations::BoxKind, op::Kind},
     runtime::{Outcome, Runtime, Str, Value, errors, stack, string::MAX_STRING_BYTES},
 };
 
@@ -39,6 +39,13 @@ impl Writer<'_> {
             _ if let Some(map) = value.as_map() => {
                 let entries = map.sorted_entries(self.runtime).into_iter();
                 self.container(value, *b"{}", entries.map(|(key, value)| (Some(key), value)))
+            }
+            _ if let Some(record) = value.as_instance()
+                && let declared = &self.runtime.declarations.boxes[record.box_id()]
+                && declared.kind == BoxKind::Record =>
+            {
+                let names = Vec::from_iter(declared.fields.keys().map(|&name| Some(Str::from(name))));
+                self.container(value, *b"{}", names.into_iter().zip(record.parts()))
             }
             _ => {
                 Err(self.runtime.throw(format!("JSON has no form for this {}", self.runtime.describe(value))))

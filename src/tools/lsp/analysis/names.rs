@@ -127,7 +127,7 @@ impl<'a> Names<'a> {
                 Detail::None,
             ),
             _ if let Some(&site) = self.analysis.types().site(span) => self.member(site),
-            Some((catch | type_pattern, _)) if node.rule == name => self.by_type_name(node.text()),
+            Some((catch | variant_pattern, _)) if node.rule == name => self.by_type_name(node.text()),
             Some((parameters, _)) => (Some(Kind::Parameter), smallvec![span], Detail::None),
             // The `Alias` of `Alias.B`.
             _ => self.alias(file, node).filter(|_| node.rule == variable).unwrap_or_else(unknown),

@@ -96,6 +96,36 @@ impl Reader<'_> {
                     body: inside,
                 }));
             }
+            StepKind::Range(range) => {
+                shapes.extend([&range.from, &range.to].into_iter().flat_map(|bound| self.inside(bound)));
+                let head =
+                    word(&self.quote(self.quotes.loop_head(step.span)).unwrap_or_else(|| "loop".into()));
+                shapes.push(Shape::Loop(Loop { head, is_endless: false, body: self.block(&range.body) }));
+            }
+            StepKind::Guard(guard) => {
+                shapes.extend(self.inside(&guard.subject));
+                let pattern = guard.pattern.as_ref().map(|it| format!("let {} = ", self.printer.pattern(it)));
+                let text = word(&format!(
+                    "unless {}{}",
+                    pattern.unwrap_or_default(),
+                    self.printer.expr(&guard.subject)
+                ));
+                let arms = vec![Arm { kind: ArmKind::If, text, body: self.block(&guard.otherwise) }];
+                shapes.push(Shape::Choice(Choice { head: None, arms, is_exhaustive: false }));
+            }
+            StepKind::Ensure(ensure) => {
+                let arms = vec![Arm {
+                    kind: ArmKind::Aside,
+                    text: word("on return"),
+                    body: self.block(&ensure.checks),
+                }];
+                shapes.push(Shape::Choice(Choice {
+                    head: Some(word("ensures")),
+                    arms,
+                    is_exhaustive: false,
+                }));
+                shapes.extend(self.block(&ensure.body));
+            }
             StepKind::Break => shapes.push(Shape::Jump(word("break"), Jump::Break)),
             StepKind::Continue => shapes.push(Shape::Jump(word("continue"), Jump::Continue)),
             StepKind::Try(guarded) => shapes.push(Shape::Choice(self.handlers(guarded, step.span))),
@@ -158,13 +188,7 @@ impl Reader<'_> {
     fn selection(&self, selection: &Match, head: Text, leaves: bool) -> Choice {
         let mut choice = Choice { head: Some(head), arms: Vec::new(), is_exhaustive: false };
         for arm in &selection.arms {
-            let mut text = match &arm.pattern {
-                Pattern::Any => "_".into(),
-                Pattern::Literals(literals) => {
-                    Vec::from_iter(literals.iter().map(Literal::to_string)).join(" | ")
-                }
-                Pattern::Type(name, bound) => format!("{name}({})", self.printer.name(*bound)),
-            };
+            let mut text = self.printer.pattern(&arm.pattern);
             text.extend(arm.guard.iter().map(|guard| format!(" if {}", self.printer.expr(guard))));
             choice.is_exhaustive |= matches!(arm.pattern, Pattern::Any) && arm.guard.is_none();
             let mut body = self.value(&arm.value);
