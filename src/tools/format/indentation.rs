@@ -79,7 +79,7 @@ impl<'a> Indentation<'a> {
                 let outer = token.owner.map_or(self.level, |owner| self.level_at(owner));
                 let hangs = token.is_in_head && next.is_some_and(|next| !next.is_on_new_line());
                 let inner = outer + 1 + usize::from(hangs);
-                let is_group = matches!(token.rule, Rule::group | Rule::loop_while);
+                let is_group = matches!(token.rule, Rule::group | Rule::loop_while | Rule::range);
                 self.open.push(Bracket { text: token.text, outer, inner, item: outer, is_group });
             }
             Kind::Close => drop(self.open.pop()),

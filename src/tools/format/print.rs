@@ -59,7 +59,7 @@ impl Printer<'_> {
     fn joins(&self, previous: &Token, token: &Token) -> bool {
         let is_level = || self.indentation.of(token) == self.indentation.level;
         match token.text {
-            "if" => previous.text == "else" && previous.rule == token.rule && !token.starts_item,
+            "if" => previous.text == "else" && previous.owner.is_some(),
             _ if token.owner.is_none() => false,
             // After a head of several lines, a brace on its own line shows where the body starts.
             "{" => is_level(),

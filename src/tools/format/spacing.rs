@@ -13,6 +13,7 @@ pub fn between(left: &Token, right: &Token, bracket: &str) -> &'static str {
         // `--x` would look like a decrement.
         ("-", "-") => " ",
         ("{", ";" | ",") => " ",
+        ("loop", "(") if right.rule == Rule::range => "",
         _ if clings_to_next(left) || clings_to_previous(right) => "",
         ("{", "}") if left.rule == Rule::map => "",
         (_, "}") if bracket == "%{" => "",
@@ -26,16 +27,16 @@ fn clings_to_next(token: &Token) -> bool {
         Kind::Operator if matches!(token.rule, Rule::prefix | Rule::minus) => {
             matches!(token.text, "-" | "!" | "~")
         }
-        Kind::Operator => matches!(token.text, "." | "?." | "@"),
+        Kind::Operator => matches!(token.text, "." | "?." | "::" | ".." | "@"),
         _ => false,
     }
 }
 
 pub fn clings_to_previous(token: &Token) -> bool {
     match (token.kind, token.text) {
-        (Kind::Separator, _) | (Kind::Open, "<") | (Kind::Operator, "." | "?.") => true,
+        (Kind::Separator, _) | (Kind::Open, "<") | (Kind::Operator, "." | "?." | "::" | "..") => true,
         (Kind::Close, text) => text != "}",
-        (Kind::Open, "(") => !matches!(token.rule, Rule::group | Rule::catch),
+        (Kind::Open, "(") => !matches!(token.rule, Rule::group | Rule::catch | Rule::range),
         (Kind::Open, "[") => token.rule != Rule::array,
         (Kind::Operator, ":") => token.rule != Rule::then_value,
         _ => false,

@@ -60,7 +60,7 @@ impl Token<'_> {
 
     /// Whether it is a brace round statements, members or arms, rather than round a list.
     pub fn is_brace_of_body(&self) -> bool {
-        matches!(self.text, "{" | "}") && !matches!(self.rule, Rule::map | Rule::field_list)
+        matches!(self.text, "{" | "}") && is_body(self.rule)
     }
 }
 
@@ -136,16 +136,17 @@ impl Reader<'_> {
         if self.goes_on_with_parent(node) {
             self.next.owner = Some(parent.start);
         }
-        let is_in_head = match (parent.rule, node.rule) {
-            (_, rule) if is_body(rule) => false,
-            (Rule::if_else | Rule::loop_while | Rule::match_value, _) | (_, Rule::parameters) => true,
-            _ => parent.is_in_head,
-        };
+        let is_in_head =
+            has_head(node.rule) || node.rule == Rule::parameters || parent.is_in_head && !is_body(node.rule);
         let inner = Parent { rule: node.rule, start: self.offset as u32, is_in_head };
         let (first, end) = (self.tokens.len(), (node.span().end - self.base) as usize);
         match kind_of_token(node.rule) {
             Some(kind) => self.push(kind, end - self.offset, inner),
             None => self.contents(inner, node.children(), end),
+        }
+        if has_head(node.rule) {
+            // The head starts after the keyword.
+            self.tokens[first].is_in_head = parent.is_in_head;
         }
         // The parentheses of `loop(c)` are a group to the parser, and part of the loop to a reader.
         if node.rule == Rule::loop_while
@@ -243,21 +244,32 @@ pub fn kind_of_token(rule: Rule) -> Option<Kind> {
     }
 }
 
+/// Whether such a node is a pair of braces round statements or the like.
 fn is_body(rule: Rule) -> bool {
-    matches!(rule, Rule::block | Rule::members | Rule::signatures | Rule::arms)
+    use Rule::*;
+    matches!(rule, block | members | signatures | arms | variants | record_members | check_items)
+}
+
+/// Whether such a node is a keyword and an expression, which a body follows.
+fn has_head(rule: Rule) -> bool {
+    use Rule::*;
+    matches!(rule, if_else | if_some | loop_while | match_value | guard_else | context | requires | ensures)
 }
 
 /// Whether such a node adds to what stands before it.
 fn is_suffix(rule: Rule) -> bool {
     use Rule::*;
-    matches!(rule, infix | then_value | arguments | index | annotation | parameters)
+    matches!(
+        rule,
+        infix | then_value | arguments | index | annotation | parameters | variant_name | inits | with
+    )
 }
 
 /// The kind and length of the token that `text` starts with.
 fn keyword_or_symbol(text: &str, parent: Rule) -> (Kind, usize) {
     match text.as_bytes() {
         [b'%', b'{', ..] => (Kind::Open, 2),
-        [b'=', b'>', ..] | [b'?', b'.', ..] => (Kind::Operator, 2),
+        [b'=' | b'-', b'>', ..] | [b'?' | b'.', b'.', ..] | [b':', b':', ..] => (Kind::Operator, 2),
         [b'(' | b'[' | b'{', ..] => (Kind::Open, 1),
         [b')' | b']' | b'}', ..] => (Kind::Close, 1),
         [b'<', ..] if parent == Rule::type_arguments => (Kind::Open, 1),
