@@ -251,6 +251,13 @@ impl<'a, 'r> Resolver<'a, 'r> {
         Expr::null(span)
     }
 
+    /// As [`Self::error`]. The operands stay in the tree, where an editor looks for the code that is being typed.
+    pub fn error_over(&mut self, operands: Vec<Expr>, error: Diagnostic) -> Expr {
+        let failure = fail(&error.message, operands, error.span);
+        self.error(error);
+        failure
+    }
+
     fn has_enough_errors(&self) -> bool {
         self.output.errors.len() >= MAX_ERRORS
     }

@@ -34,6 +34,8 @@ pub enum Data {
 #[derive(Clone, Copy)]
 pub struct DataDeclaration {
     pub file: FileId,
+    /// The name in the declaration.
+    pub span: Span,
     pub data: Data,
 }
 
@@ -62,7 +64,7 @@ impl<'a> Collector<'a, '_> {
             _ => Data::Brand,
         };
         let declarations = self.outline.data_named.entry(name.text()).or_default();
-        declarations.push(DataDeclaration { file: self.file, data });
+        declarations.push(DataDeclaration { file: self.file, span: name.span(), data });
         self.outline.has_brands |= data == Data::Brand;
     }
 
@@ -193,6 +195,15 @@ impl<'a> Outline<'a> {
         declared.map(|(_, id)| id).or_else(|| built_in().map(|(id, _)| id))
     }
 
+    /// `Name` or `Alias.Name`, before a `::`.
+    pub fn enum_named(&self, file: FileId, alias: Option<&str>, name: &str) -> Option<EnumId> {
+        match alias.map(|alias| self.data_under_alias(file, alias, name)) {
+            Some(Some(Data::Enum(id))) => Some(id),
+            Some(_) => None,
+            None => self.find_enum(file, name),
+        }
+    }
+
     /// What a name means where a box or a function could stand too, unless one of those is nearer.
     pub fn find_data(&self, file: FileId, name: &str) -> Option<Data> {
         if let Some(data) = self.data_under_alias(file, name, name) {
@@ -205,6 +216,11 @@ impl<'a> Outline<'a> {
         let is_hidden =
             self.own_or_aliased_box(file, name).is_some() || boxes.chain(functions).any(is_nearer);
         (declared.file == file || !is_hidden).then_some(data)
+    }
+
+    /// The names in the declarations of what `name` stands for. Only a brand can have several.
+    pub fn declarations_of(&self, name: &str, data: Data) -> impl Iterator<Item = Span> {
+        self.data_named.get(name).into_iter().flatten().filter(move |it| it.data == data).map(|it| it.span)
     }
 
     /// `Alias.Name`

@@ -71,6 +71,7 @@ impl<'a> Resolver<'a, '_> {
         {
             return None;
         }
+        self.mention_data(name, data);
         let value = match data {
             Data::Brand => self.brand_use(name, &mut rest, piped),
             Data::Table(table, length) => self.table_use(name, table, length, &mut rest),
@@ -83,6 +84,7 @@ impl<'a> Resolver<'a, '_> {
 
     /// `member` is what follows a `.` after the name.
     pub fn not_a_value(&mut self, name: Node, data: Data, member: Option<Node>) -> Expr {
+        self.mention_data(name, data);
         let (span, name) = (name.span(), name.text());
         let (what, advice) = match data {
             Data::Enum(id) => {
@@ -101,13 +103,9 @@ impl<'a> Resolver<'a, '_> {
         }
     }
 
-    pub fn enum_at(&self, path: Path) -> Option<EnumId> {
-        match path.alias.map(|alias| self.outline.data_under_alias(self.file, alias.text(), path.name.text()))
-        {
-            Some(Some(Data::Enum(id))) => Some(id),
-            Some(_) => None,
-            None => self.outline.find_enum(self.file, path.name.text()),
-        }
+    pub fn enum_at(&mut self, path: Path) -> Option<EnumId> {
+        let found = self.outline.enum_named(self.file, path.alias.map(Node::text), path.name.text());
+        found.inspect(|&id| self.mention_data(path.name, Data::Enum(id)))
     }
 
     pub fn record_at(&self, path: Path) -> Option<BoxId> {

@@ -111,7 +111,7 @@ impl Collector<'_, '_> {
         let (function, span) = (&mut self.output.program.functions[id], target.span());
         function.parameters = (0..=count).map(|_| add_temporary(&mut function.variables)).collect();
         let mut operands = Vec::from_iter(function.parameters.iter().map(|&it| Expr::var(it, span)));
-        operands[0] = Expr::op(Op::GetField(Symbol::new(field.text())), [operands[0].take()], span);
+        operands[0] = Expr::op(Op::GetField(Symbol::new(field.text())), [operands[0].take()], field.span());
         let call = Expr::op(Op::call_method(Symbol::new(target.text())), operands, span);
         function.body.push(StepKind::Return(call).at(span));
     }

@@ -1,6 +1,6 @@
 //! What each name in a body refers to. It is recorded only for a tool that asks.
 
-use super::body::Resolver;
+use super::{body::Resolver, data::Data};
 use crate::{
     base::source::Span,
     front::syntax::Node,
@@ -11,13 +11,16 @@ use crate::{
     },
 };
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Meaning {
     /// The variable that is declared at this span.
     Variable(Span),
     Box(BoxId),
     /// A name that stands for several overloads is mentioned once for each.
     Function(FunctionId),
+    /// The enum, record, brand, table, variant or field that is declared at this span. A built-in one has none.
+    /// A pattern is mentioned once for each variant that it fits.
+    Data(Span),
     Builtin(Builtin),
     Predefined(SystemBox),
 }
@@ -30,6 +33,14 @@ impl Resolver<'_, '_> {
     pub fn mention(&mut self, name: Span, meaning: Meaning) {
         if let Some(mentions) = &mut self.output.mentions {
             mentions.push((name, meaning));
+        }
+    }
+
+    pub fn mention_data(&mut self, name: Node, data: Data) {
+        if let Some(mentions) = &mut self.output.mentions {
+            let mut declared = self.outline.declarations_of(name.text(), data).peekable();
+            let built_in = declared.peek().is_none().then_some(Span::NONE);
+            mentions.extend(declared.chain(built_in).map(|span| (name.span(), Meaning::Data(span))));
         }
     }
 

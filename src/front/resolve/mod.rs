@@ -36,6 +36,7 @@ use index_vec::IndexVec;
 
 use self::body::Resolver;
 pub use self::{
+    data::Data,
     declare::{Member, Outline},
     mentions::{Meaning, Mentions},
 };
@@ -81,6 +82,7 @@ pub fn findings(modules: &Modules) -> Findings {
     let Output { program, errors, mentions } = resolve_into(output, modules, NameErrors::Reported);
     let mut mentions = mentions.unwrap_or_default();
     mentions.sort_by_key(|&(span, _)| span);
+    mentions.dedup();
     Findings { program, errors, mentions }
 }
 

@@ -6,6 +6,7 @@ use super::{
     body::Resolver,
     data::{Data, EnumId, Variant},
     data_use::Path,
+    mentions::Meaning,
 };
 use crate::{
     base::{diagnostic::Diagnostic, symbol::Symbol},
@@ -134,6 +135,11 @@ impl<'a> Resolver<'a, '_> {
         let named = || enums.iter().filter_map(|&of| Some((of, outline.enums[of].variants.get_full(name)?)));
         let fits =
             Vec::from_iter(named().filter(|(_, it)| written.fits(it.2)).map(|(of, (index, ..))| (of, index)));
+        if self.output.mentions.is_some() {
+            let meant =
+                named().map(|(_, (.., variant))| variant).filter(|it| fits.is_empty() || written.fits(it));
+            meant.for_each(|variant| self.mention_variant(written, variant));
+        }
         let is_type_test = written.may_mean_type() && (enums.is_empty() || self.is_type_name(name));
         if fits.is_empty() && subject.is_checked && !is_type_test {
             let error = match named().next() {
@@ -149,6 +155,16 @@ impl<'a> Resolver<'a, '_> {
             self.error(error);
         }
         fits
+    }
+
+    fn mention_variant(&mut self, written: &Written, variant: &Variant) {
+        self.mention(written.name.span(), Meaning::Data(variant.span));
+        for field in written.parts().filter_map(|part| part.children().peek()) {
+            variant
+                .fields
+                .get(field.text())
+                .inspect(|&&declared| self.mention(field.span(), Meaning::Data(declared)));
+        }
     }
 
     /// Whether some value may answer to it in `is`.

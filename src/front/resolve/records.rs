@@ -2,8 +2,9 @@
 
 use super::{
     body::{Resolver, fail},
-    data::{INVARIANTS, repeated},
+    data::{Data, INVARIANTS, repeated},
     data_use::Path,
+    declare::Member,
     mentions::Meaning,
 };
 use crate::{
@@ -39,15 +40,27 @@ impl<'a> Resolver<'a, '_> {
     pub fn record_literal(&mut self, path: Path<'a>, inits: Node<'a>) -> Expr {
         let given = self.inits(inits);
         let Some(record) = self.record_at(path) else {
-            let operands = given.into_values().map(|(_, value)| value).collect();
-            return self.unknown_data("record", path, operands, "make an instance with `new`");
+            return self.unknown_data("record", path, values_of(given), "make an instance with `new`");
         };
         let span = path.name.span();
-        self.mention(span, Meaning::Box(record));
+        self.mention_data(path.name, Data::Record(record));
+        let members = &self.outline.boxes[record].members;
+        self.mention_fields(&given, |field| match members.get(&Symbol::new(field))? {
+            Member::Field(field) => Some(field.span),
+            Member::Property(_) => None,
+        });
         let fields = Vec::from_iter(self.outline.boxes[record].members.keys().map(|field| field.as_str()));
         self.in_declared_order(path.name.text(), &fields, given, span, |this, values| {
             this.record(record, values, span)
         })
+    }
+
+    pub fn mention_fields(&mut self, given: &Inits, declared_at: impl Fn(&str) -> Option<Span>) {
+        if let Some(mentions) = &mut self.output.mentions {
+            mentions.extend(
+                given.iter().filter_map(|(name, (span, _))| Some((*span, Meaning::Data(declared_at(name)?)))),
+            );
+        }
     }
 
     /// Evaluates the fields as they are written, and gives them to `make` as `owner` declares them.
@@ -65,11 +78,13 @@ impl<'a> Resolver<'a, '_> {
         {
             let error = Diagnostic::error(span, format!("`{owner}` has no field `{name}`"));
             let known = format!("its fields are `{}`", fields.join("`, `"));
-            return self.error(error.with_suggestions(name, missing).with_help(known));
+            let error = error.with_suggestions(name, missing).with_help(known);
+            return self.error_over(values_of(given), error);
         }
         if !missing.is_empty() {
             let message = format!("this `{owner}` lacks `{}`", missing.join("`, `"));
-            return self.error(Diagnostic::error(span, message).with_help("give every field a value"));
+            let error = Diagnostic::error(span, message).with_help("give every field a value");
+            return self.error_over(values_of(given), error);
         }
         let mut steps = Vec::new();
         if !given.keys().eq(fields) {
@@ -111,6 +126,10 @@ impl<'a> Resolver<'a, '_> {
         }
         Expr::op(self.method_call(INVARIANTS), [copy], with.first_token())
     }
+}
+
+fn values_of(given: Inits) -> Vec<Expr> {
+    given.into_values().map(|(_, value)| value).collect()
 }
 
 /// All the values without fields are alike, so one is enough.

@@ -5,6 +5,7 @@ use super::{
     contracts::add_postcondition,
     data::{Data, EnumId},
     data_use::Path,
+    mentions::Meaning,
     variants::listed,
 };
 use crate::{
@@ -50,6 +51,7 @@ impl<'a> Resolver<'a, '_> {
                 self.error(error.with_help("a transition names the method that makes it"));
             }
             for (_, &id) in overloads {
+                self.mention(method.span(), Meaning::Function(id));
                 let (moves, _) =
                     all.entry((id, field)).or_insert((Moves::default(), transition.first_token()));
                 moves.entry(from).or_insert(vec![from]).extend((target != from).then_some(target));

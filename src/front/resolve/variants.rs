@@ -4,6 +4,7 @@ use super::{
     body::Resolver,
     data::{EnumId, Variant},
     data_use::Path,
+    mentions::Meaning,
     records::plain_value,
 };
 use crate::{
@@ -57,6 +58,7 @@ impl<'a> Resolver<'a, '_> {
     pub fn variant_index(&mut self, of: EnumId, name: &str, span: Span) -> Option<usize> {
         let declared = &self.outline.enums[of];
         let index = declared.variants.get_index_of(name);
+        index.inspect(|&index| self.mention(span, Meaning::Data(declared.variants[index].span)));
         if index.is_none() {
             let error =
                 Diagnostic::error(span, format!("the enum `{}` has no variant `{name}`", declared.name));
@@ -91,6 +93,7 @@ impl<'a> Resolver<'a, '_> {
             let error = Diagnostic::error(span, format!("`{owner}` has no named fields"));
             return self.error(error.with_help(format!("write `{}`", variant.spelling(&owner))));
         }
+        self.mention_fields(&given, |field| variant.fields.get(field).copied());
         let fields = Vec::from_iter(variant.fields.keys().copied());
         self.in_declared_order(&owner, &fields, given, span, |this, values| {
             this.variant(of, name.text(), values, span)
@@ -105,7 +108,7 @@ impl<'a> Resolver<'a, '_> {
             let (count, plural) = (variant.payload_count, if variant.payload_count == 1 { "" } else { "s" });
             let message = format!("`{}` has {count} payload{plural}, not {}", owner(), payloads.len());
             let help = format!("its form is `{}`", variant.spelling(&owner()));
-            return self.error(Diagnostic::error(span, message).with_help(help));
+            return self.error_over(payloads, Diagnostic::error(span, message).with_help(help));
         }
         if declared.is_built_in && name == "Some" {
             let refusal = Expr::refusal("`Option::Some` needs a value", Expr::null(span), span);

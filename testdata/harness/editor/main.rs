@@ -2,6 +2,7 @@
 
 mod client;
 mod clients;
+mod data;
 mod diagnostics;
 mod half_typed;
 mod information;

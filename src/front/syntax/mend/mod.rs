@@ -183,16 +183,28 @@ impl Mender {
                 Some(arguments) if before.ends_with(['(', ',']) => ")\n",
                 Some(array) if before.ends_with(['[', ',']) => "]\n",
                 _ if before.ends_with(|last| "=+-*/%<>!&|^?:~([".contains(last)) => " null\n",
-                _ if ["if", "loop", "while", "match", "throw"].iter().any(|it| before.ends_with(it)) => {
+                _ if ["if", "loop", "while", "match", "throw", " in", ".."]
+                    .iter()
+                    .any(|it| before.ends_with(it)) =>
+                {
                     " null\n"
                 }
                 _ => return None,
             },
-            expected_field | expected_name | expected_box_name => " _\n",
+            expected_field | expected_name | expected_box_name | expected_variant_name => " _\n",
             expected_argument | expected_close_paren | expected_parameter => ")\n",
             expected_element | expected_close_bracket => "]\n",
             expected_arguments | expected_parameters => "()\n",
-            expected_block | expected_members | expected_arms => "{}\n",
+            expected_block
+            | expected_members
+            | expected_arms
+            | expected_variants
+            | expected_record_members => "{}\n",
+            expected_binding if innermost == Some(payload_names) => ")\n",
+            expected_payload_type => ")\n",
+            expected_annotation => ": _\n",
+            expected_dots => "..null\n",
+            expected_else => "else {}\n",
             expected_colon => ": null\n",
             expected_arrow => "=> null\n",
             expected_equals => "= null\n",

@@ -1,4 +1,4 @@
-//! The boxes, members and functions of one file, as its syntax shows them.
+//! The types, members and functions of one file, as its syntax shows them.
 
 use crate::{
     base::source::Span,
@@ -10,6 +10,14 @@ use crate::{
 pub enum Kind {
     Box,
     Interface,
+    Record,
+    Enum,
+    Variant,
+    /// A named field of a variant.
+    Payload,
+    /// A brand or a type alias.
+    Type,
+    Table,
     Function,
     Method,
     Field,
@@ -21,6 +29,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether a running program can ask for it by name.
+    pub fn is_runtime_type(self) -> bool {
+        matches!(self, Kind::Box | Kind::Record | Kind::Enum)
+    }
+
     pub fn is_member(self) -> bool {
         matches!(self, Kind::Method | Kind::Field | Kind::Property)
     }
@@ -32,9 +45,9 @@ pub struct Declaration {
     pub whole: Span,
     /// The part that describes it: all but its body or its value.
     pub header: Span,
-    /// Each with its annotation.
+    /// Each with its annotation. A record or a variant has its fields here.
     pub parameters: Vec<Span>,
-    /// The name of the box that it is a member of.
+    /// The name of the box, record, enum or variant that it is part of.
     pub owner: Option<Span>,
 }
 
@@ -43,8 +56,15 @@ pub fn of(tree: &Tree) -> Vec<Declaration> {
     for item in tree.items() {
         let mut parts = item.children();
         match item.rule {
-            Rule::box_declaration | Rule::interface => {
-                let kind = if item.rule == Rule::interface { Kind::Interface } else { Kind::Box };
+            Rule::brand | Rule::type_alias => found.push(declare(Kind::Type, parts.required(), item, None)),
+            Rule::table => found.push(declare(Kind::Table, parts.required(), item, None)),
+            Rule::box_declaration | Rule::interface | Rule::record_declaration | Rule::enum_declaration => {
+                let kind = match item.rule {
+                    Rule::interface => Kind::Interface,
+                    Rule::record_declaration => Kind::Record,
+                    Rule::enum_declaration => Kind::Enum,
+                    _ => Kind::Box,
+                };
                 let name = parts.required();
                 found.push(declare(kind, name, item, None));
                 parts.last().into_iter().for_each(|members| add_members(members, name.span(), &mut found));
@@ -77,10 +97,27 @@ fn add_members(members: Node, owner: Span, found: &mut Vec<Declaration>) {
                 Kind::Property
             }
             Rule::named_member => Kind::Field,
+            Rule::typed_field if members.rule == Rule::payload_fields => Kind::Payload,
+            Rule::typed_field => Kind::Field,
+            Rule::variant => Kind::Variant,
+            Rule::delegate => {
+                for exposure in member.child(Rule::exposures).into_iter().flat_map(Node::children) {
+                    found.extend(
+                        exposure
+                            .children()
+                            .last()
+                            .map(|name| declare(Kind::Method, name, exposure, Some(owner))),
+                    );
+                }
+                continue;
+            }
             _ => continue,
         };
         let name = member.children().find(|part| is_name(*part));
         found.extend(name.map(|name| declare(kind, name, member, Some(owner))));
+        if let Some((name, fields)) = name.zip(member.child(Rule::payload_fields)) {
+            add_members(fields, name.span(), found);
+        }
     }
 }
 
@@ -106,7 +143,14 @@ fn declare(kind: Kind, name: Node, node: Node, owner: Option<Span>) -> Declarati
     let is_body = |part: &Node| {
         matches!(
             part.rule,
-            Rule::block | Rule::computed | Rule::initializer | Rule::members | Rule::signatures
+            Rule::block
+                | Rule::computed
+                | Rule::initializer
+                | Rule::members
+                | Rule::signatures
+                | Rule::record_members
+                | Rule::variants
+                | Rule::array
         )
     };
     let from_name = node.children().skip_while(|part| part.span() != name.span());
@@ -117,7 +161,17 @@ fn declare(kind: Kind, name: Node, node: Node, owner: Option<Span>) -> Declarati
         name: name.span(),
         whole: node.span(),
         header: Span { start, end: last.span().end },
-        parameters: parameters_in(node.child(Rule::parameters)),
+        parameters: match node.children().last() {
+            Some(list)
+                if matches!(list.rule, Rule::record_members | Rule::payload_fields | Rule::payload_types) =>
+            {
+                list.children()
+                    .filter(|it| matches!(it.rule, Rule::typed_field | Rule::type_name))
+                    .map(Node::span)
+                    .collect()
+            }
+            _ => parameters_in(node.child(Rule::parameters)),
+        },
         owner,
     }
 }

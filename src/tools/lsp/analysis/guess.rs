@@ -1,5 +1,7 @@
 //! What an editor can tell of a value's type.
 
+use indexmap::IndexSet;
+
 use crate::ir::{
     declarations::{BoxId, Declarations},
     library::{Receiver, SystemBox},
@@ -111,10 +113,10 @@ impl Guess {
     }
 }
 
-/// A box stands for its heirs too.
+/// A box stands for its heirs too, and an enum for its variants.
 fn box_names(boxes: &[BoxId], declarations: &Declarations) -> String {
     let declared = boxes.iter().map(|&id| &declarations.boxes[id]);
     let eldest = declared.filter(|it| !it.lookup_order.iter().skip(1).any(|parent| boxes.contains(parent)));
-    let names = Vec::from_iter(eldest.map(|it| it.name.as_str()));
+    let names = Vec::from_iter(IndexSet::<_>::from_iter(eldest.map(|it| it.type_name())));
     if names.is_empty() { "an instance".into() } else { names.join(" | ") }
 }

@@ -35,6 +35,15 @@ pub fn label(source: &Source, declaration: &Declaration) -> String {
     let from_name =
         || on_one_line(source.written(Span { start: declaration.name.start, ..declaration.header }));
     match declaration.owner {
+        Some(owner) if declaration.kind == Kind::Variant => {
+            format!("{}::{}", source.written(owner), from_name())
+        }
+        None if declaration.kind == Kind::Record => {
+            let fields =
+                Vec::from_iter(declaration.parameters.iter().map(|&it| on_one_line(source.written(it))));
+            format!("record {} {{ {} }}", from_name(), fields.join(", "))
+        }
+        None if declaration.kind == Kind::Table => format!("static const {}[]", from_name()),
         Some(owner) => format!("{}.{}", source.written(owner), from_name()),
         None if declaration.kind == Kind::Function => format!("function {}", from_name()),
         None => on_one_line(source.written(declaration.header)),

@@ -49,6 +49,10 @@ fn of_name(analysis: &Analysis, name: &Occurrence) -> Option<String> {
             let file = || Some(plain(&analysis.place(*target)?.0.path.to_string_lossy()));
             Vec::from_iter(declared(target).into_iter().chain(file()))
         }
+        (_, Kind::Variable) if name.targets.is_empty() => {
+            vec![typed(text, analysis.types().receiver(name.span)?, analysis)]
+        }
+        (_, Kind::Enum | Kind::Variant) if name.targets.is_empty() => vec![code_block(built_in_enum(text))],
         (_, kind @ (Kind::Variable | Kind::Parameter)) => {
             let guess =
                 analysis.types().variables.get(name.targets.first()?).map_or(Guess::UNKNOWN, |it| it.guess);
@@ -76,6 +80,14 @@ fn of_name(analysis: &Analysis, name: &Occurrence) -> Option<String> {
     entries.dedup();
     entries.truncate(MAX_ENTRIES);
     (!entries.is_empty()).then(|| entries.join("\n\n---\n\n"))
+}
+
+/// The declaration of the built-in enum that has this name or this variant.
+fn built_in_enum(name: &str) -> &'static str {
+    match name {
+        "Result" | "Ok" | "Err" => "enum Result<T, E> { Ok(T), Err(E) }",
+        _ => "enum Option<T> { None, Some(T) }",
+    }
 }
 
 fn of_declared(analysis: &Analysis, name: Span) -> Option<String> {

@@ -40,7 +40,7 @@ pub fn help(workspace: &mut Workspace, parameters: SignatureHelpParams) -> Optio
     let (parent, arguments) = (*path[..depth].last()?, path[depth]);
     let earlier = Vec::from_iter(parent.children().take_while(|it| it.span().end <= arguments.span().start));
     let callee = match *earlier.last()? {
-        written if written.rule == Rule::type_name => {
+        written if matches!(written.rule, Rule::type_name | Rule::variant_name) => {
             written.children().filter(|it| it.rule == Rule::word).last()?
         }
         name => name,
@@ -79,7 +79,7 @@ fn entries(names: &Names, name: &Occurrence, is_new: bool) -> Vec<Entry> {
             own.chain(site.rows().into_iter().map(|(receiver, row)| Entry::of_row(Some(receiver), row)))
                 .collect()
         }
-        (detail, _) if is_new => {
+        (detail, kind) if is_new && kind != Some(Kind::Record) => {
             let is_it = |it: &&BoxType| {
                 name.targets.contains(&it.span) || matches!(detail, Detail::LeadsTo(to) if *to == it.span)
             };
@@ -132,7 +132,7 @@ fn commas_before(analysis: &Analysis, list: Node, position: u32) -> usize {
 /// The parameters are given by their offsets, since a name may occur twice in the label.
 fn signature(Entry { label, parameters, doc }: Entry) -> SignatureInformation {
     let units = |end: usize| label[..end].encode_utf16().count() as u32;
-    let mut end = label.find('(').unwrap_or(0);
+    let mut end = label.find(['(', '{']).unwrap_or(0);
     let parameters = parameters.iter().filter_map(|parameter| {
         let start = end + label[end..].find(parameter)?;
         end = start + parameter.len();

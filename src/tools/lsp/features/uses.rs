@@ -99,10 +99,10 @@ impl Uses {
             || matches!(name.kind, Some(Kind::Variable | Kind::Parameter | Kind::Alias));
         inspect(start);
         uses.add(start, is_local);
-        uses.settle();
         if is_local {
             return uses;
         }
+        uses.settle();
         let imports = Imports::of(workspace);
         let mut searched = BTreeSet::from([start.entry().path.clone()]);
         let mut seen = BTreeSet::from_iter(start.sources.iter().map(|source| source.path.clone()));

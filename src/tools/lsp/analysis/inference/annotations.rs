@@ -6,17 +6,17 @@ use crate::{
     base::source::Span,
     front::{
         modules::{FileId, Modules},
-        resolve::{self, Outline},
+        resolve::{self, Data, Outline},
         syntax::{Node, Rule},
     },
-    ir::{op::Kind, types::Type},
+    ir::{declarations::Declarations, op::Kind, types::Type},
     tools::lsp::analysis::{declarations::is_result_type, guess::Guess},
 };
 
 /// By the span of the annotated name. That of a function has the type of its result.
 pub type Annotations = FxHashMap<Span, Guess>;
 
-pub fn of(modules: &Modules) -> Annotations {
+pub fn of(modules: &Modules, declarations: &Declarations) -> Annotations {
     let (outline, mut found) =
         (std::cell::LazyCell::new(|| resolve::outline(modules)), Annotations::default());
     for (file, module) in modules.iter_enumerated() {
@@ -25,13 +25,19 @@ pub fn of(modules: &Modules) -> Annotations {
             match node.rule {
                 Rule::name | Rule::word => name = node.span(),
                 Rule::parameters => function = Some((name, node)),
+                // A sole payload has the span of its variant's name.
+                Rule::payload_types if node.children().count() == 1 => {
+                    found.insert(name, named(node.children().required(), file, &outline, declarations));
+                }
                 Rule::annotation => {
                     let function = function.filter(|&(_, parameters)| is_result_type(node, parameters));
                     // The last name before a lambda is not the lambda's.
                     let is_named =
                         |&(name, parameters): &(Span, Node)| name.end + 1 >= parameters.span().start;
                     let owner = function.map_or(Some(name), |it| is_named(&it).then_some(it.0));
-                    found.extend(owner.map(|it| (it, named(node.children().required(), file, &outline))));
+                    found.extend(
+                        owner.map(|it| (it, named(node.children().required(), file, &outline, declarations))),
+                    );
                 }
                 _ => {}
             }
@@ -40,11 +46,15 @@ pub fn of(modules: &Modules) -> Annotations {
     found
 }
 
-fn named(type_name: Node, file: FileId, outline: &Outline) -> Guess {
+fn named(type_name: Node, file: FileId, outline: &Outline, declarations: &Declarations) -> Guess {
     let last_argument = type_name.child(Rule::type_arguments).and_then(|it| it.children().last());
-    let content = last_argument.map_or(Type::NEVER, |it| named(it, file, outline).seen);
+    let content = last_argument.map_or(Type::NEVER, |it| named(it, file, outline, declarations).seen);
     let name = type_name.children().required().text();
+    let data =
+        outline.data_of_type(file, type_name).or_else(|| outline.find_enum(file, name).map(Data::Enum));
     let guess = match outline.box_of_type(file, type_name) {
+        _ if let Some(Data::Record(id)) = data => Guess::probably(Type::instance(id)),
+        _ if let Some(Data::Enum(id)) = data => instances(outline.enums[id].name, declarations),
         Some(id) if outline.builtin_box(file, name).is_none() => Guess::probably(Type::instance(id)),
         _ => built_in(name).unwrap_or(Guess::UNKNOWN).holding(content),
     };
@@ -53,6 +63,12 @@ fn named(type_name: Node, file: FileId, outline: &Outline) -> Guess {
     } else {
         guess
     }
+}
+
+/// The boxes, records and enums of that name.
+pub fn instances(name: &str, declarations: &Declarations) -> Guess {
+    let named = declarations.boxes.iter_enumerated().filter(|(_, declared)| declared.type_name() == name);
+    Guess::probably(named.fold(Type::NEVER, |all, (id, _)| all.union(Type::instance(id))))
 }
 
 /// The built-in type that a name means in an annotation or a pattern.

@@ -6,6 +6,7 @@
 mod annotations;
 mod operations;
 mod solver;
+mod statements;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -25,7 +26,7 @@ pub struct Types {
     pub results: IndexVec<FunctionId, Guess>,
     /// In source order.
     pub sites: Vec<Site>,
-    /// Where `me` is used, in source order.
+    /// Where a variable without a declaration is used, such as `me`. In source order.
     pub receivers: Vec<(Span, Guess)>,
 }
 
@@ -69,5 +70,5 @@ impl Types {
 }
 
 pub fn infer(loaded: &Loaded) -> Types {
-    solver::solve(&loaded.program, &annotations::of(&loaded.modules))
+    solver::solve(&loaded.program, &annotations::of(&loaded.modules, &loaded.program.declarations))
 }

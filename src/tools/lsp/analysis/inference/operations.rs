@@ -24,7 +24,7 @@ impl Solver<'_> {
         let values: SmallVec<[Guess; 4]> = operands.iter().map(|operand| self.expr(operand)).collect();
         let (name, access) = match op {
             Op::GetField(name) => (name, Access::Read),
-            Op::SetField(name) => (name, Access::Write),
+            Op::SetField(name) | Op::With(name) => (name, Access::Write),
             Op::CallMethod(name, _) => (name, Access::Call(operands.len() - 1)),
             _ => return self.operation(op, &values),
         };
@@ -51,7 +51,9 @@ impl Solver<'_> {
             |values: &mut dyn Iterator<Item = &Guess>| values.fold(Type::NEVER, |all, it| all.union(it.seen));
         match op {
             _ if op.gives_bool() => Guess::exactly(Type::BOOL),
-            _ if op.never_finishes() => Guess::UNKNOWN,
+            // A name that is unknown for now may yet be anything.
+            Op::Fail(_) => Guess::UNKNOWN,
+            _ if op.never_finishes() => Guess::NEVER,
             Op::Unary(op) => {
                 let [possible, seen] = [values[0].possible, values[0].seen].map(|ty| results::unary(op, ty));
                 Guess { possible, seen, ..Guess::NEVER }
@@ -67,7 +69,18 @@ impl Solver<'_> {
             Op::NewMap => {
                 Guess::exactly(Type::of(Kind::Map)).holding(all_seen(&mut values.iter().skip(1).step_by(2)))
             }
-            Op::Shared(id) => Guess::exactly(Type::instance(id)),
+            Op::Shared(id) | Op::Allocate(id) => Guess::exactly(Type::instance(id)),
+            Op::Assemble(id) => {
+                let made = Guess::exactly(Type::instance(id));
+                for (&name, &value) in self.program.declarations.boxes[id].fields.keys().zip(values) {
+                    self.set_field(made, Some(name), value);
+                }
+                made
+            }
+            Op::With(name) => {
+                self.set_field(values[0], Some(name), values[1]);
+                values[0]
+            }
             Op::New(id) => {
                 let instance = Guess::exactly(Type::instance(id));
                 if let Some(constructor) = self.program.declarations.boxes[id].constructor(values.len()) {
@@ -187,7 +200,7 @@ impl Solver<'_> {
         Guess { possible: result.possible.union(elsewhere).or_null(), ..result }
     }
 
-    fn read_field(&mut self, owner: Option<BoxId>, name: Option<Symbol>) -> Guess {
+    pub fn read_field(&mut self, owner: Option<BoxId>, name: Option<Symbol>) -> Guess {
         let slot = self.field(owner, name);
         self.read(slot)
     }

@@ -6,18 +6,12 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{
-    Access, Site, Types, VariableType,
-    annotations::{self, Annotations},
-};
+use super::{Access, Site, Types, VariableType, annotations::Annotations};
 use crate::{
     base::{index::index_type, source::Span, symbol::Symbol},
     ir::{
         declarations::{BoxId, FunctionId, FunctionKind},
-        op::Op,
-        steptree::{
-            Expr, ExprKind, Function, Node, Pattern, Program, Step, StepKind, VarId, query::always_exits,
-        },
+        steptree::{Function, Program, StepKind, VarId, query::always_exits},
         types::Type,
     },
     tools::lsp::analysis::guess::Guess,
@@ -55,7 +49,7 @@ pub struct Solver<'a> {
     fields: FxHashMap<(Option<BoxId>, Option<Symbol>), Slot>,
     progress: IndexVec<FunctionId, Progress>,
     waiting: VecDeque<FunctionId>,
-    current: FunctionId,
+    pub current: FunctionId,
 }
 
 pub fn solve(program: &Program, annotations: &Annotations) -> Types {
@@ -190,106 +184,25 @@ impl Solver<'_> {
         progress.sites.clear();
         progress.receivers.clear();
         self.node(function.root());
-        if !always_exits(&function.body) {
+        let body = match function.body.last().map(|last| &last.kind) {
+            Some(StepKind::Ensure(ensure)) => &ensure.body,
+            _ => &function.body,
+        };
+        if !always_exits(body) {
             self.write(self.result_of(function.id), Guess::exactly(Type::NULL));
         }
     }
 
-    fn node(&mut self, node: Node) {
-        match node {
-            Node::Step(step) => self.step(step),
-            Node::Expr(expr) => _ = self.expr(expr),
-            Node::Block(block) => block.iter().for_each(|step| self.step(step)),
-        }
+    /// The receiver of the member that has just been read, which is now written too.
+    pub fn note_update(&mut self, member: Span) -> Guess {
+        let site = self.progress[self.current].sites.iter_mut().rfind(|site| site.span == member);
+        site.map_or(Guess::UNKNOWN, |site| {
+            site.access = Access::Write;
+            site.receiver
+        })
     }
 
-    fn step(&mut self, step: &Step) {
-        let (slot, value) = match &step.kind {
-            StepKind::Local(variable, value) | StepKind::Assign(variable, value) => {
-                (self.variable(*variable), self.expr(value))
-            }
-            StepKind::Return(value) => (self.result_of(self.current), self.expr(value)),
-            StepKind::Update { target, op, value } => {
-                let sides = [self.expr(target), self.expr(value)];
-                let updated = self.operation(Op::Binary(*op), &sides);
-                match &target.kind {
-                    ExprKind::Var(variable) => (self.variable(*variable), updated),
-                    ExprKind::Op(Op::GetField(name), _) => {
-                        let sites = &mut self.progress[self.current].sites;
-                        let site = sites.iter_mut().rfind(|site| site.span == target.span);
-                        let receiver = site.map_or(Guess::UNKNOWN, |site| {
-                            site.access = Access::Write;
-                            site.receiver
-                        });
-                        return self.set_field(receiver, Some(*name), updated);
-                    }
-                    _ => return,
-                }
-            }
-            kind => {
-                if let StepKind::Try(guarded) = kind {
-                    for catch in &guarded.catches {
-                        catch.binding.into_iter().for_each(|it| self.bind(it, catch.type_name));
-                    }
-                }
-                return Node::Step(step).for_each_child(|child| self.node(child));
-            }
-        };
-        self.write(slot, value);
-    }
-
-    /// A variable that a `catch` or a pattern declares, perhaps for values of one type.
-    fn bind(&mut self, variable: VarId, type_name: Option<Symbol>) {
-        let boxes = self.program.declarations.boxes.iter_enumerated();
-        let named = boxes.filter(|(_, declared)| Some(declared.name) == type_name);
-        let built_in =
-            type_name.and_then(|name| annotations::built_in(name.as_str())).unwrap_or(Guess::UNKNOWN);
-        let guess = named.map(|(id, _)| Guess::probably(Type::instance(id))).fold(built_in, Guess::or);
-        self.write(self.variable(variable), guess);
-    }
-
-    pub fn expr(&mut self, expr: &Expr) -> Guess {
-        match &expr.kind {
-            ExprKind::Literal(literal) => Guess::exactly(Type::of_literal(*literal)),
-            ExprKind::Var(variable) => {
-                let guess = self.read(self.variable(*variable));
-                if self.program.functions[self.current].variables[*variable].name.as_str() == "me" {
-                    self.progress[self.current].receivers.push((expr.span, guess));
-                }
-                guess
-            }
-            ExprKind::Op(op, operands) => self.apply(*op, operands, expr.span),
-            ExprKind::And(sides) | ExprKind::Or(sides) => {
-                sides.iter().for_each(|side| _ = self.expr(side));
-                Guess::exactly(Type::BOOL)
-            }
-            ExprKind::Coalesce(sides) => self.expr(&sides[0]).without_null().or(self.expr(&sides[1])),
-            ExprKind::If(parts) => {
-                let [_, then, otherwise] = parts.each_ref().map(|part| self.expr(part));
-                then.or(otherwise)
-            }
-            ExprKind::Block(steps, value) => {
-                self.node(Node::Block(steps));
-                self.expr(value)
-            }
-            ExprKind::Match(selection) => {
-                self.expr(&selection.subject);
-                selection.arms.iter().fold(Guess::NEVER, |all, arm| {
-                    if let Pattern::Type(name, variable) = arm.pattern {
-                        self.bind(variable, Some(name));
-                    }
-                    arm.guard.iter().for_each(|guard| _ = self.expr(guard));
-                    all.or(self.expr(&arm.value))
-                })
-            }
-            ExprKind::Lambda(lambda, captured) => {
-                for (&outer, &inner) in captured.iter().zip(&self.program.functions[*lambda].captures) {
-                    let (outer, inner) = (self.variable(outer), self.variable_of(*lambda, inner));
-                    let shared = self.read(outer).or(self.read(inner));
-                    [outer, inner].into_iter().for_each(|slot| self.write(slot, shared));
-                }
-                Guess::exactly(Type::closure(*lambda))
-            }
-        }
+    pub fn note_undeclared(&mut self, name: Span, guess: Guess) {
+        self.progress[self.current].receivers.push((name, guess));
     }
 }

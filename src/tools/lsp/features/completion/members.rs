@@ -2,10 +2,13 @@
 
 use lsp_types::CompletionItemKind;
 
-use super::Offers;
+use super::{Offers, data};
 use crate::{
     base::source::Span,
-    front::{modules::FileId, syntax::Rule},
+    front::{
+        modules::FileId,
+        syntax::{Node, Rule},
+    },
     ir::{
         declarations::BoxId,
         library::{Method, Receiver},
@@ -34,7 +37,14 @@ pub fn offer(offers: &mut Offers, names: &Names, start: u32) -> Option<()> {
     }
     let member = member.filter(|it| matches!(it.rule, Rule::field | Rule::optional_field | Rule::word))?;
     let qualifier = previous.filter(|it| matches!(it.rule, Rule::variable | Rule::name | Rule::word));
+    let is_bare = |name: &Node| {
+        name.rule == Rule::variable
+            && !analysis.types().variables.keys().any(|&it| analysis.written(it) == name.text())
+    };
+    let named_data =
+        qualifier.and_then(|it| names.outline().find_data(FileId::ENTRY, it.text()).filter(|_| is_bare(&it)));
     match analysis.types().site(member.span()) {
+        _ if let Some(named) = named_data => data::offer_method(offers, named),
         Some(site) => {
             for id in site.boxes(analysis.declared()) {
                 offer_box(offers, id, member.span());
@@ -46,11 +56,15 @@ pub fn offer(offers: &mut Offers, names: &Names, start: u32) -> Option<()> {
         }
         // `from Parent.` and `function Box.`
         None if qualifier?.rule != Rule::word => {
-            offer_box(offers, names.outline().find_box(FileId::ENTRY, qualifier?.text())?, member.span());
+            names
+                .outline()
+                .find_box(FileId::ENTRY, qualifier?.text())
+                .inspect(|&id| offer_box(offers, id, member.span()));
         }
         None => {}
     }
     let alias = analysis.loaded.modules[FileId::ENTRY].aliases.get(qualifier?.text())?;
+    data::offer_types(offers, names, Some(alias.file));
     for (name, &id) in &names.outline().files[alias.file].boxes {
         offers.add_declared(name, Kind::Box, analysis.declared().boxes[id].span);
     }

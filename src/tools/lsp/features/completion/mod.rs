@@ -1,5 +1,6 @@
 //! What can be written at the cursor: after a `.` the receiver's members, and elsewhere the names in scope.
 
+mod data;
 mod members;
 mod names;
 
@@ -40,6 +41,8 @@ pub fn complete(workspace: &mut Workspace, parameters: CompletionParams) -> Opti
             && !is_in_text(analysis, analysis.position(FileId::ENTRY, lead.len()))
         {
             members::offer(&mut offers, &names, start);
+        } else if let Some(path) = lead.strip_suffix("::") {
+            data::offer_variants(&mut offers, &names, path);
         } else if !is_triggered {
             names::offer(&mut offers, &names, start, lead);
         }
@@ -105,9 +108,14 @@ fn item_kind(kind: Kind) -> CompletionItemKind {
     match kind {
         Kind::Box => CompletionItemKind::CLASS,
         Kind::Interface => CompletionItemKind::INTERFACE,
+        Kind::Record => CompletionItemKind::STRUCT,
+        Kind::Enum => CompletionItemKind::ENUM,
+        Kind::Variant => CompletionItemKind::ENUM_MEMBER,
+        Kind::Type => CompletionItemKind::TYPE_PARAMETER,
+        Kind::Table => CompletionItemKind::CONSTANT,
         Kind::Function => CompletionItemKind::FUNCTION,
         Kind::Method => CompletionItemKind::METHOD,
-        Kind::Field => CompletionItemKind::FIELD,
+        Kind::Field | Kind::Payload => CompletionItemKind::FIELD,
         Kind::Property => CompletionItemKind::PROPERTY,
         Kind::Alias | Kind::Module => CompletionItemKind::MODULE,
         Kind::Variable | Kind::Parameter => CompletionItemKind::VARIABLE,

@@ -3,7 +3,7 @@
 use lsp_types::CompletionItemKind;
 use strum::VariantArray;
 
-use super::Offers;
+use super::{Offers, data};
 use crate::{
     base::diagnostic::spelling::KEYWORDS,
     front::{
@@ -21,9 +21,24 @@ use crate::{
     },
 };
 
-const MORE_KEYWORDS: [&str; 11] =
-    ["me", "true", "false", "null", "fn", "try", "from", "fini", "weak", "await", "nowait"];
-const MEMBER_KEYWORDS: [&str; 6] = ["birth", "override", "init", "once", "birth_once", "weak"];
+const MORE_KEYWORDS: &[&str] = &[
+    "guard", "check", "with", "enum", "record", "brand", "type", "const", "some", "none", "me", "true",
+    "false", "null", "fn", "try", "from", "fini", "weak", "await", "nowait",
+];
+const MEMBER_KEYWORDS: &[&str] = &[
+    "invariant",
+    "delegate",
+    "transition",
+    "get",
+    "requires",
+    "ensures",
+    "birth",
+    "override",
+    "init",
+    "once",
+    "birth_once",
+    "weak",
+];
 
 /// `start` is where the word starts, and `lead` is the text before it.
 pub fn offer(offers: &mut Offers, names: &Names, start: u32, lead: &str) {
@@ -40,9 +55,13 @@ pub fn offer(offers: &mut Offers, names: &Names, start: u32, lead: &str) {
                 offers.add(builtin.name, CompletionItemKind::CLASS, || Some(Entry::of_type(builtin.name)));
             }
         }
-        [Rule::members, ..] | [Rule::word, Rule::named_member, ..] => {
-            offer_keywords(offers, &MEMBER_KEYWORDS)
+        [Rule::inits, ..] => _ = data::offer_fields(offers, names, &path, start),
+        [Rule::word, Rule::init, ..] => _ = data::offer_fields(offers, names, &path[..path.len() - 2], start),
+        [Rule::arms, ..] | [Rule::name, Rule::variant_pattern, ..] => {
+            data::offer_patterns(offers, names);
+            offer_boxes(offers, names);
         }
+        [Rule::members, ..] | [Rule::word, Rule::named_member, ..] => offer_keywords(offers, MEMBER_KEYWORDS),
         [Rule::name, Rule::parameters | Rule::local, ..] | [Rule::parameters, ..] => {}
         _ => offer_values(offers, names, &path, start),
     }
@@ -86,7 +105,7 @@ fn offer_values(offers: &mut Offers, names: &Names, path: &[Node], start: u32) {
         }
     }
     offer_keywords(offers, &KEYWORDS);
-    offer_keywords(offers, &MORE_KEYWORDS);
+    offer_keywords(offers, MORE_KEYWORDS);
 }
 
 fn offer_boxes(offers: &mut Offers, names: &Names) {
@@ -96,6 +115,7 @@ fn offer_boxes(offers: &mut Offers, names: &Names) {
             offers.add_declared(name, Kind::Box, declared.boxes[id].span);
         }
     }
+    data::offer_types(offers, names, None);
 }
 
 fn offer_keywords(offers: &mut Offers, keywords: &[&str]) {
@@ -110,6 +130,13 @@ fn visible_declarations<'a>(items: Nodes<'a>, path: &[Node<'a>], start: u32) -> 
     top_level.take_while(|item| item.span().end <= start).for_each(|item| collect(item, &mut found));
     for ancestor in path {
         let mut earlier = Vec::from_iter(ancestor.children().take_while(|child| child.span().end <= start));
+        let is_in_first_block =
+            ancestor.child(Rule::block).is_some_and(|it| (it.span().start..it.span().end).contains(&start));
+        let is_outside_scope =
+            matches!(ancestor.rule, Rule::if_some | Rule::context | Rule::range) && !is_in_first_block;
+        if is_outside_scope || ancestor.rule == Rule::guard_else {
+            continue;
+        }
         if matches!(ancestor.rule, Rule::local | Rule::nowait) {
             // A variable is not visible in its own initialiser.
             earlier.truncate(earlier.iter().rposition(|it| it.rule == Rule::name).unwrap_or(0));
@@ -124,6 +151,8 @@ fn collect<'a>(node: Node<'a>, found: &mut Vec<Node<'a>>) {
         Rule::name | Rule::variable => found.push(node),
         Rule::local_function => found.push(node.children().required()),
         Rule::block | Rule::lambda | Rule::catch | Rule::arm | Rule::arms | Rule::named_member => {}
+        // What their heads declare is seen only in their own blocks.
+        Rule::loop_while | Rule::if_some | Rule::context => {}
         _ => node.children().for_each(|child| collect(child, found)),
     }
 }

@@ -5,6 +5,7 @@ use crate::{
     base::source::Span,
     front::{
         modules::FileId,
+        resolve::Meaning,
         syntax::{Rule, literal},
     },
     ir::{
@@ -25,8 +26,8 @@ use crate::{
 
 /// The methods that are called without being named.
 const IMPLICIT_METHODS: [&str; 8] = ["birth", "pack", "init", "fini", "toString", "str", "stringify", "main"];
-/// The entry point's box, and the types with which a `catch` takes everything.
-const SPECIAL_BOXES: [&str; 3] = ["Main", "Error", "Exception"];
+/// The entry point's box, the types with which a `catch` takes everything, and the built-in enums.
+const SPECIAL_TYPES: [&str; 5] = ["Main", "Error", "Exception", "Option", "Result"];
 
 pub struct Doubts<'a> {
     kind: Kind,
@@ -41,7 +42,7 @@ pub struct Doubts<'a> {
 impl<'a> Doubts<'a> {
     pub fn new(kind: Kind, old: &'a str, new: &'a str) -> Self {
         let is_special = |name: &&str| match kind {
-            Kind::Box => SPECIAL_BOXES.contains(name),
+            _ if kind.is_runtime_type() => SPECIAL_TYPES.contains(name),
             Kind::Function => *name == "main",
             Kind::Method => {
                 IMPLICIT_METHODS.contains(name) || Receiver::Instance.method_names().any(|it| it == *name)
@@ -88,7 +89,7 @@ impl<'a> Doubts<'a> {
     fn at_run_time(&mut self, analysis: &Analysis) -> Option<String> {
         let line =
             |span| analysis.place(span).map(|(source, span)| line_of(source, source.offsets(span).start));
-        if self.kind == Kind::Box {
+        if self.kind.is_runtime_type() {
             let (name, span) =
                 [self.old, self.new].into_iter().find_map(|it| Some((it, spelt_as_data(analysis, it)?)))?;
             return Some(format!(
@@ -96,8 +97,26 @@ impl<'a> Doubts<'a> {
                 line(span)?
             ));
         }
+        if self.kind == Kind::Variant {
+            // `none`, `some(x)` and `if some` use the variants of any enum that is called `Option`.
+            let is_ours = |meaning| matches!(meaning, Meaning::Data(declared) if analysis.written(declared) == self.old);
+            let (span, _) = analysis
+                .mentions
+                .iter()
+                .find(|&&(at, it)| is_ours(it) && analysis.written(at) != self.old)?;
+            return Some(format!("the code at {} uses it without naming it", line(*span)?));
+        }
         if !self.kind.is_member() {
             return None;
+        }
+        let exposures =
+            analysis.loaded.modules.iter().flat_map(|module| module.tree.find_all(Rule::exposure));
+        let mut exposed = exposures.flat_map(|it| it.children()).filter(|_| self.kind == Kind::Method);
+        if let Some(word) = exposed.find(|word| word.text() == self.old) {
+            return Some(format!(
+                "the `delegate` at {} passes calls of that name to any kind of value",
+                line(word.span())?
+            ));
         }
         let sites = &analysis.types().sites;
         self.may_be_key |= spelt_as_data(analysis, self.old).is_some()
@@ -112,7 +131,7 @@ impl<'a> Doubts<'a> {
             {
                 return Some(format!("`{name}` at {} may be given its name as a String", line(site.span)?));
             }
-            let is_unnamed_use = is_ours(name) && analysis.written(site.span) != name;
+            let is_unnamed_use = is_ours(name) && analysis.written(site.span) == "[";
             is_unnamed_use.then(|| {
                 Some(format!("the code at {} may use `{name}` without naming it", line(site.span)?))
             })?
@@ -123,6 +142,22 @@ impl<'a> Doubts<'a> {
     pub fn settle(self, uses: &Uses) -> Result<Vec<&Use>, String> {
         if let Some(reason) = self.refusal {
             return Err(reason);
+        }
+        for used in uses.own().filter(|_| !self.kind.is_member()) {
+            let line = || line_of(&used.source, used.offset);
+            if matches!(self.kind, Kind::Variable) && used.targets.len() > 1 {
+                return Err(format!(
+                    "the pattern at {} names a field too; first write `{1}: {1}` there",
+                    line(),
+                    self.old
+                ));
+            }
+            if !used.is_certain {
+                return Err(format!(
+                    "the pattern at {} fits something else too; first write its enum before it",
+                    line()
+                ));
+            }
         }
         let declared = Vec::from_iter(uses.own().filter(|used| used.is_declaration && used.is_certain));
         let may_fit = |used: &&Use| {

@@ -1,5 +1,7 @@
 //! What each name in a file refers to. The resolver has recorded most; a member's depends on its receiver's type.
 
+mod types;
+
 use std::cell::OnceCell;
 
 use smallvec::smallvec;
@@ -19,7 +21,7 @@ use crate::{
     },
     ir::{
         declarations::BoxId,
-        library::{Builtin, BuiltinBox, SystemBox},
+        library::{Builtin, SystemBox},
     },
 };
 
@@ -37,6 +39,8 @@ pub enum Detail {
     Member(Site),
     /// Of an interface. It does not say which boxes it speaks of.
     Signature,
+    /// A part of a pattern that fits variants of several enums, or a type as well.
+    Ambiguous,
     Builtin(Builtin),
     Predefined(SystemBox),
     BuiltinBox(&'static str),
@@ -53,7 +57,7 @@ impl Occurrence {
     pub fn is_certain(&self) -> bool {
         match &self.detail {
             Detail::Member(site) => site.is_certain(),
-            Detail::Signature => false,
+            Detail::Signature | Detail::Ambiguous => false,
             _ => true,
         }
     }
@@ -106,7 +110,14 @@ impl<'a> Names<'a> {
         let is_keyword = node.rule == variable && words::is_value(node.text());
         let (kind, targets, detail) = match parent.map(|parent| (parent.rule, parent)) {
             _ if is_keyword => return None,
-            Some((map | attribute, _)) if node.rule == word => return None,
+            Some((map | attribute | rune_arguments | uses | table, _)) if node.rule == word => return None,
+            // The first word of an exposure names a method of the field's value.
+            Some((exposure, _)) if let Some(&site) = self.analysis.types().site(span) => self.member(site),
+            Some((variant_pattern | field_name, _))
+                if let Some(found) = self.in_pattern(file, node, ancestors) =>
+            {
+                found
+            }
             Some((using, _)) if node.rule != name => self.import(file, span),
             Some((using, _)) => {
                 self.alias(file, node).unwrap_or((Some(Kind::Alias), smallvec![span], Detail::None))
@@ -127,12 +138,36 @@ impl<'a> Names<'a> {
                 Detail::None,
             ),
             _ if let Some(&site) = self.analysis.types().site(span) => self.member(site),
-            Some((catch | variant_pattern, _)) if node.rule == name => self.by_type_name(node.text()),
+            Some((catch, _)) if node.rule == name => self.by_type_name(node.text()),
             Some((parameters, _)) => (Some(Kind::Parameter), smallvec![span], Detail::None),
             // The `Alias` of `Alias.B`.
-            _ => self.alias(file, node).filter(|_| node.rule == variable).unwrap_or_else(unknown),
+            _ if matches!(node.rule, variable | name) => self.alias(file, node).unwrap_or_else(unknown),
+            _ => unknown(),
         };
         Some(Occurrence { span, kind, targets, detail })
+    }
+
+    /// The variant or type that a pattern names without its enum, or a field in its braces.
+    fn in_pattern(&self, file: FileId, node: Node, ancestors: &[Node]) -> Option<Found> {
+        let parent = *ancestors.last()?;
+        let is_label =
+            parent.children().peek()?.span() == node.span() && parent.child(Rule::variant_name).is_none();
+        is_label.then_some(())?;
+        let fitting = self.mentioned(file, node);
+        if parent.rule == Rule::field_name {
+            let (kind, mut targets, detail) = fitting?;
+            // `V { a }` names a field, and declares a variable too.
+            let is_binding = node.rule == Rule::name;
+            targets.insert_many(0, is_binding.then_some(node.span()));
+            return Some((if is_binding { Some(Kind::Variable) } else { kind }, targets, detail));
+        }
+        let may_be_type = parent.child(Rule::payload_names).is_some_and(|list| list.children().count() == 1);
+        match (fitting, may_be_type.then(|| self.by_type_name(node.text()))) {
+            (Some((kind, variants, _)), Some((_, types, _))) if !types.is_empty() => {
+                Some((kind, variants.into_iter().chain(types).collect(), Detail::Ambiguous))
+            }
+            (fitting, as_type) => fitting.or(as_type),
+        }
     }
 
     fn mentioned(&self, file: FileId, node: Node) -> Option<Found> {
@@ -141,6 +176,17 @@ impl<'a> Names<'a> {
         let mut meanings =
             from_here.iter().take_while(|&&(at, _)| at == span).map(|&(_, meaning)| meaning).peekable();
         Some(match *meanings.peek()? {
+            Meaning::Variable(Span::NONE) => (Some(Kind::Variable), Targets::new(), Detail::None),
+            Meaning::Data(_) => {
+                let all = Vec::from_iter(
+                    meanings.filter_map(|it| if let Meaning::Data(at) = it { Some(at) } else { None }),
+                );
+                let targets: Targets = all.iter().copied().filter(|&at| at != Span::NONE).collect();
+                let is_enum = self.outline().find_enum(file, node.text()).is_some();
+                let kind = self.kind_of(&targets).unwrap_or(if is_enum { Kind::Enum } else { Kind::Variant });
+                let is_ambiguous = all.len() > 1 && matches!(kind, Kind::Variant | Kind::Payload);
+                (Some(kind), targets, if is_ambiguous { Detail::Ambiguous } else { Detail::None })
+            }
             Meaning::Variable(declared) => {
                 let is_parameter =
                     analysis.types().variables.get(&declared).is_some_and(|it| it.is_parameter);
@@ -189,7 +235,7 @@ impl<'a> Names<'a> {
             );
             return (Some(Kind::Method), targets, Detail::Signature);
         }
-        let owner = self.owner_of(name.span(), declaration);
+        let owner = self.owner_of(name.span(), declaration).filter(|_| declaration.kind.is_member());
         for ancestor in owner.iter().flat_map(|&id| &declared.boxes[id].lookup_order) {
             let own = &self.outline().boxes[*ancestor];
             targets.extend(match (declaration.kind, own.members.get(&symbol)) {
@@ -206,85 +252,9 @@ impl<'a> Names<'a> {
     }
 
     /// The box that a member is declared in. `name` is the member's.
-    pub fn owner_of(&self, name: Span, declaration: &Declaration) -> Option<BoxId> {
+    fn owner_of(&self, name: Span, declaration: &Declaration) -> Option<BoxId> {
         let (file, (source, _)) = (self.analysis.file_of(name)?, self.analysis.place(name)?);
         self.outline().files[file].boxes.get(source.written(declaration.owner?)).copied()
-    }
-
-    fn of_box(&self, id: Option<BoxId>) -> Found {
-        id.map_or_else(unknown, |id| {
-            (Some(Kind::Box), smallvec![self.analysis.declared().boxes[id].span], Detail::None)
-        })
-    }
-
-    /// An alias that is spelt as its box is counts as a name of that box, and is renamed with it.
-    fn alias(&self, file: FileId, name: Node) -> Option<Found> {
-        let outline = self.outline();
-        let alias = self.analysis.loaded.modules[file].aliases.get(name.text())?;
-        if outline.files[file].boxes.contains_key(name.text()) && name.span() != alias.span {
-            return None;
-        }
-        let leads_to = match outline.own_or_aliased_box(file, name.text()) {
-            Some(id)
-                if outline.boxes[id].file != file
-                    && self.analysis.declared().boxes[id].name.as_str() == name.text() =>
-            {
-                return Some(self.of_box(Some(id)));
-            }
-            Some(id) => self.analysis.declared().boxes[id].span,
-            None => self.start_of(alias.file),
-        };
-        Some((Some(Kind::Alias), smallvec![alias.span], Detail::LeadsTo(leads_to)))
-    }
-
-    fn import(&self, file: FileId, target: Span) -> Found {
-        let module = &self.analysis.loaded.modules[file];
-        let imported =
-            module.import_spans.iter().position(|&span| span == target).map(|index| module.imports[index]);
-        (
-            Some(Kind::Module),
-            Targets::new(),
-            imported.map_or(Detail::None, |it| Detail::LeadsTo(self.start_of(it))),
-        )
-    }
-
-    fn start_of(&self, file: FileId) -> Span {
-        Span::new(self.analysis.tree(file).source().1.start, 0)
-    }
-
-    /// A word of a type's name: after `new` or `from`, or in an annotation.
-    fn in_type(&self, file: FileId, word: Node, type_name: Node, ancestors: &[Node]) -> Found {
-        let outline = self.outline();
-        let is_first = word.span().start == type_name.span().start;
-        let is_parent = ancestors.iter().rev().nth(1).is_some_and(|it| it.rule == Rule::parents);
-        if let Some(alias) = self.alias(file, word).filter(|_| is_first) {
-            return alias;
-        }
-        let builtin = outline.builtin_box(file, word.text()).filter(|_| is_first && !is_parent);
-        match (builtin, outline.box_of_type(file, type_name)) {
-            (Some(builtin), _) => (Some(Kind::Box), Targets::new(), Detail::BuiltinBox(builtin.name)),
-            (None, Some(id)) => self.of_box(Some(id)),
-            (None, None) => self.by_declared_name(word.text()),
-        }
-    }
-
-    /// A type that the compiler ignores, such as an interface.
-    fn by_declared_name(&self, name: &str) -> Found {
-        for (file, source) in self.analysis.sources.iter_enumerated() {
-            let is_it = |it: &&Declaration| it.kind == Kind::Interface && source.written(it.name) == name;
-            if let Some(declared) = source.declarations().iter().find(is_it) {
-                let start = self.start_of(file).start + declared.name.start;
-                return (Some(declared.kind), smallvec![Span::new(start, name.len())], Detail::None);
-            }
-        }
-        (Some(Kind::Box), Targets::new(), Detail::None)
-    }
-
-    /// A `catch` and a pattern compare names when they run, so they mean every box of that name.
-    fn by_type_name(&self, name: &str) -> Found {
-        let boxes = self.analysis.declared().boxes.iter().filter(|declared| declared.name.as_str() == name);
-        let detail = BuiltinBox::named(name).map_or(Detail::None, |builtin| Detail::BuiltinBox(builtin.name));
-        (Some(Kind::Box), boxes.map(|declared| declared.span).collect(), detail)
     }
 }
 
