@@ -39,6 +39,12 @@ impl Facts {
         Facts { all_functions_are_roots, ..Facts::default() }
     }
 
+    /// False for a system box of which no object can exist.
+    pub fn may_have(self, receiver: Receiver) -> bool {
+        let Receiver::System(system) = receiver else { return true };
+        self.all_functions_are_roots || self.made & bit(system) != 0
+    }
+
     /// Takes in that the program has this operation.
     #[inline]
     pub fn note(&mut self, op: Op) {

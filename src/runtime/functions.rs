@@ -1,7 +1,7 @@
 //! The code of the built-in functions, which [`crate::ir::library`] describes.
 
 use super::{
-    Engine, Outcome, Unwind, Value, assertions,
+    Engine, Outcome, Runtime, Unwind, Value, assertions,
     bulk::{self, Operands},
     counters, errors,
     inspect::inspect,
@@ -11,6 +11,7 @@ use super::{
 };
 use crate::ir::library::{Builtin, methods::MathMethod};
 
+/// A recursion through `toString` passes here, so the longer arms are functions, which keeps this frame small.
 pub(super) fn call(engine: &mut impl Engine, builtin: Builtin, operands: &[Value]) -> Outcome<Value> {
     let runtime = engine.runtime();
     let fitting = |runtime: &_| Operands::check(runtime, builtin, operands);
@@ -30,18 +31,8 @@ pub(super) fn call(engine: &mut impl Engine, builtin: Builtin, operands: &[Value
             Some(code) => Box::new(Unwind::Exit(code as u8)),
             None => runtime.wrong_type("`exit`", "an Integer", operands[0]),
         }),
-        Builtin::FromCharCode => {
-            let code = operands[0]
-                .as_int()
-                .ok_or_else(|| runtime.wrong_type("`fromCharCode`", "an Integer", operands[0]))?;
-            match u32::try_from(code).ok().and_then(char::from_u32) {
-                Some(character) => Ok(runtime.new_string(character.encode_utf8(&mut [0; 4]))?.value()),
-                None => Err(runtime.throw(format!("{code} is not the code point of a character"))),
-            }
-        }
-        Builtin::Inspect => {
-            inspect(runtime, operands[0]).and_then(|text| Ok(runtime.new_string(&text)?.value()))
-        }
+        Builtin::FromCharCode => from_char_code(runtime, operands[0]),
+        Builtin::Inspect => inspected(runtime, operands[0]),
         Builtin::Assert => assertions::assert(engine, operands[0], operands.get(1).copied()),
         Builtin::AssertEqual => assertions::assert_equal(runtime, operands[0], operands[1]),
         Builtin::NewRegex => methods::regex::new(runtime, operands[0]),
@@ -50,18 +41,8 @@ pub(super) fn call(engine: &mut impl Engine, builtin: Builtin, operands: &[Value
         Builtin::Weak => runtime.make_weak(operands[0]),
         Builtin::Future => Ok(runtime.new_host(HostKind::Future, operands[0]).value()),
         Builtin::Await => runtime.await_future(operands[0]),
-        Builtin::Arguments => {
-            let array = runtime.new_array(&[])?;
-            for argument in runtime.arguments.clone() {
-                let argument = runtime.new_string(&argument)?;
-                array.push(runtime, argument.value())?;
-            }
-            Ok(array.value())
-        }
-        Builtin::NoMatch => {
-            Err(Unwind::error(format!("no arm of this `match` fits {}", runtime.quote(operands[0])))
-                .with_help("an arm `_ => …` takes every other value"))
-        }
+        Builtin::Arguments => arguments(runtime),
+        Builtin::NoMatch => no_match(runtime, operands[0]),
         Builtin::Refuse => Err(runtime.refusal(operands[0], operands[1])),
         Builtin::Check => Ok(Value::int(operands.iter().all(|item| item.as_bool() == Some(true)).into())),
         Builtin::TableElement => {
@@ -84,4 +65,31 @@ pub(super) fn call(engine: &mut impl Engine, builtin: Builtin, operands: &[Value
         Builtin::Sum => fitting(runtime).map(bulk::sum),
         Builtin::ReadDigits => fitting(runtime).map(bulk::read_digits),
     }
+}
+
+fn from_char_code(runtime: &mut Runtime, code: Value) -> Outcome<Value> {
+    let code = code.as_int().ok_or_else(|| runtime.wrong_type("`fromCharCode`", "an Integer", code))?;
+    match u32::try_from(code).ok().and_then(char::from_u32) {
+        Some(character) => Ok(runtime.new_string(character.encode_utf8(&mut [0; 4]))?.value()),
+        None => Err(runtime.throw(format!("{code} is not the code point of a character"))),
+    }
+}
+
+fn inspected(runtime: &mut Runtime, value: Value) -> Outcome<Value> {
+    let text = inspect(runtime, value)?;
+    Ok(runtime.new_string(&text)?.value())
+}
+
+fn arguments(runtime: &mut Runtime) -> Outcome<Value> {
+    let array = runtime.new_array(&[])?;
+    for argument in runtime.arguments.clone() {
+        let argument = runtime.new_string(&argument)?;
+        array.push(runtime, argument.value())?;
+    }
+    Ok(array.value())
+}
+
+fn no_match(runtime: &mut Runtime, subject: Value) -> Outcome<Value> {
+    Err(Unwind::error(format!("no arm of this `match` fits {}", runtime.quote(subject)))
+        .with_help("an arm `_ => …` takes every other value"))
 }

@@ -87,6 +87,11 @@ pub unsafe trait Engine {
     /// `arguments` are exactly the function's parameters. The engine checks the depth, and records the
     /// callee's frames in an [`Unwind`].
     fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Outcome<Value>;
+    /// As `call`, for a lambda that a built-in calls over and over. The first argument is its function value.
+    #[inline(always)]
+    fn call_back<const N: usize>(&mut self, lambda: FunctionId, arguments: [Value; N]) -> Outcome<Value> {
+        self.call(lambda, &arguments)
+    }
     /// The calls in progress, inlined ones included.
     fn depth(&self) -> usize;
     /// Calls [`Runtime::collect`] with the engine's roots.

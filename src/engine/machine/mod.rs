@@ -21,7 +21,12 @@ use self::{
     segments::ValueStack,
     versions::{Arenas, Versions},
 };
-use super::{Ending, native::Jit, vm::Interpreter, with_runtime};
+use super::{
+    Ending,
+    native::{self, Jit},
+    vm::Interpreter,
+    with_runtime,
+};
 use crate::{
     base::{
         limits::{MAX_CALL_DEPTH, SILENT_CALLS},
@@ -255,6 +260,20 @@ unsafe impl Engine for Machine<'_> {
             self.top.copy_from(arguments.as_ptr(), arguments.len());
             self.call_in_place(function)
         }
+    }
+
+    #[inline(always)]
+    fn call_back<const N: usize>(&mut self, lambda: FunctionId, arguments: [Value; N]) -> Outcome<Value> {
+        let (top, stack_pointer) = (self.top, (&raw const lambda).addr());
+        let has_room = self.depth_left > 0 && top <= self.limit && stack_pointer > self.native_floor;
+        if !(N <= 3 && has_room && self.jit.has_function(lambda)) {
+            return self.call(lambda, &arguments);
+        }
+        let padded = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(Value::NULL));
+        // SAFETY: the room has been tested, as native code does before a call.
+        let result = unsafe { native::call_lambda(self, lambda, padded) };
+        self.top = top;
+        result
     }
 
     fn depth(&self) -> usize {

@@ -81,6 +81,22 @@ impl Parameters {
         self.word_count() <= MOST_WORDS
     }
 
+    /// As [`Parameters::call`], for a lambda. Its parameters are known without a look at them.
+    ///
+    /// # Safety
+    /// `address` is the code of a lambda. It takes `first`, and perhaps `second`, after its function value.
+    #[inline(always)]
+    pub unsafe fn call_lambda(
+        address: usize,
+        depth_left: i32,
+        [function, first, second]: [Value; 3],
+    ) -> Value {
+        // SAFETY: these are the words of `of_lambda`, and extra ones do no harm.
+        let code: extern "C" fn(i64, u64, u64, u64, u64, u64) -> Value =
+            unsafe { std::mem::transmute(address) };
+        code(depth_left.into(), function.bits(), first.meta(), first.bits(), second.meta(), second.bits())
+    }
+
     /// # Safety
     /// `address` is code compiled for these parameters, and `arguments` has a value for each.
     pub unsafe fn call(

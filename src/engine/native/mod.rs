@@ -174,6 +174,20 @@ pub unsafe fn call_function(
     machine.jit.outcome(result)
 }
 
+/// Calls it one level deeper.
+///
+/// # Safety
+/// The function is a compiled lambda that takes the first two or three of `arguments`, and both stacks have room.
+#[inline(always)]
+pub unsafe fn call_lambda(machine: &mut Machine, id: FunctionId, arguments: [Value; 3]) -> Outcome<Value> {
+    let (address, depth_left) = (machine.jit.entries[id].address, machine.depth_left);
+    share(machine);
+    // SAFETY: the caller's promise.
+    let result = unsafe { Parameters::call_lambda(address, depth_left - 1, arguments) };
+    machine.depth_left = depth_left;
+    machine.jit.outcome(result)
+}
+
 /// # Safety
 /// `address` is the code of a loop, and `arguments` fit its parameters.
 pub unsafe fn call_loop_entry(machine: &mut Machine, address: usize, arguments: &[Value]) -> Left {

@@ -56,7 +56,8 @@ fn pure_method(receiver: Kind, method: Method, count: usize) -> Option<&'static 
     let row = Receiver::of_kind(receiver)?.row(method, count)?;
     // A new array could be told from the one that another call gives.
     let makes_no_object = matches!(row.gives, Gives::Plain(_) | Gives::ContentOrNull);
-    (makes_no_object && row.effects.iter().all(is_harmless)).then_some(row)
+    let calls_back = row.takes().any(Takes::is_callback);
+    (makes_no_object && !calls_back && row.effects.iter().all(is_harmless)).then_some(row)
 }
 
 /// The kind that a rule asks of an argument, so that the call neither fails nor runs user code.

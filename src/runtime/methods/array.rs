@@ -47,6 +47,7 @@ pub(super) fn call(
                 return Err(Unwind::error("`sort` needs elements that are all numbers or all Strings"));
             }
         }
+        ForEach => callbacks::for_each(engine, array, call)?,
         Clear => array.clear(),
     }
     Ok(Value::NULL)

@@ -23,6 +23,10 @@ fn target(runtime: &Runtime, call: &Call, count: usize) -> Outcome<FunctionId> {
     })
 }
 
+pub(super) fn for_each(engine: &mut impl Engine, array: Array, call: &Call) -> Outcome<()> {
+    gather(engine, array, call, |_, _| Ok(None)).map(drop)
+}
+
 pub(super) fn map(engine: &mut impl Engine, array: Array, call: &Call) -> Outcome<Value> {
     gather(engine, array, call, |_, result| Ok(Some(result)))
 }
@@ -44,9 +48,12 @@ fn gather(
 ) -> Outcome<Value> {
     let (function, lambda) = (call.arguments[0], target(engine.runtime(), call, 1)?);
     let gathered = engine.runtime().new_array(&[])?;
-    holding(engine, &[gathered.value()], |engine| {
+    // The last root is the element, which the function may remove from the array.
+    holding(engine, &[gathered.value(), Value::NULL], |engine| {
+        let last_root = engine.runtime().held.len() - 1;
         for element in array.elements().take(array.length()) {
-            let result = holding(engine, &[element], |engine| engine.call(lambda, &[function, element]))?;
+            engine.runtime().held[last_root] = element;
+            let result = engine.call_back(lambda, [function, element])?;
             if let Some(chosen) = choose(element, result)? {
                 gathered.push(engine.runtime(), chosen)?;
             }
@@ -62,7 +69,7 @@ pub(super) fn sort(engine: &mut impl Engine, array: Array, call: &Call) -> Outco
     let mut sorted = before.clone();
     let outcome = holding(engine, &before, |engine| {
         merge_sort(&mut sorted, &mut Vec::new(), &mut |a, b| {
-            let order = engine.call(lambda, &[function, a, b])?;
+            let order = engine.call_back(lambda, [function, a, b])?;
             order.as_number().map(|order| order > 0.0).ok_or_else(|| {
                 (engine.runtime().wrong_type("`sort`", "a number from its function", order))
                     .with_help("give a number below 0 to put `a` first, and one above 0 to put `b` first")

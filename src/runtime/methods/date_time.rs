@@ -3,7 +3,7 @@
 use jiff::{
     SignedDuration,
     civil::{self, DateTime},
-    fmt::strtime::BrokenDownTime,
+    fmt::strtime::{BrokenDownTime, Config, PosixCustom},
     tz::{Offset, TimeZone},
 };
 
@@ -92,7 +92,7 @@ fn format(time: DateTime, codes: &str) -> Result<String, jiff::Error> {
     let parts = time.to_zoned_datetime(TimeZone::UTC).map(|zoned| BrokenDownTime::from(&zoned));
     let mut parts = parts.unwrap_or_else(|_| time.into());
     parts.set_offset(Some(Offset::UTC));
-    parts.to_string(codes)
+    parts.to_string_with_config(&Config::new().custom(PosixCustom::new()), codes)
 }
 
 pub(super) fn call(

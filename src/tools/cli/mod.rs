@@ -144,7 +144,33 @@ pub fn main() -> ExitCode {
     })
 }
 
+/// A command line that starts with a file.
+#[derive(Parser)]
+#[command(args_override_self = true)]
+struct PlainRun {
+    #[command(flatten)]
+    run: run::Run,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// Describing every command to the parser is a large part of a short run, so it is left out where none can be meant.
+/// A line that this refuses, or that asks for help, goes to the full parser.
+fn parse_plain_run() -> Option<Cli> {
+    let words = Vec::from_iter(std::env::args_os());
+    let first = words.get(1)?.to_str()?;
+    (first.contains(['.', '/']) && !first.starts_with('-')).then_some(())?;
+    let command = PlainRun::command();
+    let words = arguments::separate(&command, words);
+    let PlainRun { run, options } =
+        PlainRun::from_arg_matches(&command.try_get_matches_from(words).ok()?).ok()?;
+    Some(Cli { command: None, run: Some(run), options })
+}
+
 fn parse_command_line() -> Result<Cli, clap::Error> {
+    if let Some(cli) = parse_plain_run() {
+        return Ok(cli);
+    }
     let mut command = Cli::command();
     let words = arguments::separate(&command, std::env::args_os().collect());
     let matches = command.try_get_matches_from_mut(&words);

@@ -57,8 +57,12 @@ impl Generator {
     /// The function is any code at all, so it may change the array, throw, or assign what the caller holds.
     fn callback(&mut self, array: &str) -> String {
         let any = self.any_type();
-        let (method, count, result) =
-            self.pick(&[("map", 1, any), ("filter", 1, Type::Bool), ("sort", 2, Type::Int)]);
+        let (method, count, result) = self.pick(&[
+            ("map", 1, any),
+            ("forEach", 1, any),
+            ("filter", 1, Type::Bool),
+            ("sort", 2, Type::Int),
+        ]);
         let mut lambda =
             Callable { name: String::new(), parameters: vec![Type::Int; count], result, cost: 1 };
         let mut function = format!("fn{}", self.function(&mut lambda, 8));

@@ -36,6 +36,8 @@ table! {
     /// Sorts it in place, keeping equal elements in order. `f(a, b)` gives a number below, at or above 0. Without `f`,
     /// the order is ascending with NaN last, and the elements must be all numbers or all Strings.
     Sort: "sort" () [f: Comparator] -> NULL, [MovesElements, Fails];
+    /// Calls `f(x)` for each element `x`.
+    ForEach: "forEach" (f: Visitor) -> NULL, [ReadsElements, Allocates];
     /// A new array of `f(x)` for each element `x`.
     Map: "map" (f: Visitor) -> Results, [ReadsElements, Allocates];
     /// A new array of the elements `x` for which `f(x)` is true.

@@ -20,7 +20,9 @@ impl Solver<'_> {
         args: &[Fact],
         dest: Option<Node>,
     ) -> Fact {
-        let rows = Receiver::all_of(receiver.ty, kind).filter_map(|it| it.row(method, args.len()));
+        let facts = self.facts;
+        let receivers = Receiver::all_of(receiver.ty, kind).filter(|&it| facts.may_have(it));
+        let rows = receivers.filter_map(|it| it.row(method, args.len()));
         rows.fold(Fact::NEVER, |all, row| {
             let result = self.builtin(row, receiver.within(Type::of(kind)), args, dest);
             self.graph.join(all, result)
