@@ -1,5 +1,5 @@
 //! Maps. One starts as a record, which holds only values: its keys are in a [shape](shape) that it shares with
-//! others. A key that no shape takes, or a removal, turns it into a hash [table](table).
+//! others. A key that no shape takes turns it into a hash [table](table).
 
 mod key;
 mod shape;
@@ -171,8 +171,14 @@ impl Map {
 
     /// Whether the key was there.
     pub fn remove(mut self, runtime: &mut Runtime, key: Key) -> Outcome<bool> {
-        if self.shape() != ShapeId::TABLE && !self.has(&runtime.shapes, key) {
-            return Ok(false);
+        if self.shape() != ShapeId::TABLE {
+            let Some(slot) = runtime.shapes.slot(self.shape(), key) else { return Ok(false) };
+            if let Some(shape) = runtime.shapes.without_slot(self.shape(), slot) {
+                self.slots().copy_within(slot + 1.., slot);
+                let data = self.data();
+                (data.shape, data.length) = (shape, data.length - 1);
+                return Ok(true);
+            }
         }
         self.become_table(runtime)?.remove(&mut runtime.heap, key)
     }

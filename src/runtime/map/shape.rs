@@ -1,6 +1,7 @@
 //! Shapes: the lists of keys that records share.
 //!
-//! A shape's keys are names or literals of the program, so they are never freed and have one address each.
+//! A shape's keys are interned, so they are never freed and have one address each. Most are names or literals of the
+//! program. Another key, such as a column's name in a file, is interned once it recurs in the same place.
 
 use std::cell::OnceCell;
 
@@ -17,6 +18,10 @@ pub(super) const MOST_KEYS: usize = 32;
 /// A map that is filled with computed keys may take them in any order, and make a shape for each prefix. This leaves
 /// most shapes to the records that the source spells out.
 const MOST_COMPUTED_SHAPES: usize = MOST_SHAPES / 4;
+/// The keys of dictionaries recur too, so they get only a part of that share. It also bounds the text that is kept.
+const MOST_INTERNED_KEYS: usize = MOST_COMPUTED_SHAPES / 2;
+const LONGEST_INTERNED_KEY: usize = 64;
+const SIGHTINGS: usize = 256;
 /// A shape with more keys gets an index.
 const MOST_SEARCHED: usize = 8;
 const BUCKETS: usize = 4 * MOST_KEYS;
@@ -56,7 +61,12 @@ pub struct Shapes {
     all: Vec<Shape>,
     /// By the added key's two words.
     successors: FxHashMap<(ShapeId, u64, u64), ShapeId>,
+    /// By the removed slot. `None` if such a map must be a table.
+    remainders: FxHashMap<(ShapeId, usize), Option<ShapeId>>,
     computed_count: usize,
+    interned_count: usize,
+    /// The hashes of shapes with a key that is not interned, as they were lately asked for.
+    sightings: Box<[u32; SIGHTINGS]>,
 }
 
 impl Default for Shapes {
@@ -64,7 +74,10 @@ impl Default for Shapes {
         Shapes {
             all: vec![Shape::default(), Shape::default()],
             successors: FxHashMap::default(),
+            remainders: FxHashMap::default(),
             computed_count: 0,
+            interned_count: 0,
+            sightings: Box::new([0; SIGHTINGS]),
         }
     }
 }
@@ -100,7 +113,10 @@ impl Shapes {
         let (key, successor) = match self.successors.get(&words(key.0)) {
             Some(&known) => (key.0, known),
             None => {
-                let key = Str::from(Symbol::existing(text.text())?).value();
+                let key = Str::from(
+                    Symbol::existing(text.text()).or_else(|| self.intern_if_recurring(shape, text))?,
+                )
+                .value();
                 if !self.successors.contains_key(&words(key)) {
                     let is_allowed =
                         source == KeySource::Written || self.computed_count < MOST_COMPUTED_SHAPES;
@@ -114,6 +130,28 @@ impl Shapes {
         };
         self.all[shape.index()].latest = Some((key, successor));
         Some(successor)
+    }
+
+    fn intern_if_recurring(&mut self, shape: ShapeId, key: Str) -> Option<Symbol> {
+        (self.interned_count < MOST_INTERNED_KEYS && key.byte_length() <= LONGEST_INTERNED_KEY)
+            .then_some(())?;
+        let hash = Key(key.value()).hash().wrapping_add(shape.0.into());
+        (std::mem::replace(&mut self.sightings[hash as usize % SIGHTINGS], hash) == hash).then_some(())?;
+        self.interned_count += 1;
+        Some(Symbol::new(key.text()))
+    }
+
+    /// The shape that is left when a slot is removed, and the later ones move up.
+    pub(super) fn without_slot(&mut self, shape: ShapeId, slot: usize) -> Option<ShapeId> {
+        if let Some(&known) = self.remainders.get(&(shape, slot)) {
+            return known;
+        }
+        let mut keys = self.keys(shape).to_vec();
+        keys.remove(slot);
+        let left = keys
+            .into_iter()
+            .try_fold(ShapeId::EMPTY, |left, key| self.with_key(left, Key(key), KeySource::Computed));
+        *self.remainders.entry((shape, slot)).or_insert(left)
     }
 
     /// The shape of a literal with these keys, if it has one and they all differ.

@@ -81,6 +81,27 @@ fn a_record_shares_its_shape_and_becomes_a_table_when_it_must() {
 }
 
 #[test]
+fn computed_keys_that_recur_get_a_shape_which_a_removal_keeps() {
+    let mut runtime = stressed_runtime();
+    let mut row = |columns: &[&str]| {
+        let map = runtime.new_map(0);
+        for (&column, number) in columns.iter().zip(0..) {
+            let key = Key::string(runtime.new_string(&format!("recurring {column}")).unwrap());
+            map.set(&mut runtime, key, KeySource::Computed, Value::int(number)).unwrap();
+        }
+        map
+    };
+    let rows = [(); 5].map(|()| row(&["a", "b", "c"]));
+    let (first, last, shorter) = (rows[0], rows[4], row(&["a", "c"]));
+    assert_eq!((first.shape() == ShapeId::TABLE, last.shape() == ShapeId::TABLE), (true, false));
+
+    let middle = Key::string(runtime.new_string("recurring b").unwrap());
+    assert!(last.remove(&mut runtime, middle).unwrap());
+    assert_eq!(last.shape(), shorter.shape());
+    assert_eq!(Vec::from_iter(last.values().map(Value::as_int)), [Some(0), Some(2)]);
+}
+
+#[test]
 fn many_keys_with_a_long_common_prefix_are_sorted() {
     let mut runtime = new_runtime(false);
     let (map, mut texts) = (runtime.new_map(0), Vec::new());
