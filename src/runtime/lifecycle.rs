@@ -82,6 +82,7 @@ pub(super) fn finalise(engine: &mut impl Engine, first: Instance) -> Outcome<Val
 pub(super) fn upgrade(engine: &mut impl Engine, weak: Host) -> Value {
     let is_usable = |target: Value| !target.is_null() && !target.as_instance().is_some_and(Instance::is_dead);
     if is_usable(weak.content()) {
+        engine.runtime().sought = Some(weak.content());
         engine.collect();
     }
     if is_usable(weak.content()) { weak.content() } else { Value::NULL }

@@ -152,6 +152,8 @@ pub struct Runtime {
     predefined: FxHashMap<SystemBox, Value>,
     /// By the target's address. A target has one weak reference, so equal references are the same object.
     weak_references: FxHashMap<u64, Host>,
+    /// Set if the next collection is only to tell whether this object is reachable. It is left out if a root says so.
+    sought: Option<Value>,
     /// Roots for what a built-in needs again after user code has run.
     held: Vec<Value>,
     pub shapes: Shapes,
@@ -185,6 +187,7 @@ impl Runtime {
             function_values: FxHashMap::default(),
             predefined: FxHashMap::default(),
             weak_references: FxHashMap::default(),
+            sought: None,
             held: Vec::new(),
             shapes: Shapes::default(),
             positions: Positions::default(),

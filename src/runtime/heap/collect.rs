@@ -182,6 +182,13 @@ impl Runtime {
     /// # Safety
     /// No other value is used afterwards, nor any text that was borrowed from one.
     pub unsafe fn collect<'a>(&mut self, roots: impl IntoIterator<Item = &'a [Value]>) {
+        let roots = Vec::from_iter(roots);
+        if let Some(sought) = self.sought.take() {
+            let mut held = roots.iter().copied().flatten().chain(&self.shared);
+            if held.any(|root| (root.meta(), root.bits()) == (sought.meta(), sought.bits())) {
+                return;
+            }
+        }
         self.heap.used_blocks.iter().for_each(|block| block.clear_marks());
         self.heap.large.start_collection();
         self.positions.clear();
