@@ -14,7 +14,7 @@ use crate::{
         cfg::BlockId,
         declarations::FunctionId,
         mir::{Function, Rewrite, ValueInfo},
-        op::{Inst, Op, ValueId},
+        op::{Inst, Op, Operand, ValueId},
     },
     middle::{checkpoints::reached_from, context::Context},
 };
@@ -43,12 +43,22 @@ impl Callees<'_> {
     }
 
     pub(super) fn is_worth_inlining(&mut self, id: FunctionId, caller: &Function, call: &Inst) -> bool {
-        let is_recursive = caller.frames_at(call.site).any(|(function, _)| function == id);
-        self.get(id).filter(|body| body.returns() && !is_recursive).is_some_and(|body| {
+        let recursions = caller.frames_at(call.site).filter(|&(function, _)| function == id).count();
+        // In a walk over a tree of variants, most calls are for leaves. One copy of the walk takes those without a call.
+        let may_recur = |body: &Function| {
+            recursions == 0 || recursions == 1 && caller.id == id && tests_a_parameter(body)
+        };
+        self.get(id).filter(|body| body.returns() && may_recur(body)).is_some_and(|body| {
             let work: f32 = body.blocks.iter().map(|block| block.runs * block.size() as f32).sum();
             body.hot_size() <= MAX_CALLEE && work <= MAX_WORK * body.blocks[BlockId::ENTRY].runs
         })
     }
+}
+
+fn tests_a_parameter(function: &Function) -> bool {
+    let is_parameter =
+        |operand: Operand| operand.as_value().is_some_and(|it| function.parameters.contains(&it));
+    function.insts().any(|inst| matches!(inst.op, Op::HasBox(_)) && is_parameter(inst.args[0]))
 }
 
 /// Only the code that can run after `start` is changed. `room` is how many values may be added.

@@ -34,7 +34,11 @@ fn expand(range: Range, variables: &mut IndexVec<VarId, Variable>, span: Span) -
     let Range { variable, from, to, mut body, bound_spans } = range;
     // A lambda keeps the index of its round, and a cleanup must see it too.
     let needs_own_index = variables[variable].is_captured || has_cleanup(Node::Block(&body));
-    let counter = if needs_own_index { add_temporary(variables) } else { variable };
+    let counter = if needs_own_index {
+        variables.push(Variable { is_captured: false, ..variables[variable] })
+    } else {
+        variable
+    };
     let mut tests = Vec::from_iter(from.as_int().is_none().then(|| require_integer(counter, bound_spans[0])));
     let mut steps = vec![StepKind::Local(counter, from).at(span)];
     let end = if to.as_int().is_some() {

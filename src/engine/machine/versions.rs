@@ -15,7 +15,7 @@ use crate::{
         declarations::FunctionId,
         mir::{Function, Module},
     },
-    middle::checkpoints::ResumeValues,
+    middle::{analysis::BoxSwitch, checkpoints::ResumeValues},
 };
 
 index_type!(
@@ -114,6 +114,7 @@ impl<'a> Versions<'a> {
         self.codes[VersionId::first_of(id)]?;
         let mut function = self.latest_function(id).clone();
         self.codes_of(id).for_each(|code| code.feedback.add_to(&mut function));
+        BoxSwitch::find_all(&function).values().for_each(|switch| switch.count_skipped_tests(&mut function));
         function.spread_runs();
         (function.blocks[BlockId::ENTRY].runs > 0.0).then_some(function)
     }

@@ -10,8 +10,8 @@ use crate::ir::{
     op::{Hot, Op, ValueId},
 };
 
-/// Fewer tests cost no more than the jump.
-const FEWEST_TESTS: usize = 5;
+/// Fewer tests cost less than the jump, which the processor predicts worse.
+const FEWEST_TESTS: usize = 10;
 /// A table may be this many times as long as the row.
 const MOST_SPREAD: usize = 8;
 
@@ -75,6 +75,13 @@ impl BoxSwitch {
         let mut table = vec![self.last(); length];
         self.tests.iter().rev().for_each(|&(of, block)| table[of.index() - lowest.index()] = block);
         Some((lowest, table))
+    }
+
+    /// The VM does not count the tests that it jumps over, but each stands for a run.
+    pub fn count_skipped_tests(&self, function: &mut Function) {
+        for &[(_, earlier), (_, later)] in self.tests.array_windows().rev() {
+            function.blocks[earlier].runs = function.blocks[earlier].runs.max(function.blocks[later].runs);
+        }
     }
 
     pub fn last(&self) -> BlockId {

@@ -61,8 +61,7 @@ pub fn compile(
         labels: index_vec![0; function.blocks.len()],
         jumps: Vec::new(),
         detours: Vec::new(),
-        // Feedback needs a tally of each test.
-        switches: if observes { FxHashMap::default() } else { BoxSwitch::find_all(function) },
+        switches: BoxSwitch::find_all(function),
         tables: Vec::new(),
         last_label: 0,
         latest_result: None,
