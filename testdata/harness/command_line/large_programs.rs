@@ -27,6 +27,52 @@ fn two_hundred_nested_blocks() {
 }
 
 #[test]
+fn a_match_on_five_hundred_variants() {
+    let declarations = format!("enum E {{ {} }}", each(500, ", ", |n| format!("V{n}(i64)")));
+    let arms = each(500, "\n", |n| format!("V{n}(x) => x + {n}"));
+    let values = "[E::V0(1), E::V499(zero), E::V250(2)]";
+    assert_prints_with(
+        &declarations,
+        &format!("local sum = 0\nloop i in 0..3 {{ sum += match {values}[i] {{ {arms} }} }}\nprint(sum)"),
+        752,
+    );
+}
+
+/// Each of these may start a new form, which the parser must rule out without reading the rest twice.
+#[test]
+fn forty_nested_calls_of_functions_named_like_new_forms() {
+    for name in ["guard", "check", "context"] {
+        let opening = format!("{name}(fn() {{ ").repeat(40);
+        let declaration = format!("function {name}(f) {{ return f() }}");
+        assert_prints_with(&declaration, &format!("{opening}print(7){}", " })".repeat(40)), 7);
+    }
+}
+
+/// Such a program starts before it is compiled, and must not show when that happens.
+#[test]
+fn a_large_program_fails_alike_before_and_after_it_is_compiled() {
+    let library = each(700, "\n", |n| {
+        format!("function f{n}(x) {{ if x > {n} {{ return x - 1 }}  return f{}(x + 1) }}", n + 1)
+    });
+    let program = format!(
+        "{library}\nfunction f700(x) {{ return x }}\nfunction share(n) {{ return 100 / n }}
+        function main(args) {{
+            local rounds = args[0].toInteger(), sum = 0
+            loop i in 0..rounds {{ sum += f690(i % 5) + f0(1) }}
+            print(sum)
+            share(sum - sum)
+        }}"
+    );
+    let sandbox = Sandbox::with(&[("large.hako", &program)]);
+    for (rounds, sum) in [(5, 60), (20_000, 240_000)] {
+        let [quick, reference] =
+            ["auto", "eval"].map(|it| sandbox.run(&format!("large.hako --backend {it} {rounds}")));
+        assert_eq!((quick.code, &quick.stdout, &quick.stderr), (1, &format!("{sum}\n"), &reference.stderr));
+        crate::assert_has(&quick.stderr, &["division by zero", "share", "main"]);
+    }
+}
+
+#[test]
 fn fifty_nested_loops() {
     let turns = |depth| if depth % 10 == 0 { 2 } else { 1 };
     let opening = each(50, "\n", |n| format!("local i{n} = zero\nloop(i{n} < {}) {{ i{n} += 1", turns(n)));

@@ -24,10 +24,29 @@ fn a_stored_pipeline_opens_however_it_was_saved() {
 }
 
 #[test]
+fn a_stored_pipeline_compiles_syntax_that_is_newer_than_it() {
+    let program = "record P { x: i64 }
+        static const T: u8[] = [4, 5]
+        function f(p) ensures result > 0 {
+            local sum = check { p.x > 0 }
+            loop i in 0..2 { guard let Some(n) = some(T[i]) else { continue }  sum += n }
+            return sum
+        }
+        print(f(P { x: 0 } with { x: 1 }))";
+    for stored in [STORED, include_str!("../../pipelines/full-format-1.ron")] {
+        let sandbox = Sandbox::with(&[("new.hako", program), ("order.ron", stored)]);
+        assert_eq!(sandbox.run("new.hako --verify --pipeline order.ron").success(), "10\n");
+    }
+}
+
+#[test]
 fn passes_lists_the_pipeline_in_force() {
     let sandbox = Sandbox::with(&[("order.ron", STORED)]);
     let stored: Vec<&str> = STORED.split('"').skip(1).step_by(2).collect();
-    assert_eq!(names(&sandbox.run("passes --pipeline order.ron").success()), stored);
+    let listing = sandbox.run("passes --pipeline order.ron").success();
+    let implied = ["expand-range-loop", "expand-guard", "expand-check", "expand-table-read", "expand-ensure"];
+    let ahead_of_time = listing.lines().filter(|line| !line.contains(" hot  "));
+    assert_eq!(names(&Vec::from_iter(ahead_of_time).join("\n")), [&implied[..], &stored].concat());
     assert!(names(&sandbox.run("passes").success()).contains(&"bypass-forwarders"));
     assert!(!sandbox.run("passes --disable-pass bypass-forwarders").success().contains("bypass-forwarders"));
     assert!(sandbox.run("passes").success().contains(" optimization "));

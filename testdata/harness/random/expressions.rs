@@ -182,6 +182,10 @@ impl Generator {
             ways.push("new Derived(1, @).getField(\"v\")");
             ways.push("({ local held = new Other(0, #v)  held.setField(\"v\" + \"\", @)  held.v })");
         }
+        if self.features.data {
+            ways.extend(["new Holder(1, @).y", "(Holder { y: #v, at: 1 } with { y: @ }).y"]);
+            ways.push("(match Token::Two(#v, @) { Two(_, held) => held, _ => null })");
+        }
         if self.features.lambdas {
             ways.extend(["(fn() { @ })()", "(fn(x) { x }).call(@)", "[State.tick(same)][0](@)"]);
             ways.push("({ State.hook = same  State.hook(@) })");

@@ -4,7 +4,7 @@
 //! short. Each program uses a random subset of the features, as the compiler treats a program differently
 //! when it lacks one.
 
-use crate::{drift, shrink::part};
+use crate::{data, drift, shrink::part};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Type {
@@ -66,6 +66,7 @@ pub struct Scope {
 pub struct Features {
     pub boxes: bool,
     pub collections: bool,
+    pub data: bool,
     pub floats: bool,
     pub lambdas: bool,
     pub library: bool,
@@ -183,8 +184,10 @@ impl Generator {
             this.scope.may_throw = this.features.throws;
             let names: Vec<String> = callable.parameters.iter().map(|_| this.fresh("p")).collect();
             names.iter().zip(&callable.parameters).for_each(|(name, &of)| this.declare(name, of, true));
+            let is_lambda = callable.name.starts_with('g');
+            let clauses = if this.features.data && !is_lambda { this.clauses() } else { String::new() };
             let body = this.statements(0, 3);
-            format!("({}) {{\n{body}return {}\n}}", names.join(", "), this.expr(callable.result, 2))
+            format!("({}) {clauses}{{\n{body}return {}\n}}", names.join(", "), this.expr(callable.result, 2))
         });
         callable.cost = callable.cost.max(1 + budget - std::mem::replace(&mut self.budget, outer_budget));
         text
@@ -261,6 +264,7 @@ impl Generator {
         self.features = Features {
             boxes: self.one_in(3),
             collections: self.one_in(2),
+            data: self.one_in(3),
             floats: self.one_in(3),
             lambdas: self.one_in(4),
             library: self.one_in(3),
@@ -273,6 +277,9 @@ impl Generator {
         self.scope.repeats = 1;
         let for_scans = |text| part("", if self.features.scans { text } else { "" });
         let mut text = part("", STATE) + &for_scans(PROBE) + &for_scans(LEXING);
+        if self.features.data {
+            text += &part("", data::DECLARATIONS);
+        }
         if self.features.lambdas {
             text += &part("", "function same(x) { return x }\n");
         }
@@ -330,6 +337,7 @@ impl Generator {
         let known = self.scope.variables.len();
         let text = match self.below(5) {
             _ if self.features.scans && self.one_in(2) => self.scanning_loop(),
+            _ if self.features.data && self.one_in(2) => part("", &format!("{}\n", self.data_loop())),
             0 | 1 => self.any_loop(),
             2 => (0..3).map(|_| self.print_call()).collect(),
             _ => self.statements(1, 3),

@@ -31,6 +31,9 @@ impl Generator {
         if self.features.lambdas && n < 20 && self.one_in(5) {
             return self.closures_from_rounds(&i, n);
         }
+        if self.features.data && self.one_in(2) {
+            return self.nested(|this| this.range_loop(&i, n));
+        }
         let up = self.pick(&["@ = @ + 1", "@ += 1", "@ = 1 + @"]);
         // The first value, the header, what comes before the body, and the step after it.
         let (first, header, before, step) = match self.below(17) {

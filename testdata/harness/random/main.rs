@@ -4,6 +4,7 @@
 
 #[path = "../binary.rs"]
 mod binary;
+mod data;
 mod drift;
 mod expressions;
 mod generator;

@@ -23,6 +23,7 @@ impl Generator {
         let may_nest = self.scope.depth < MAX_DEPTH;
         let text = match self.below(if may_nest { 30 } else { 19 }) {
             3 | 4 | 12 if self.features.library && may_nest => self.library_use(),
+            5 | 23 if self.features.data && may_nest => self.data_loop(),
             0..3 => return self.declaration(),
             3..9 => self.assignment(),
             9 => self.rotation(),
