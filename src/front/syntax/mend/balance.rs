@@ -6,8 +6,8 @@ use crate::front::syntax::{Rule, delimiters::delimiters};
 const MAX_SUSPECTS: usize = 8;
 
 /// Where to insert what, so that a string or comment ends on its own line and no longer swallows the code after it.
-pub fn missing_quote(text: &str) -> Option<(usize, &'static str)> {
-    let suspects = runaways(text);
+pub fn missing_quote(text: &str, scan: &Scan) -> Option<(usize, &'static str)> {
+    let suspects = &scan.runaways;
     let tries = suspects.iter().enumerate().take(MAX_SUSPECTS).map(|(index, &start)| {
         let closing = match text.as_bytes()[start] {
             b'\'' => " '",
@@ -17,29 +17,38 @@ pub fn missing_quote(text: &str) -> Option<(usize, &'static str)> {
         let end = text[start..].find('\n').map_or(text.len(), |length| start + length);
         // A string that is meant to span lines would leave its own closing quote astray.
         let closed = [&text[start..end], closing, &text[end..]].concat();
-        let later = runaways(&closed).len();
+        let later = Scan::of(&closed).runaways.len();
         (index + later, later, end, closing)
     });
     let (left, _, end, closing) = tries.min()?;
     (left < suspects.len()).then_some((end, closing))
 }
 
-pub fn ends_its_quotes(text: &str) -> bool {
-    delimiters(text, 0).all(|(rule, ..)| rule != Rule::unclosed)
+/// What a text has of the delimiters that matter here, up to the first string or comment that never ends.
+#[derive(Default)]
+pub struct Scan {
+    /// The starts of the strings that span lines, and of the one that never ends.
+    runaways: Vec<usize>,
+    braces: Vec<usize>,
+    pub has_open_quote: bool,
 }
 
-/// The starts of the strings that span lines, up to the first string or comment that never ends.
-fn runaways(text: &str) -> Vec<usize> {
-    let mut starts = Vec::new();
-    for (rule, start, token) in delimiters(text, 0) {
-        if rule == Rule::unclosed || rule == Rule::string && token.contains('\n') {
-            starts.push(start);
+impl Scan {
+    pub fn of(text: &str) -> Scan {
+        let mut scan = Scan::default();
+        for (rule, start, token) in delimiters(text, 0) {
+            match (rule, token) {
+                (Rule::unclosed, _) => {
+                    scan.runaways.push(start);
+                    return Scan { has_open_quote: true, ..scan };
+                }
+                (Rule::string, _) if token.contains('\n') => scan.runaways.push(start),
+                (_, "{" | "}") => scan.braces.push(start),
+                _ => {}
+            }
         }
-        if rule == Rule::unclosed {
-            break;
-        }
+        scan
     }
-    starts
 }
 
 #[derive(Default)]
@@ -56,8 +65,8 @@ struct Brace {
 }
 
 /// Finds nothing if the braces are equal in number, however the code is indented.
-pub fn unpaired_braces(text: &str) -> Braces {
-    let braces = Vec::from_iter(braces(text, 0).map(|at| (at, text.as_bytes()[at] == b'{')));
+pub fn unpaired_braces(text: &str, scan: &Scan) -> Braces {
+    let braces = Vec::from_iter(scan.braces.iter().map(|&at| (at, text.as_bytes()[at] == b'{')));
     let mut surplus: isize = braces.iter().map(|&(_, opens)| if opens { 1 } else { -1 }).sum();
     let (mut found, mut open) = (Braces::default(), Vec::<Brace>::new());
     let (mut line_start, mut indentation, mut searched) = (0, indentation_of(text), 0);
@@ -103,15 +112,11 @@ pub fn unpaired_braces(text: &str) -> Braces {
 /// The offset of the brace that closes the one at `opening`.
 pub fn closing_brace(text: &str, opening: usize) -> Option<usize> {
     let mut depth = 0;
-    braces(text, opening).find(|&at| {
+    let paired = delimiters(text, opening).take_while(|&(rule, ..)| rule != Rule::unclosed);
+    paired.filter(|&(_, _, token)| matches!(token, "{" | "}")).map(|(_, at, _)| at).find(|&at| {
         depth += if text.as_bytes()[at] == b'{' { 1 } else { -1 };
         depth == 0
     })
-}
-
-fn braces(text: &str, from: usize) -> impl Iterator<Item = usize> {
-    let paired = delimiters(text, from).take_while(|&(rule, ..)| rule != Rule::unclosed);
-    paired.filter(|&(_, _, token)| matches!(token, "{" | "}")).map(|(_, at, _)| at)
 }
 
 /// The start of the first line of code after the brace that is not indented further than the brace's own.

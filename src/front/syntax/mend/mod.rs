@@ -30,6 +30,8 @@ pub struct Changes {
     /// In order.
     inserted: Vec<Range<usize>>,
     blanked: Vec<Range<usize>>,
+    /// Whether a string or a comment ran on to the end.
+    had_open_quote: bool,
 }
 
 impl Changes {
@@ -102,11 +104,14 @@ impl Mender {
 
     /// Pairs the quotes and braces, whose absence shows only far away. Gives whether that changed anything.
     fn balance(&mut self) -> bool {
+        let mut scan = balance::Scan::of(self.text());
+        self.changes.had_open_quote = scan.has_open_quote;
         for _ in 0..MAX_QUOTES {
-            let Some((at, quote)) = balance::missing_quote(self.text()) else { break };
+            let Some((at, quote)) = balance::missing_quote(self.text(), &scan) else { break };
             self.apply(Repair::Insert(at, quote));
+            scan = balance::Scan::of(self.text());
         }
-        let balance::Braces { missing, stray } = balance::unpaired_braces(self.text());
+        let balance::Braces { missing, stray } = balance::unpaired_braces(self.text(), &scan);
         if missing.len() + stray.len() <= MAX_ERRORS {
             stray.into_iter().for_each(|at| self.apply(Repair::Blank(at..at + 1)));
             missing.into_iter().rev().for_each(|at| self.apply(Repair::Insert(at, "\n}\n")));
@@ -213,7 +218,7 @@ impl Mender {
     }
 
     fn apply(&mut self, repair: Repair) {
-        let (text, Changes { inserted, blanked }) = (&mut self.reader.tree.text, &mut self.changes);
+        let (text, Changes { inserted, blanked, .. }) = (&mut self.reader.tree.text, &mut self.changes);
         match repair {
             Repair::Blank(range) => {
                 let blank = text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });

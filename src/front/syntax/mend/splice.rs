@@ -23,12 +23,14 @@ impl Mended {
         self.changes.ranges().all(|changed| start < changed.start && changed.end < end).then_some(())?;
         let rest = &old[self.changes.written_offset(end) - "}".len()..];
         let new_body = new.get(start..new.strip_suffix(rest)?.len() + "}".len())?;
-        // A string or a comment that starts in the body may end outside it.
-        balance::ends_its_quotes(new_body).then_some(())?;
 
         // Mending goes by the indentation, so the body keeps that of its first line.
         let indentation = balance::indentation_of(&old[old[..start].rfind('\n').map_or(0, |at| at + 1)..]);
         let piece = mend(&(" ".repeat(indentation) + new_body));
+        // A string or a comment that starts in the body may end outside it.
+        if piece.changes.had_open_quote {
+            return None;
+        }
         let whole = |entry: &Entry| {
             (entry.start as usize, entry.end as usize) == (indentation, piece.tree.text.len())
         };
@@ -93,6 +95,7 @@ impl Mended {
             changes: Changes {
                 inserted: moved(&piece.changes.inserted),
                 blanked: moved(&piece.changes.blanked),
+                had_open_quote: false,
             },
         }
     }

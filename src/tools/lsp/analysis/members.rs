@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::inference::{Access, Site};
+use super::inference::{Access, Site, Types};
 use crate::{
     base::{source::Span, symbol::Symbol},
     ir::{
@@ -29,18 +29,20 @@ impl Site {
             && !(possible.may_be(Kind::Instance) && is_rivalled)
     }
 
-    /// The boxes that the receiver is or is likely to be an instance of. If nothing is known of it, that is all boxes.
-    pub fn boxes(&self, declarations: &Declarations) -> Vec<BoxId> {
+    /// The boxes that the receiver is or is likely to be an instance of. `None` if nothing is known of it.
+    pub fn boxes(&self) -> Option<Vec<BoxId>> {
         let likely = self.receiver.likely().without(Kind::Null);
         let known = self.receiver.possible.boxes().filter(|_| self.is_certain());
-        match known.or_else(|| likely.boxes().filter(|_| !likely.is_never())) {
-            Some(boxes) => boxes.collect(),
-            None => declarations.boxes.indices().collect(),
-        }
+        known.or_else(|| likely.boxes().filter(|_| !likely.is_never())).map(Iterator::collect)
     }
 
-    pub fn targets(&self, declarations: &Declarations) -> Targets {
-        let boxes = self.boxes(declarations);
+    /// As [`Self::boxes`], or else all that have such a member.
+    pub fn candidates(&self, types: &Types) -> Vec<BoxId> {
+        self.boxes().or_else(|| types.owners.get(&self.name).cloned()).unwrap_or_default()
+    }
+
+    pub fn targets(&self, types: &Types, declarations: &Declarations) -> Targets {
+        let boxes = self.candidates(types);
         let all = |is_exact| {
             let each = boxes.iter().map(|&id| &declarations.boxes[id]);
             Targets::from_iter(each.flat_map(|it| member(it, self.name, self.access, is_exact, declarations)))

@@ -29,7 +29,7 @@ pub fn definition(workspace: &mut Workspace, parameters: GotoDefinitionParams) -
 
 pub fn references(workspace: &mut Workspace, parameters: ReferenceParams) -> Option<Vec<Location>> {
     let cursor = Cursor::new(workspace, &parameters.text_document_position)?;
-    let uses = Uses::find(workspace, &cursor.analysis, &cursor.name()?, Thoroughness::EachFile, |_| {});
+    let uses = Uses::find(workspace, &cursor.analysis, &cursor.name()?, Thoroughness::EachFile, |_| true);
     let wanted = uses.own().filter(|used| parameters.context.include_declaration || !used.is_declaration);
     let range = |used: &Use| used.source.text.range(used.offset..used.offset + uses.name.len());
     let mut locations = Vec::from_iter(wanted.map(|used| workspace.location(&used.source.path, range(used))));

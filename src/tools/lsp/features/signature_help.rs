@@ -75,7 +75,10 @@ fn entries(names: &Names, name: &Occurrence, is_new: bool) -> Vec<Entry> {
         (Detail::Builtin(builtin), _) => vec![Entry::of_row(None, builtin.row())],
         (Detail::BuiltinBox(name), _) => vec![Entry::of_type(name)],
         (Detail::Member(site), _) => {
-            let own = site.boxes(declared).into_iter().flat_map(|id| methods(&declared.boxes[id], &[text]));
+            let own = site
+                .candidates(analysis.types())
+                .into_iter()
+                .flat_map(|id| methods(&declared.boxes[id], &[text]));
             own.chain(site.rows().into_iter().map(|(receiver, row)| Entry::of_row(Some(receiver), row)))
                 .collect()
         }

@@ -9,6 +9,8 @@ use std::{
     rc::Rc,
 };
 
+use rustc_hash::FxHashMap;
+
 use crate::{
     base::source::Span,
     front::modules::FileId,
@@ -17,6 +19,7 @@ use crate::{
             Analysis,
             declarations::Kind,
             inference::Access,
+            members::Targets,
             names::{Detail, Names, Occurrence},
         },
         text::find_word,
@@ -40,7 +43,8 @@ pub struct Use {
     pub source: Rc<Source>,
     pub offset: usize,
     pub kind: Option<Kind>,
-    pub targets: Vec<Place>,
+    /// Shared, since each use on an unknown receiver has all the members of its name.
+    pub targets: Rc<[Place]>,
     pub is_declaration: bool,
     pub is_certain: bool,
     /// Of a call or of a method's declaration.
@@ -48,21 +52,27 @@ pub struct Use {
 }
 
 impl Use {
-    fn new(analysis: &Analysis, name: &Occurrence) -> Option<Use> {
+    fn new(
+        analysis: &Analysis,
+        name: Occurrence,
+        known: &mut FxHashMap<Targets, Rc<[Place]>>,
+    ) -> Option<Use> {
         let (source, span) = analysis.place(name.span)?;
         let declared = analysis.declaration(name.span).map(|(_, it)| it).filter(|it| it.kind == Kind::Method);
         let argument_count = match name.detail {
             Detail::Member(site) if let Access::Call(count) = site.access => Some(count),
             _ => declared.map(|method| method.parameters.len()),
         };
+        let places = |targets: &Targets| targets.iter().filter_map(|&it| place(analysis, it)).collect();
         Some(Use {
             source: source.clone(),
             offset: source.offsets(span).start,
             kind: name.kind,
-            targets: name.targets.iter().filter_map(|&target| place(analysis, target)).collect(),
+
             is_declaration: name.is_declaration(),
             is_certain: name.is_certain(),
             argument_count,
+            targets: known.entry(name.targets).or_insert_with_key(places).clone(),
         })
     }
 
@@ -85,21 +95,22 @@ pub struct Uses {
 }
 
 impl Uses {
-    /// `name` is in the entry file of `start`. `inspect` is shown each program that is searched.
+    /// `name` is in the entry file of `start`. `inspect` is shown each program that is searched, and says
+    /// whether to go on.
     pub fn find(
         workspace: &mut Workspace,
         start: &Analysis,
         name: &Occurrence,
         thoroughness: Thoroughness,
-        mut inspect: impl FnMut(&Analysis),
+        mut inspect: impl FnMut(&Analysis) -> bool,
     ) -> Uses {
         let declarations = name.targets.iter().filter_map(|&target| place(start, target)).collect();
         let mut uses = Uses { name: start.written(name.span).to_owned(), declarations, alike: Vec::new() };
         let is_local = name.targets.is_empty()
             || matches!(name.kind, Some(Kind::Variable | Kind::Parameter | Kind::Alias));
-        inspect(start);
+        let goes_on = inspect(start);
         uses.add(start, is_local);
-        if is_local {
+        if is_local || !goes_on {
             return uses;
         }
         uses.settle();
@@ -126,7 +137,9 @@ impl Uses {
                     || imports.program(entry).into_iter().filter(|it| is_news(it)).count() > 0
                 {
                     let analysis = workspace.analysis(entry);
-                    inspect(&analysis);
+                    if !inspect(&analysis) {
+                        return uses;
+                    }
                     uses.add(&analysis, false);
                 }
             }
@@ -135,11 +148,11 @@ impl Uses {
     }
 
     fn add(&mut self, analysis: &Analysis, only_entry: bool) {
-        let names = Names::new(analysis);
+        let (names, mut known) = (Names::new(analysis), FxHashMap::default());
         for (file, source) in analysis.sources.iter_enumerated() {
             if (file == FileId::ENTRY || !only_entry) && has_word(source, &self.name) {
                 let found = names.all(file, |text| text == self.name);
-                self.alike.extend(found.iter().filter_map(|name| Use::new(analysis, name)));
+                self.alike.extend(found.into_iter().filter_map(|name| Use::new(analysis, name, &mut known)));
             }
         }
     }
@@ -149,7 +162,7 @@ impl Uses {
         self.alike.sort_by_cached_key(key);
         self.alike.dedup_by_key(|used| key(used));
         loop {
-            let joined = self.own().filter(|used| used.is_certain).flat_map(|used| &used.targets);
+            let joined = self.own().filter(|used| used.is_certain).flat_map(|used| &*used.targets);
             let joined = Vec::from_iter(joined.filter(|target| !self.declarations.contains(target)).cloned());
             if joined.is_empty() {
                 return;

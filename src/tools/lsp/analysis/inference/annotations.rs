@@ -13,12 +13,27 @@ use crate::{
     tools::lsp::analysis::{declarations::is_result_type, guess::Guess},
 };
 
-/// By the span of the annotated name. That of a function has the type of its result.
-pub type Annotations = FxHashMap<Span, Guess>;
+#[derive(Default)]
+pub struct Annotations {
+    /// By the span of the annotated name. That of a function has the type of its result.
+    pub of_names: FxHashMap<Span, Guess>,
+    instances: FxHashMap<&'static str, Type>,
+}
+
+impl Annotations {
+    /// A value of any box, record or enum of that name.
+    pub fn instance(&self, type_name: &str) -> Guess {
+        Guess::probably(self.instances.get(type_name).copied().unwrap_or_default())
+    }
+}
 
 pub fn of(modules: &Modules, declarations: &Declarations) -> Annotations {
     let (outline, mut found) =
         (std::cell::LazyCell::new(|| resolve::outline(modules)), Annotations::default());
+    for (id, declared) in declarations.boxes.iter_enumerated() {
+        let all = found.instances.entry(declared.type_name()).or_default();
+        *all = all.union(Type::instance(id));
+    }
     for (file, module) in modules.iter_enumerated() {
         let (mut name, mut function) = (Span::NONE, None);
         for node in module.tree.nodes() {
@@ -27,7 +42,8 @@ pub fn of(modules: &Modules, declarations: &Declarations) -> Annotations {
                 Rule::parameters => function = Some((name, node)),
                 // A sole payload has the span of its variant's name.
                 Rule::payload_types if node.children().count() == 1 => {
-                    found.insert(name, named(node.children().required(), file, &outline, declarations));
+                    let guess = named(node.children().required(), file, &outline, &found);
+                    found.of_names.insert(name, guess);
                 }
                 Rule::annotation => {
                     let function = function.filter(|&(_, parameters)| is_result_type(node, parameters));
@@ -35,9 +51,8 @@ pub fn of(modules: &Modules, declarations: &Declarations) -> Annotations {
                     let is_named =
                         |&(name, parameters): &(Span, Node)| name.end + 1 >= parameters.span().start;
                     let owner = function.map_or(Some(name), |it| is_named(&it).then_some(it.0));
-                    found.extend(
-                        owner.map(|it| (it, named(node.children().required(), file, &outline, declarations))),
-                    );
+                    let guess = named(node.children().required(), file, &outline, &found);
+                    found.of_names.extend(owner.map(|it| (it, guess)));
                 }
                 _ => {}
             }
@@ -46,15 +61,15 @@ pub fn of(modules: &Modules, declarations: &Declarations) -> Annotations {
     found
 }
 
-fn named(type_name: Node, file: FileId, outline: &Outline, declarations: &Declarations) -> Guess {
+fn named(type_name: Node, file: FileId, outline: &Outline, known: &Annotations) -> Guess {
     let last_argument = type_name.child(Rule::type_arguments).and_then(|it| it.children().last());
-    let content = last_argument.map_or(Type::NEVER, |it| named(it, file, outline, declarations).seen);
+    let content = last_argument.map_or(Type::NEVER, |it| named(it, file, outline, known).seen);
     let name = type_name.children().required().text();
     let data =
         outline.data_of_type(file, type_name).or_else(|| outline.find_enum(file, name).map(Data::Enum));
     let guess = match outline.box_of_type(file, type_name) {
         _ if let Some(Data::Record(id)) = data => Guess::probably(Type::instance(id)),
-        _ if let Some(Data::Enum(id)) = data => instances(outline.enums[id].name, declarations),
+        _ if let Some(Data::Enum(id)) = data => known.instance(outline.enums[id].name),
         Some(id) if outline.builtin_box(file, name).is_none() => Guess::probably(Type::instance(id)),
         _ => built_in(name).unwrap_or(Guess::UNKNOWN).holding(content),
     };
@@ -63,12 +78,6 @@ fn named(type_name: Node, file: FileId, outline: &Outline, declarations: &Declar
     } else {
         guess
     }
-}
-
-/// The boxes, records and enums of that name.
-pub fn instances(name: &str, declarations: &Declarations) -> Guess {
-    let named = declarations.boxes.iter_enumerated().filter(|(_, declared)| declared.type_name() == name);
-    Guess::probably(named.fold(Type::NEVER, |all, (id, _)| all.union(Type::instance(id))))
 }
 
 /// The built-in type that a name means in an annotation or a pattern.

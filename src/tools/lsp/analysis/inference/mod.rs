@@ -23,6 +23,8 @@ pub struct Types {
     /// By the span of the declaration.
     pub variables: FxHashMap<Span, VariableType>,
     pub fields: FxHashMap<(BoxId, Symbol), Guess>,
+    /// The boxes that have a member of each name.
+    pub owners: FxHashMap<Symbol, Vec<BoxId>>,
     pub results: IndexVec<FunctionId, Guess>,
     /// In source order.
     pub sites: Vec<Site>,

@@ -143,14 +143,14 @@ impl Solver<'_> {
         }
         let system = receiver.system.map(Receiver::System);
         let receivers = types.without(Kind::Instance).kinds().filter_map(Receiver::of_kind).chain(system);
+        let receivers = receivers.take_while(|_| method != Method::USER_DEFINED);
         for row in receivers.filter_map(|it| it.row(method, arguments.len())) {
             result = result.or(self.built_in(row, receiver, arguments));
         }
         // Whatever has a `length` or a `substring`, the result is most likely what all built-in types agree on.
-        let mut given = method.rows().map(|(_, row)| row.gives);
-        if let (false, Some(first @ Gives::Plain(ty))) = (is_known, given.next())
-            && given.all(|other| other == first)
+        if !is_known
             && types.without(Kind::Null).is_never()
+            && let Some(ty) = *self.agreed_results.entry(method).or_insert_with(|| agreed_result(method))
         {
             result = result.or(Guess::probably(ty));
         }
@@ -234,4 +234,10 @@ impl Solver<'_> {
             _ => {}
         }
     }
+}
+
+fn agreed_result(method: Method) -> Option<Type> {
+    let mut given = method.rows().map(|(_, row)| row.gives);
+    let first @ Gives::Plain(ty) = given.next()? else { return None };
+    given.all(|other| other == first).then_some(ty)
 }

@@ -11,6 +11,7 @@ use crate::{
     base::{index::index_type, source::Span, symbol::Symbol},
     ir::{
         declarations::{BoxId, FunctionId, FunctionKind},
+        library::Method,
         steptree::{Function, Program, StepKind, VarId, query::always_exits},
         types::Type,
     },
@@ -43,7 +44,9 @@ struct Progress {
 
 pub struct Solver<'a> {
     pub program: &'a Program,
-    annotations: &'a Annotations,
+    pub annotations: &'a Annotations,
+    /// What a method gives on every built-in type that has it.
+    pub agreed_results: FxHashMap<Method, Option<Type>>,
     cells: IndexVec<Slot, Cell>,
     /// Without a box, a name stands for that field of any box. Without a name too, for every field.
     fields: FxHashMap<(Option<BoxId>, Option<Symbol>), Slot>,
@@ -56,6 +59,7 @@ pub fn solve(program: &Program, annotations: &Annotations) -> Types {
     let mut solver = Solver {
         program,
         annotations,
+        agreed_results: FxHashMap::default(),
         cells: IndexVec::new(),
         fields: FxHashMap::default(),
         progress: IndexVec::new(),
@@ -93,7 +97,7 @@ impl Solver<'_> {
     }
 
     fn add_cell(&mut self, name: Span) -> Slot {
-        let annotated = self.annotations.get(&name).map(|&it| Guess { possible: Type::NEVER, ..it });
+        let annotated = self.annotations.of_names.get(&name).map(|&it| Guess { possible: Type::NEVER, ..it });
         self.cells.push(Cell { guess: annotated.unwrap_or_default(), ..Cell::default() })
     }
 
@@ -123,6 +127,13 @@ impl Solver<'_> {
         for progress in self.progress {
             types.sites.extend(progress.sites);
             types.receivers.extend(progress.receivers);
+        }
+        for (id, declared) in self.program.declarations.boxes.iter_enumerated() {
+            let methods = declared.methods.keys().map(|(name, _)| name);
+            for &name in methods.chain(declared.fields.keys()).chain(declared.properties.keys()) {
+                let owners = types.owners.entry(name).or_default();
+                owners.extend((owners.last() != Some(&id)).then_some(id));
+            }
         }
         types.sites.sort_by_key(|site| site.span);
         types.receivers.sort_by_key(|&(span, _)| span);

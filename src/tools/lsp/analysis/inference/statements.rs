@@ -66,7 +66,7 @@ impl Solver<'_> {
     /// A variable that a `catch` or a pattern declares, perhaps for values of one type.
     fn bind(&mut self, variable: VarId, type_name: Option<Symbol>) {
         let name = type_name.map_or("", Symbol::as_str);
-        let instances = annotations::instances(name, &self.program.declarations);
+        let instances = self.annotations.instance(name);
         self.write(self.variable(variable), annotations::built_in(name).unwrap_or_default().or(instances));
     }
 

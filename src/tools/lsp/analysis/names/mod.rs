@@ -217,7 +217,7 @@ impl<'a> Names<'a> {
     }
 
     fn member(&self, site: Site) -> Found {
-        let targets = site.targets(self.analysis.declared());
+        let targets = site.targets(self.analysis.types(), self.analysis.declared());
         let by_use = if matches!(site.access, Access::Call(_)) { Kind::Method } else { Kind::Field };
         (self.kind_of(&targets).or(Some(by_use)), targets, Detail::Member(site))
     }

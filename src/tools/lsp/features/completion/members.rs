@@ -46,7 +46,7 @@ pub fn offer(offers: &mut Offers, names: &Names, start: u32) -> Option<()> {
     match analysis.types().site(member.span()) {
         _ if let Some(named) = named_data => data::offer_method(offers, named),
         Some(site) => {
-            for id in site.boxes(analysis.declared()) {
+            for id in site.boxes().unwrap_or_else(|| analysis.declared().boxes.indices().collect()) {
                 offer_box(offers, id, member.span());
             }
             let receivers = site.receiver.likely_receivers();

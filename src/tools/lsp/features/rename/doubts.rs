@@ -55,11 +55,13 @@ impl<'a> Doubts<'a> {
         Doubts { kind, old, new, refusal, may_be_key: false }
     }
 
-    /// `name` is the one to rename. It is of this program only if that is the sole one, as it is for a variable.
-    pub fn inspect(&mut self, analysis: &Analysis, name: &Occurrence) {
+    /// Gives whether the rename may still go ahead. The spans of `name` are used only for a variable, whose own program
+    /// is the only one inspected.
+    pub fn inspect(&mut self, analysis: &Analysis, name: &Occurrence) -> bool {
         if self.refusal.is_none() {
             self.refusal = self.in_broken_code(analysis, name).or_else(|| self.at_run_time(analysis));
         }
+        self.refusal.is_none()
     }
 
     fn in_broken_code(&self, analysis: &Analysis, name: &Occurrence) -> Option<String> {

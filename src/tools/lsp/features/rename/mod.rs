@@ -81,8 +81,8 @@ fn plan(
     }
     let (mut doubts, mut before) = (Doubts::new(kind, old, new), Vec::new());
     let uses = Uses::find(workspace, &cursor.analysis, name, Thoroughness::EachProgram, |analysis| {
-        doubts.inspect(analysis, name);
         before.push(Meanings::of(analysis, old, new));
+        doubts.inspect(analysis, name)
     });
     let mut edits = Edits::new();
     for used in doubts.settle(&uses)? {
