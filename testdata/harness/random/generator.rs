@@ -176,16 +176,33 @@ impl Generator {
         written
     }
 
-    /// The parameters and body of a function or lambda. Sets the callable's cost, if this one is higher.
+    /// The parameters and body of a lambda. Sets the callable's cost, if this one is higher.
     pub fn function(&mut self, callable: &mut Callable, budget: u32) -> String {
+        self.function_with(|_| String::new(), callable, budget)
+    }
+
+    /// The same for a function or method, which may have a contract.
+    fn declared_function(&mut self, callable: &mut Callable, budget: u32) -> String {
+        self.function_with(
+            |this| if this.features.data { this.clauses() } else { String::new() },
+            callable,
+            budget,
+        )
+    }
+
+    fn function_with(
+        &mut self,
+        clauses: fn(&mut Self) -> String,
+        callable: &mut Callable,
+        budget: u32,
+    ) -> String {
         let outer_budget = std::mem::replace(&mut self.budget, budget);
         let text = self.nested(|this| {
             (this.scope.step, this.scope.result, this.scope.repeats) = (None, Some(callable.result), 1);
             this.scope.may_throw = this.features.throws;
             let names: Vec<String> = callable.parameters.iter().map(|_| this.fresh("p")).collect();
             names.iter().zip(&callable.parameters).for_each(|(name, &of)| this.declare(name, of, true));
-            let is_lambda = callable.name.starts_with('g');
-            let clauses = if this.features.data && !is_lambda { this.clauses() } else { String::new() };
+            let clauses = clauses(this);
             let body = this.statements(0, 3);
             format!("({}) {clauses}{{\n{body}return {}\n}}", names.join(", "), this.expr(callable.result, 2))
         });
@@ -231,7 +248,7 @@ impl Generator {
                 let is_override = index == 1;
                 if !is_override || self.one_in(2) {
                     self.declare("me", Type::Object, false);
-                    *members += &part("", &format!("{name}{}\n", self.function(&mut method, 12)));
+                    *members += &part("", &format!("{name}{}\n", self.declared_function(&mut method, 12)));
                 }
             }
             self.scope.callables.push(method);
@@ -293,7 +310,7 @@ impl Generator {
             let name = self.fresh("f");
             let mut function = self.signature(name.clone());
             let budget = self.pick(&[10, 60, 200]);
-            text += &part("", &format!("function {name}{}\n", self.function(&mut function, budget)));
+            text += &part("", &format!("function {name}{}\n", self.declared_function(&mut function, budget)));
             self.scope.callables.push(function);
         }
 
