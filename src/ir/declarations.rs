@@ -86,6 +86,11 @@ pub fn payload_field(label: impl Display) -> Symbol {
     Symbol::new(&format!("<{label}>"))
 }
 
+/// Whether the compiler made the field, such as a property's storage. `getField` and `setField` do not see it.
+pub fn is_hidden_field(name: Symbol) -> bool {
+    name.as_str().starts_with('<')
+}
+
 /// The name of a payload, unless it has only a position.
 pub fn payload_name(field: Symbol) -> Option<&'static str> {
     Some(field.as_str().trim_matches(['<', '>'])).filter(|label| label.parse::<usize>().is_err())

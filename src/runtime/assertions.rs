@@ -46,6 +46,13 @@ fn have_equal_content(runtime: &mut Runtime, left: Value, right: Value) -> bool 
                 let Some(other) = right.lookup(&runtime.shapes, Key::string(key)) else { return false };
                 pending.push((value, other));
             }
+        } else if let Some((left, right)) = left.as_instance().zip(right.as_instance())
+            && left.is_plain()
+            && left.box_id() == right.box_id()
+        {
+            if is_new() {
+                pending.extend(left.parts().zip(right.parts()));
+            }
         } else if !equals(left, right) {
             return false;
         }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Instance, Outcome, Runtime, Value, errors, methods::date_time, stack, string::MAX_STRING_BYTES};
-use crate::ir::declarations::{BoxKind, payload_name};
+use crate::ir::declarations::{BoxKind, is_hidden_field, payload_name};
 
 struct Inspector<'a> {
     runtime: &'a mut Runtime,
@@ -64,10 +64,7 @@ impl Inspector<'_> {
             return self.members(instance.value(), brackets, labels.zip(instance.parts()));
         }
         let mut fields = Vec::new();
-        // A property's storage has a name that no program can spell.
-        for (name, slot) in
-            declared.fields.keys().zip(0..).filter(|(name, _)| !name.as_str().starts_with('<'))
-        {
+        for (name, slot) in declared.fields.keys().zip(0..).filter(|(name, _)| !is_hidden_field(**name)) {
             fields.push((format!("{name}: "), self.runtime.get_slot(instance, slot)?));
         }
         self.out += declared.name.as_str();

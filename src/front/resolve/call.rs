@@ -100,6 +100,9 @@ impl<'a> Resolver<'a, '_> {
             if this.outline.find_box(this.file, name).is_some() || BuiltinBox::named(name).is_some() {
                 return error.with_help(format!("to make an instance, write `new {name}(…)`"));
             }
+            if let Some(advice) = this.outline.variant_advice(name) {
+                return error.with_help(advice);
+            }
             let known = (this.own_methods().map(|(method, _)| method))
                 .chain(this.scopes.names().map(|name| -> &str { name }))
                 .chain(this.outline.functions_named.keys().copied())
@@ -122,11 +125,22 @@ impl<'a> Resolver<'a, '_> {
 
     fn instantiate(&mut self, type_name: Node<'a>, arguments: Vec<Expr>) -> Expr {
         let span = type_name.span();
-        if let Some(Data::Record(record)) = self.outline.data_of_type(self.file, type_name) {
-            return self.record(record, arguments, span);
-        }
         let name = type_name.text().split(['<', '[']).next().unwrap_or_default().trim_end();
         let builtin = self.outline.builtin_box(self.file, name);
+        match self.outline.data_of_type(self.file, type_name) {
+            Some(Data::Record(record))
+                if self.outline.boxes[record].file == self.file || builtin.is_none_or(|it| it.comes_last) =>
+            {
+                return self.record(record, arguments, span);
+            }
+            Some(Data::Enum(_))
+                if builtin.is_none() && self.outline.box_of_type(self.file, type_name).is_none() =>
+            {
+                let message = format!("`{name}` is an enum: write `{name}::Variant(…)`, without `new`");
+                return self.name_error(message, arguments, span, |_, error| error);
+            }
+            _ => {}
+        }
         match (builtin.map(|builtin| builtin.construction), arguments.len()) {
             (Some(Construction::Object(op)), 0) => Expr::op(op, arguments, span),
             (Some(Construction::Value(default, _)), 0) => Expr::literal(default(), span),

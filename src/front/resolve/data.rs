@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
+use strum::IntoEnumIterator;
 
 use super::declare::{BodySyntax, Collector, Member, Outline};
 use crate::{
@@ -11,7 +12,12 @@ use crate::{
         modules::FileId,
         syntax::{Node, Rule},
     },
-    ir::declarations::{BoxId, BoxKind, Field, OrderedMap},
+    ir::{
+        declarations::{BoxId, BoxKind, Field, OrderedMap},
+        library::SystemBox,
+        op::Kind,
+    },
+    runtime::kind_names,
 };
 
 index_type!(EnumId);
@@ -134,8 +140,19 @@ impl<'a> Collector<'a, '_> {
                 let name = item.children().required();
                 if is_data.insert(name.text(), declares_data).is_some_and(|earlier| earlier || declares_data)
                 {
-                    let message = format!("`{}` is declared twice in this file", name.text());
-                    let help = "an enum, a record, a brand or a table needs a name of its own; rename one of the two";
+                    let (message, help) = match item
+                        .child(Rule::word)
+                        .filter(|_| item.rule == Rule::function && item.child(Rule::name).is_some())
+                    {
+                        Some(_) => (
+                            format!("`{}` is no box, so it cannot have a method", name.text()),
+                            "write a function that takes the value",
+                        ),
+                        None => (
+                            format!("`{}` is declared twice in this file", name.text()),
+                            "an enum, a record, a brand or a table needs a name of its own; rename one of the two",
+                        ),
+                    };
                     self.output.errors.push(Diagnostic::error(name.span(), message).with_help(help));
                 }
             }
@@ -162,18 +179,70 @@ impl<'a> Outline<'a> {
         self.enums.push(declared)
     }
 
-    /// Comes after all files. Imports are transitive, so an enum of the same name hides these in every file.
+    /// Comes after all files.
     pub(super) fn add_built_in_enums(&mut self) {
         for (name, variants) in [("Option", [("None", 0), ("Some", 1)]), ("Result", [("Ok", 1), ("Err", 1)])]
         {
-            if self.find_enum(FileId::ENTRY, name).is_none() {
-                let variant = |(name, payload_count)| {
-                    (name, Variant { span: Span::NONE, payload_count, fields: OrderedMap::default() })
-                };
-                let variants = variants.into_iter().map(variant).collect();
-                self.add_enum(Enum { name, variants, is_built_in: true, first_box: Cell::new(None) });
-            }
+            let variant = |(name, payload_count)| {
+                (name, Variant { span: Span::NONE, payload_count, fields: OrderedMap::default() })
+            };
+            let variants = variants.into_iter().map(variant).collect();
+            self.add_enum(Enum { name, variants, is_built_in: true, first_box: Cell::new(None) });
         }
+    }
+
+    fn built_in_enum(&self, name: &str) -> Option<EnumId> {
+        let mut built_in = self.enums.iter_enumerated().rev().take_while(|(_, it)| it.is_built_in);
+        built_in.find(|(_, it)| it.name == name).map(|(id, _)| id)
+    }
+
+    /// `found`, unless it only shares a built-in enum's name, and lacks its variants.
+    fn built_in_unless_alike(&self, found: EnumId) -> EnumId {
+        let declared = &self.enums[found];
+        let shape = |variant: &Variant| (variant.payload_count, variant.fields.len());
+        let has = |(name, variant)| declared.variants.get(name).map(shape) == Some(shape(variant));
+        self.built_in_enum(declared.name)
+            .filter(|&it| !self.enums[it].variants.iter().all(has))
+            .unwrap_or(found)
+    }
+
+    /// The enum that `none`, `some(x)` and `if some` mean. A rule has none.
+    pub fn option(&self, file: FileId) -> Option<EnumId> {
+        self.find_enum(file, "Option").map(|found| self.built_in_unless_alike(found))
+    }
+
+    /// The enum of `Name::Variant`. One that the file does not import cannot take a built-in enum's variants from it.
+    pub fn enum_of_variant(&self, file: FileId, name: &str, variant: &str) -> Option<EnumId> {
+        let Some((declared, found)) = self.nearest_enum(file, name) else { return self.built_in_enum(name) };
+        let is_near = declared.file == file || self.files[file].module.imports.contains(&declared.file);
+        let has_variant = |id: &EnumId| self.enums[*id].variants.contains_key(variant);
+        Some(
+            self.built_in_enum(name)
+                .filter(|it| !is_near && has_variant(it) && !has_variant(&found))
+                .unwrap_or(found),
+        )
+    }
+
+    fn nearest_enum(&self, file: FileId, name: &str) -> Option<(DataDeclaration, EnumId)> {
+        self.nearest_data(file, name, |data| if let Data::Enum(id) = data { Some(id) } else { None })
+    }
+
+    /// Whether some value may answer to the name in `is`.
+    pub fn is_type_name(&self, name: &str) -> bool {
+        let is_type = |declared: &DataDeclaration| matches!(declared.data, Data::Enum(_) | Data::Record(_));
+        name.ends_with("Box")
+            || matches!(name, "WeakRef" | "Option" | "Result")
+            || SystemBox::predefined(name).is_some()
+            || Kind::iter().any(|kind| kind_names(kind).contains(&name))
+            || self.boxes_named.contains_key(name)
+            || self.data_named.get(name).is_some_and(|all| all.iter().any(is_type))
+    }
+
+    /// What to write instead of the bare name of a variant.
+    pub fn variant_advice(&self, name: &str) -> Option<String> {
+        let of = &self.enums[*self.enums_with_variant.get(name)?.first()?];
+        let spelling = of.variants[name].spelling(&format!("{}::{name}", of.name));
+        Some(format!("a variant is written with its enum: `{spelling}`"))
     }
 
     /// The nearest declaration of that name that `pick` takes.
@@ -188,11 +257,7 @@ impl<'a> Outline<'a> {
     }
 
     pub fn find_enum(&self, file: FileId, name: &str) -> Option<EnumId> {
-        let declared =
-            self.nearest_data(file, name, |data| if let Data::Enum(id) = data { Some(id) } else { None });
-        let built_in =
-            || self.enums.iter_enumerated().rev().take(2).find(|(_, it)| it.is_built_in && it.name == name);
-        declared.map(|(_, id)| id).or_else(|| built_in().map(|(id, _)| id))
+        self.nearest_enum(file, name).map(|(_, id)| id).or_else(|| self.built_in_enum(name))
     }
 
     /// `Name` or `Alias.Name`, before a `::`.

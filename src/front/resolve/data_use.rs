@@ -103,8 +103,11 @@ impl<'a> Resolver<'a, '_> {
         }
     }
 
-    pub fn enum_at(&mut self, path: Path) -> Option<EnumId> {
-        let found = self.outline.enum_named(self.file, path.alias.map(Node::text), path.name.text());
+    pub fn enum_at(&mut self, path: Path, variant: &str) -> Option<EnumId> {
+        let found = match path.alias {
+            Some(alias) => self.outline.enum_named(self.file, Some(alias.text()), path.name.text()),
+            None => self.outline.enum_of_variant(self.file, path.name.text(), variant),
+        };
         found.inspect(|&id| self.mention_data(path.name, Data::Enum(id)))
     }
 

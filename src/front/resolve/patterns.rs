@@ -1,10 +1,8 @@
 //! Patterns that name variants or types, and the check that each can fit something.
 
-use strum::IntoEnumIterator;
-
 use super::{
     body::Resolver,
-    data::{Data, EnumId, Variant},
+    data::{EnumId, Variant},
     data_use::Path,
     mentions::Meaning,
 };
@@ -13,11 +11,8 @@ use crate::{
     front::syntax::{Node, Rule},
     ir::{
         declarations::payload_field,
-        library::SystemBox,
-        op::Kind,
         steptree::{Expr, Pattern, Variants},
     },
-    runtime::kind_names,
 };
 
 /// One alternative of a pattern.
@@ -94,7 +89,7 @@ impl<'a> Resolver<'a, '_> {
         let written = Vec::from_iter(alternatives.iter().map(|&it| Written::read(it)));
         let fits: Fits = written.iter().map(|it| self.fitting_variants(it, subject)).collect();
         let as_types = written.iter().zip(&fits).filter(|(it, fits)| {
-            it.may_mean_type() && (fits.is_empty() || self.is_type_name(it.name.text()))
+            it.may_mean_type() && (fits.is_empty() || self.outline.is_type_name(it.name.text()))
         });
         let types = Vec::from_iter(as_types.map(|(it, _)| Symbol::new(it.name.text())));
         let boxes = Vec::from_iter(fits.iter().flatten().map(|&(of, index)| self.variant_box(of, index)));
@@ -121,7 +116,7 @@ impl<'a> Resolver<'a, '_> {
     fn fitting_variants(&mut self, written: &Written<'a>, subject: &mut Subject) -> Vec<(EnumId, usize)> {
         let (outline, name, span) = (self.outline, written.name.text(), written.name.span());
         let mut enums = outline.enums_with_variant.get(name).map_or(&[][..], Vec::as_slice);
-        let qualifier = written.of.and_then(|path| self.enum_at(path));
+        let qualifier = written.of.and_then(|path| self.enum_at(path, name));
         match (written.of, &qualifier) {
             (Some(path), None) => {
                 subject.value =
@@ -140,7 +135,7 @@ impl<'a> Resolver<'a, '_> {
                 named().map(|(_, (.., variant))| variant).filter(|it| fits.is_empty() || written.fits(it));
             meant.for_each(|variant| self.mention_variant(written, variant));
         }
-        let is_type_test = written.may_mean_type() && (enums.is_empty() || self.is_type_name(name));
+        let is_type_test = written.may_mean_type() && (enums.is_empty() || self.outline.is_type_name(name));
         if fits.is_empty() && subject.is_checked && !is_type_test {
             let error = match named().next() {
                 Some((of, (_, _, variant))) => {
@@ -165,16 +160,5 @@ impl<'a> Resolver<'a, '_> {
                 .get(field.text())
                 .inspect(|&&declared| self.mention(field.span(), Meaning::Data(declared)));
         }
-    }
-
-    /// Whether some value may answer to it in `is`.
-    fn is_type_name(&self, name: &str) -> bool {
-        let is_type = |data| matches!(data, Data::Enum(_) | Data::Record(_)).then_some(());
-        name.ends_with("Box")
-            || matches!(name, "WeakRef" | "Option" | "Result")
-            || SystemBox::predefined(name).is_some()
-            || Kind::iter().any(|kind| kind_names(kind).contains(&name))
-            || self.outline.boxes_named.contains_key(name)
-            || self.outline.nearest_data(self.file, name, is_type).is_some()
     }
 }

@@ -74,7 +74,16 @@ impl<'a> Resolver<'a, '_> {
         let unguarded = arms.iter().zip(fits).filter(|(arm, _)| arm.guard.is_none());
         let named = FxHashSet::from_iter(unguarded.flat_map(|(_, fits)| fits.iter().flatten().copied()));
         let is_common = |of: &_| fits.iter().flatten().all(|fits| fits.iter().any(|(other, _)| other == of));
-        let gaps = first.iter().map(|&(of, _)| of).filter(is_common).map(|of| {
+        let mut common = Vec::from_iter(first.iter().map(|&(of, _)| of).filter(is_common));
+        // A declared enum hides the built-in one of its name, which comes last.
+        let enums = &self.outline.enums;
+        if let [declared @ .., last] = &common[..]
+            && enums[*last].is_built_in
+            && declared.iter().any(|&of| enums[of].name == enums[*last].name)
+        {
+            common.pop();
+        }
+        let gaps = common.into_iter().map(|of| {
             let variants = self.outline.enums[of].variants.iter().enumerate();
             let missing = variants.filter(|&(index, _)| !named.contains(&(of, index)));
             (of, Vec::from_iter(missing.map(|(_, (name, variant))| variant.spelling(name))))
@@ -99,7 +108,7 @@ impl<'a> Resolver<'a, '_> {
         let (binding, then) = self.scoped(|this| (this.declare(name), build(this, parts.required())));
         let otherwise = parts.next().map_or(Expr::null(span), |branch| build(self, branch));
 
-        let Some(option) = self.outline.find_enum(self.file, "Option") else {
+        let Some(option) = self.outline.option(self.file) else {
             return self.error(Diagnostic::error(span, "a rule cannot use an enum"));
         };
         let arm = |pattern, value| Arm { pattern, guard: None, value };
@@ -108,10 +117,6 @@ impl<'a> Resolver<'a, '_> {
             [("Some", vec![(binding, payload_field(0))], then), ("None", vec![], otherwise)]
         {
             let Some(index) = self.variant_index(option, variant, span) else { continue };
-            let declared = &self.outline.enums[option].variants[index];
-            if declared.payload_count != bindings.len() || !declared.fields.is_empty() {
-                self.error(Diagnostic::error(span, "`if some` needs the enum `Option { None, Some(T) }`"));
-            }
             let boxes = vec![self.variant_box(option, index)];
             arms.push(arm(
                 Pattern::Variants(Box::new(Variants { boxes, types: Vec::new(), bindings })),

@@ -147,6 +147,12 @@ fn records_and_enums_are_checked() {
         ("E::A(1)", "2:4: `E::A` has 0 payloads, not 1"),
         ("E::B { x: 1 }", "2:4: `E::B` has no named fields"),
         ("E::C { y: 1 }", "2:8: `E::C` has no field `y`"),
+        ("function R.m() { }", "2:10: `R` is no box, so it cannot have a method"),
+        ("new E()", "2:5: `E` is an enum: write `E::Variant(…)`"),
+        (
+            "enum Option { None, Some(T), Many }\nmatch 1 { None => 1, Some(x) => 2 }",
+            "3:1: this `match` on `Option` misses `Many`",
+        ),
         ("box R { }", "2:5: `R` is declared twice in this file"),
         ("enum F { A, A }", "2:13: the variant `A` is given twice"),
         ("record S { a: i64 = 1 }", "2:19: expected another field or `}`"),

@@ -65,7 +65,7 @@ impl<'a> Resolver<'a, '_> {
     fn state(&mut self, state: Node<'a>) -> Option<(EnumId, BoxId)> {
         let mut parts = state.children();
         let (path, name) = (Path::read(&mut parts), parts.required().children().required());
-        let Some(of) = self.enum_at(path) else {
+        let Some(of) = self.enum_at(path, name.text()) else {
             let error = Diagnostic::error(path.name.span(), format!("unknown enum `{}`", path.text()));
             self.has_imports
                 .then(|| self.error(error.with_help("each side of a transition is `Enum::Variant`")));

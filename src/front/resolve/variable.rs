@@ -118,6 +118,9 @@ impl<'a> Resolver<'a, '_> {
             None => self.outline.blame_lost_imports(self.file, format!("unknown name `{name}`"), name),
         };
         self.name_error(message, Vec::new(), span, |this, error| {
+            if let Some(advice) = this.outline.variant_advice(name) {
+                return error.with_help(advice);
+            }
             let globals =
                 this.outline.box_names(this.file).chain(this.outline.functions_named.keys().copied());
             let predefined = ["env", "console", "null", "true", "false", "me"].into_iter().chain(KEYWORDS);

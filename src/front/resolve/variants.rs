@@ -80,7 +80,7 @@ impl<'a> Resolver<'a, '_> {
         let (span, given) = (name.span(), nodes.accept(Rule::inits).map(|inits| self.inits(inits)));
         let arguments =
             if given.is_none() { self.call_arguments(nodes, piped) } else { None }.unwrap_or_default();
-        let Some(of) = self.enum_at(path) else {
+        let Some(of) = self.enum_at(path, name.text()) else {
             let operands =
                 given.into_iter().flatten().map(|(_, (_, value))| value).chain(arguments).collect();
             return self.unknown_data("enum", path, operands, "`A::b()` is not supported; write `A.b()`");
@@ -119,7 +119,7 @@ impl<'a> Resolver<'a, '_> {
 
     /// `none` and `some(x)`, for a name that means nothing else.
     pub fn option(&mut self, variant: &str, payloads: Vec<Expr>, span: Span) -> Expr {
-        match self.outline.find_enum(self.file, "Option") {
+        match self.outline.option(self.file) {
             Some(option) => self.variant(option, variant, payloads, span),
             None => self.error(Diagnostic::error(span, "a rule cannot use an enum")),
         }

@@ -195,6 +195,24 @@ fn advice(rule: Rule, before: &str, token: &str) -> Option<(&'static str, Option
             let help = "patterns do not nest; bind a name, and `match` on it";
             return Some(("`,` or the end of the pattern", Some(help)));
         }
+        (Rule::expected_binding, _) if !token.starts_with(char::is_alphabetic) && starts_element => {
+            return Some(("a name", Some("to test a payload, bind it and add a guard: `Some(n) if n == 1`")));
+        }
+        (Rule::expected_arrow, ".") => {
+            return Some(("`=>`", Some("a variant follows `::`, as in `Colour::Red`")));
+        }
+        (Rule::expected_expression, "=") if before.ends_with("..") => {
+            return Some((
+                "the end of the range",
+                Some("a range leaves its end out; to include `b`, write `a..b + 1`"),
+            ));
+        }
+        (Rule::expected_block, "requires" | "ensures") => {
+            return Some((
+                "`{`",
+                Some("only a method, or a function that is declared with `function`, has a contract"),
+            ));
+        }
         (Rule::expected_typed_field, "=") => {
             return Some((
                 "another field or `}`",

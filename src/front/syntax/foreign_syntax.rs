@@ -28,11 +28,26 @@ pub fn advice(text: &str, at: usize) -> Option<String> {
     let previous_line = before.trim_end().rsplit('\n').next().unwrap_or("");
     match fixed {
         Some(advice) => Some(advice.into()),
+        None if is_in_record_literal(line, token) => {
+            Some("a record is written `Name { field: value, … }`".into())
+        }
         None if before.trim_end().ends_with("--") => Some("there is no `--`; write `i -= 1`".into()),
         None if token == "function" && line.trim_end().ends_with("local") => Some("leave out `local`".into()),
         // The error may only show on the next line, as it does after `elif (x) { … }`.
         None => first_word(previous_line),
     }
+}
+
+/// For `Point { x, y }` and `Point { x = 1, y = 2 }`, which read as a name and a block.
+fn is_in_record_literal(line: &str, token: &str) -> bool {
+    let before_brace = match token {
+        "{" => Some(line),
+        "," => line.rsplit_once('{').map(|(before, _)| before),
+        _ => None,
+    };
+    let name = before_brace
+        .and_then(|it| it.trim_end().rsplit(|it: char| !it.is_alphanumeric() && it != '_').next());
+    name.is_some_and(|name| name.starts_with(char::is_uppercase))
 }
 
 /// The fault may be at any of an operator's characters.

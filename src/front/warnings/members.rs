@@ -122,7 +122,7 @@ impl<'a> Survey<'a> {
                 return;
             }
             Op::CallMethod(..) | Op::GetField(_) => (self.target(&operands[0], function), operands.len() - 1),
-            Op::New(_) | Op::Fail(_) => (Target::Unknown, operands.len()),
+            Op::New(_) | Op::With(_) | Op::Fail(_) => (Target::Unknown, operands.len()),
             _ => return,
         };
         self.uses.push(Use { op, target, argument_count, span });
@@ -154,6 +154,17 @@ impl<'a> Survey<'a> {
             Op::CallMethod(name, method) => self.judge_call(used, name, method),
             Op::GetField(name) => self.judge_read(used, name),
             Op::New(id) => judge_new(used, &self.declarations.boxes[id]),
+            Op::With(name) if !self.owners(used.target, name).any(BoxType::is_plain) => {
+                let known = self
+                    .boxes(used.target)
+                    .filter(|it| it.is_plain())
+                    .flat_map(value_names)
+                    .map(Symbol::as_str);
+                Some(
+                    Diagnostic::warning(used.span, format!("no record has a field `{name}`"))
+                        .with_suggestions(name.as_str(), known),
+                )
+            }
             Op::Fail(message) => Some(Diagnostic::warning(used.span, message.as_str())),
             _ => None,
         }

@@ -1,4 +1,4 @@
-//! Misspellings that still compile: a keyword that declares a function, or a parent that names no box.
+//! Misspellings that still compile: a keyword that declares a function, or a parent or a pattern that names nothing.
 
 use crate::{
     base::{
@@ -37,6 +37,29 @@ pub fn parents(modules: &Modules) -> Vec<Diagnostic> {
             .filter(|it| !it.help.is_empty())
     });
     misspelt.collect()
+}
+
+/// `N(v)` is legal whatever `N` is, since it may be a test for a type.
+pub fn patterns(modules: &Modules) -> Vec<Diagnostic> {
+    let patterns = modules.iter().flat_map(|module| module.tree.find_all(Rule::variant_pattern));
+    let mut names = patterns
+        .filter(|it| it.child(Rule::variant_name).is_none())
+        .map(|it| it.children().required())
+        .peekable();
+    let Some(outline) = names.peek().map(|_| resolve::outline(modules)) else { return Vec::new() };
+    let unknown = names
+        .filter(|it| !outline.enums_with_variant.contains_key(it.text()) && !outline.is_type_name(it.text()));
+    let warning = |name: Node| {
+        let message =
+            format!("no variant or type is called `{}`, so this pattern never matches", name.text());
+        let known = outline
+            .enums_with_variant
+            .keys()
+            .chain(outline.boxes_named.keys())
+            .chain(outline.data_named.keys());
+        Diagnostic::warning(name.span(), message).with_suggestions(name.text(), known.copied())
+    };
+    unknown.take(MAX_ERRORS).map(warning).collect()
 }
 
 /// At the top level, `elif (x) { … }` declares a function.

@@ -41,6 +41,7 @@ pub fn find(loaded: &Loaded, sources: &SourceMap, wanted: Warnings) -> Vec<Diagn
         imports::idle_statements(modules),
         misspellings::keywords(modules),
         misspellings::parents(modules),
+        misspellings::patterns(modules),
     ]
     .concat();
     rest.sort_by_key(|warning| warning.span);

@@ -43,7 +43,7 @@ table! {
     Inspect: "inspect" (x: Any) -> STR, [ReadsDeeply, Allocates, Fails];
     /// Throws `message` if `condition` is false. The default is `assertion failed`.
     Assert: "assert" (condition: Any) [message: Text] -> NULL, [Checks, Throws];
-    /// Throws a message that shows both, unless they are equal: arrays and maps by content, all else by `==`.
+    /// Throws a message that shows both, unless they are equal: arrays and maps by content, in records and enum values too; all else by `==`.
     AssertEqual: "assertEqual" (got: Any, want: Any) -> NULL, [ReadsDeeply, Checks, Throws];
 
     /// Throws if the pattern is bad or too large.

@@ -77,7 +77,9 @@ pub(super) fn call(engine: &mut impl Engine, file: Host, method: FileMethod, cal
             Ok(array.value())
         }
         Mkdir => {
-            on_path(runtime, call, "make the folder", |path| fs::create_dir_all(path)).map(|()| Value::NULL)
+            // `create_dir_all` takes the empty path for one that exists.
+            let make = |path: &Path| fs::create_dir_all(path).and_then(|()| fs::metadata(path));
+            on_path(runtime, call, "make the folder", make).map(|_| Value::NULL)
         }
         Remove => on_path(runtime, call, "remove", remove).map(|()| Value::NULL),
         Rename => {

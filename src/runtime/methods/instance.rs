@@ -3,7 +3,10 @@
 use super::Call;
 use crate::{
     base::symbol::Symbol,
-    ir::library::methods::InstanceMethod::{self, *},
+    ir::{
+        declarations::is_hidden_field,
+        library::methods::InstanceMethod::{self, *},
+    },
     runtime::{Engine, Instance, Key, Outcome, Value, fields, lifecycle},
 };
 
@@ -17,7 +20,7 @@ pub(super) fn call(
     match method {
         GetField => {
             let name = call.string(runtime, 0)?;
-            match Symbol::existing(name.text()) {
+            match Symbol::existing(name.text()).filter(|&it| !is_hidden_field(it)) {
                 Some(name) => fields::get_field(engine, instance.value(), name),
                 None => Ok(instance
                     .extra_fields()
@@ -26,7 +29,7 @@ pub(super) fn call(
         }
         SetField => {
             let (name, value) = (call.string(runtime, 0)?, call.arguments[1]);
-            let stored = match Symbol::existing(name.text()) {
+            let stored = match Symbol::existing(name.text()).filter(|&it| !is_hidden_field(it)) {
                 Some(name) => runtime.set_field(instance.value(), name, value),
                 None => runtime.set_extra_field(instance, Key::string(name), value),
             };

@@ -22,6 +22,9 @@ impl Doc {
             None => manual::index(),
             Some(name) => manual::look_up(name).map_err(|close| {
                 let help = match &close[..] {
+                    _ if ["option", "result", "some", "none", "ok", "err"].contains(&&*name.to_lowercase()) => {
+                        "`Option` and `Result` are enums of the language, with no methods of their own; see docs/language.md".into()
+                    }
                     [] => "`hakorune doc` lists all that is built in".into(),
                     close => format!("did you mean `{}`?", close.join("` or `")),
                 };

@@ -78,7 +78,8 @@ fn only_a_known_optional_pass_can_be_disabled() {
 #[test]
 fn the_optimisations_are_sound_in_any_order() {
     let listing = Sandbox::with(&[]).run("passes").success();
-    let optimisations = listing.lines().filter(|line| line.contains(" optimization "));
+    let optimisations =
+        listing.lines().filter(|line| line.contains(" optimization ") && !line.contains(" hot  "));
     let passes: Vec<&str> = optimisations.filter_map(|line| line.split(' ').next()).collect();
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/programs/optimiser");
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());

@@ -35,6 +35,19 @@ print(relay())";
 }
 
 #[test]
+fn a_misspelt_pattern_or_field_of_a_record() {
+    let program = "enum Shape { Circle(i64) }  record P { x: i64 }
+print(match some(1) { some(n) => n, Circel(r) => r, P(p) => p with { z: 1, x: 2 }, Int(n) => n, Circle(r) => r })";
+    let never = |name| format!("no variant or type is called `{name}`, so this pattern never matches");
+    let expected = [
+        format!("2:23: {}", never("some")),
+        format!("2:37: {}", never("Circel")),
+        "2:70: no record has a field `z`".into(),
+    ];
+    assert_eq!(warnings(program), expected);
+}
+
+#[test]
 fn a_last_statement_that_is_there_for_its_effect() {
     let program = "function status() { return 1 }
 function run() { status() }

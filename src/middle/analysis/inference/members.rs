@@ -7,7 +7,7 @@ use super::{Fact, Node, Solver, Store, dispatch::Member};
 use crate::{
     base::symbol::Symbol,
     ir::{
-        declarations::BoxId,
+        declarations::{BoxId, is_hidden_field},
         library::{Method, Receiver},
         op::{Inst, Kind, Literal, Operand},
         types::Type,
@@ -215,7 +215,9 @@ impl Solver<'_> {
             all = self.graph.join(all, result);
         }
         let field = match (method, inst.args.get(1)) {
-            (Method::GET_FIELD | Method::SET_FIELD, Some(&Operand::Const(Literal::Str(name)))) => Some(name),
+            (Method::GET_FIELD | Method::SET_FIELD, Some(&Operand::Const(Literal::Str(name)))) => {
+                Some(name).filter(|&it| !is_hidden_field(it))
+            }
             _ => None,
         };
         let result = self.use_member(args[0].ty, Member::Method { name, method, field }, &args[1..]);

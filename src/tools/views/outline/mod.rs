@@ -14,6 +14,7 @@ use self::shape::{Reader, Shape};
 use super::graph::Graph;
 use crate::{
     base::{listing::Line, source::Span},
+    ir::declarations::FunctionKind,
     ir::steptree::{Function, print::Printer},
     middle::{context::Context, loops::Loop},
 };
@@ -49,7 +50,18 @@ pub fn outline(
     title.plain(format_args!("{}(", signature.name)).list(named, |line, name| _ = line.plain(name));
     title.plain(")").span = signature.span;
 
-    let reader = Reader { function, printer, quotes, sources: cx.sources };
+    let is_method = matches!(signature.kind, FunctionKind::Method(_))
+        && !signature.is_glue
+        && !signature.name.as_str().ends_with('>');
+    let method_name = is_method.then_some(signature.span);
+    let reader = Reader {
+        function,
+        method_name,
+        is_declared: signature.kind != FunctionKind::Lambda,
+        printer,
+        quotes,
+        sources: cx.sources,
+    };
     let (shapes, ends) = match only {
         None => (reader.block(&function.body), ["start", "end"]),
         Some(span) => {

@@ -23,6 +23,10 @@ pub struct Quotes {
     conditions: FxHashMap<u32, Span>,
     /// From each loop's keyword to the end of its condition, by its start.
     loop_heads: FxHashMap<u32, Span>,
+    /// From each `guard` or `if some` to the end of what it tests, by its start.
+    test_heads: FxHashMap<u32, Span>,
+    /// The end of each `requires`, `ensures`, `invariant` and `transition`, by its start.
+    clauses: BTreeMap<u32, u32>,
     /// The end of each comment, by its start.
     comments: BTreeMap<u32, u32>,
 }
@@ -36,6 +40,19 @@ impl Quotes {
             let statements = SIMPLE_STATEMENTS.iter().flat_map(|&rule| tree.find_all(rule));
             quotes.statements.extend(statements.map(|node| ends(node.span())));
             tree.find_all(Rule::if_else).for_each(|node| quotes.add_conditions(node));
+            let clauses = [Rule::requires, Rule::ensures, Rule::invariant, Rule::transition];
+            quotes
+                .clauses
+                .extend(clauses.iter().flat_map(|&rule| tree.find_all(rule)).map(|node| ends(node.span())));
+            for node in tree.find_all(Rule::guard_else).chain(tree.find_all(Rule::if_some)) {
+                // The first part may itself be a block that is used as a value.
+                let tested = node
+                    .children()
+                    .enumerate()
+                    .take_while(|&(index, part)| index == 0 || part.rule != Rule::block);
+                let (start, end) = (node.span().start, tested.last().map_or(0, |(_, last)| last.span().end));
+                quotes.test_heads.insert(start, Span { start, end });
+            }
             for node in tree.find_all(Rule::loop_while) {
                 let keyword = node.first_token();
                 let condition = node.children().take(node.children().count() - 1);
@@ -73,6 +90,16 @@ impl Quotes {
 
     pub fn condition(&self, step: Span) -> Option<Span> {
         self.conditions.get(&step.start).copied()
+    }
+
+    pub fn test_head(&self, step: Span) -> Option<Span> {
+        self.test_heads.get(&step.start).copied()
+    }
+
+    /// The contract's clause that the token belongs to.
+    pub fn clause(&self, token: Span) -> Option<Span> {
+        let (&start, &end) = self.clauses.range(..=token.start).next_back()?;
+        (token.start < end).then_some(Span { start, end })
     }
 
     pub fn loop_head(&self, step: Span) -> Option<Span> {

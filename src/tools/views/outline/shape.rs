@@ -66,6 +66,10 @@ pub struct Loop {
 
 pub struct Reader<'a> {
     pub function: &'a Function,
+    /// Set for a method that the source declares.
+    pub method_name: Option<Span>,
+    /// Unset for a lambda, which may itself stand in a clause.
+    pub is_declared: bool,
     pub printer: Printer<'a>,
     /// What is not found here is printed from the tree.
     pub quotes: &'a Quotes,
@@ -81,8 +85,44 @@ impl Reader<'_> {
 
     fn step(&self, step: &Step, shapes: &mut Vec<Shape>) {
         let word = |text: &str| Text { text: text.into(), span: step.span };
+        // The steps that tell when to test a box's invariants have the place of the method's name.
+        let is_added = Some(step.span) == self.method_name;
         match &step.kind {
             StepKind::Block(steps) => steps.iter().for_each(|step| self.step(step, shapes)),
+            StepKind::Ensure(ensure) => {
+                let arms = vec![Arm {
+                    kind: ArmKind::Aside,
+                    text: word("on return"),
+                    body: self.block(&ensure.checks),
+                }];
+                if !arms[0].body.is_empty() {
+                    shapes.push(Shape::Choice(Choice {
+                        head: Some(word("contract")),
+                        arms,
+                        is_exhaustive: false,
+                    }));
+                }
+                shapes.extend(self.block(&ensure.body));
+            }
+            StepKind::Try(guarded) if is_added => shapes.extend(self.block(&guarded.body)),
+            _ if is_added => {}
+            _ if let Some(span) = self.quotes.clause(step.span).filter(|_| self.is_declared) => {
+                if !matches!(shapes.last(), Some(Shape::Plain(last)) if last.span == span) {
+                    shapes.push(Shape::Plain(Text { text: self.quotes.text(span, self.sources), span }));
+                }
+            }
+            StepKind::Eval(Expr { kind: ExprKind::Block(_, value), .. })
+                if let (Some(head), ExprKind::Match(selection)) =
+                    (self.quote(self.quotes.test_head(step.span)), &value.kind) =>
+            {
+                let arms = [(ArmKind::If, &*head), (ArmKind::Else, "else")].into_iter().zip(&selection.arms);
+                let arms = arms.map(|((kind, text), arm)| Arm {
+                    kind,
+                    text: word(text),
+                    body: self.value(&arm.value),
+                });
+                shapes.push(Shape::Choice(Choice { head: None, arms: arms.collect(), is_exhaustive: true }));
+            }
             StepKind::If { .. } => self.chain(step, shapes),
             StepKind::Local(variable, value) if self.is_temporary(*variable) && is_null(value) => {}
             StepKind::Loop { condition, body } => {
@@ -104,27 +144,13 @@ impl Reader<'_> {
             }
             StepKind::Guard(guard) => {
                 shapes.extend(self.inside(&guard.subject));
-                let pattern = guard.pattern.as_ref().map(|it| format!("let {} = ", self.printer.pattern(it)));
-                let text = word(&format!(
-                    "unless {}{}",
-                    pattern.unwrap_or_default(),
-                    self.printer.expr(&guard.subject)
-                ));
-                let arms = vec![Arm { kind: ArmKind::If, text, body: self.block(&guard.otherwise) }];
-                shapes.push(Shape::Choice(Choice { head: None, arms, is_exhaustive: false }));
-            }
-            StepKind::Ensure(ensure) => {
+                let head = self.quote(self.quotes.test_head(step.span)).unwrap_or_else(|| "guard".into());
                 let arms = vec![Arm {
-                    kind: ArmKind::Aside,
-                    text: word("on return"),
-                    body: self.block(&ensure.checks),
+                    kind: ArmKind::If,
+                    text: word(&format!("{head} else")),
+                    body: self.block(&guard.otherwise),
                 }];
-                shapes.push(Shape::Choice(Choice {
-                    head: Some(word("ensures")),
-                    arms,
-                    is_exhaustive: false,
-                }));
-                shapes.extend(self.block(&ensure.body));
+                shapes.push(Shape::Choice(Choice { head: None, arms, is_exhaustive: false }));
             }
             StepKind::Break => shapes.push(Shape::Jump(word("break"), Jump::Break)),
             StepKind::Continue => shapes.push(Shape::Jump(word("continue"), Jump::Continue)),
