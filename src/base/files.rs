@@ -1,6 +1,7 @@
 //! Reads input files as text, and finds the source files in a folder.
 
 use std::{
+    ffi::OsStr,
     io,
     path::{Path, PathBuf},
 };
@@ -89,6 +90,11 @@ pub fn normalize(text: String) -> String {
         (true, false) => text.replace('\r', "\n"),
         (false, _) => text,
     }
+}
+
+/// Whether a name in a folder is hidden, or that of a folder that tools fill.
+pub fn is_not_the_users(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "target" || name == "node_modules"
 }
 
 /// The `.hako` files under a folder, sorted, or the file itself. Links to folders are not followed.

@@ -56,7 +56,7 @@ pub use self::{
     object::{Cell, Closure, Host, Instance},
     streams::{READER_GONE_STATUS, StandardStream, report_oversized_files},
     string::{CharSet, Str},
-    types::kind_names,
+    types::{is_built_in_type, kind_names},
     unwind::{Outcome, Unwind},
     value::Value,
 };

@@ -1,7 +1,12 @@
 //! Type names and type tests.
 
+use strum::IntoEnumIterator;
+
 use super::{Outcome, Runtime, Str, Unwind, Value, errors, object::HostKind};
 use crate::ir::{declarations::BoxId, op::Kind};
+
+const WEAK_NAME: &str = "WeakRef";
+const FUTURE_NAME: &str = "FutureBox";
 
 /// The names that every value of the kind has, its main name first.
 pub fn kind_names(kind: Kind) -> &'static [&'static str] {
@@ -19,14 +24,20 @@ pub fn kind_names(kind: Kind) -> &'static [&'static str] {
     }
 }
 
+/// Whether a test for this type takes a value that is no instance.
+pub fn is_built_in_type(name: &str) -> bool {
+    Kind::iter().any(|kind| kind != Kind::Cell && kind_names(kind).contains(&name))
+        || [WEAK_NAME, FUTURE_NAME].contains(&name)
+}
+
 impl Runtime {
     /// What `type_name()` gives.
     pub fn type_name(&self, value: Value) -> &'static str {
         match (value.as_instance(), value.as_host().map(|host| host.kind())) {
             (Some(instance), _) => self.declarations.boxes[instance.box_id()].type_name(),
             (_, Some(HostKind::System(system))) => system.into(),
-            (_, Some(HostKind::Weak)) => "WeakRef",
-            (_, Some(HostKind::Future)) => "FutureBox",
+            (_, Some(HostKind::Weak)) => WEAK_NAME,
+            (_, Some(HostKind::Future)) => FUTURE_NAME,
             _ => kind_names(value.kind())[0],
         }
     }

@@ -24,7 +24,17 @@ pub fn separate(command: &Command, mut words: Vec<OsString>) -> Vec<OsString> {
         }
         return words;
     }
-    let is_profile = next_plain_word(command, &words, 1).is_some_and(|first| words[first] == "profile");
+    let first = next_plain_word(command, &words, 1).map(|first| words[first].clone()).unwrap_or_default();
+    // `-:LINE` names a line of stdin, and is no option.
+    let is_line = |word: &OsString| word.as_encoded_bytes().starts_with(b"-:");
+    if (first == "dot" || first == "rules")
+        && !words.iter().any(|word| word == "--")
+        && let Some(index) = words.iter().position(is_line)
+    {
+        let place = words.remove(index);
+        words.extend(["--".into(), place]);
+    }
+    let is_profile = first == "profile";
     let start = file_to_run(command, &words).and_then(|file| {
         let next = words.get(file + 1).filter(|&next| next != "--")?;
         let is_all_the_programs = !is_option(next) || !is_profile && is_script(Path::new(&words[file]));

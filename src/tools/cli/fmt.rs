@@ -35,8 +35,15 @@ pub struct Fmt {
 impl Fmt {
     pub fn run(self, session: &mut Session) -> Outcome {
         let file_system = &session.compiler.sources.file_system;
-        let mut found =
-            Vec::from_iter(self.paths.iter().flat_map(|path| files::source_files(path, file_system)));
+        let own_files = |path: &PathBuf| {
+            let is_foreign = |file: &PathBuf| {
+                file.strip_prefix(path).is_ok_and(|inner| inner.iter().any(files::is_not_the_users))
+            };
+            let mut found = files::source_files(path, file_system);
+            found.retain(|file| !file.as_ref().is_ok_and(is_foreign));
+            found
+        };
+        let mut found = Vec::from_iter(self.paths.iter().flat_map(own_files));
         found.extend(self.paths.iter().filter_map(|path| empty_folder(path, session)).map(Err));
         let mut seen = FxHashSet::default();
         found.retain(|file| {

@@ -3,15 +3,23 @@
 use super::tokens::{Kind, Token};
 use crate::front::syntax::Rule;
 
-/// A separator that starts a line goes to the end of the line before, unless a comment is in the way.
+/// A separator that starts a line goes to the end of the code before it.
 pub fn move_to_line_ends(tokens: &mut [Token]) {
     for index in 0..tokens.len() {
-        if tokens[index].kind == Kind::Separator && tokens[index].comments.is_empty() {
-            let breaks = std::mem::take(&mut tokens[index].breaks);
-            let next = tokens[index + 1].first_breaks();
-            *next = breaks.max(*next);
+        if let [token, next, ..] = &mut tokens[index..]
+            && token.kind == Kind::Separator
+            && token.is_on_new_line()
+        {
+            hand_on(token, next);
         }
     }
+}
+
+/// Gives the line breaks and comments before a token to the next one.
+fn hand_on<'a>(token: &mut Token<'a>, next: &mut Token<'a>) {
+    *next.first_breaks() = std::mem::take(&mut token.breaks).max(*next.first_breaks());
+    token.comments.append(&mut next.comments);
+    next.comments = std::mem::take(&mut token.comments);
 }
 
 pub fn drop_redundant(tokens: &mut Vec<Token>) {
@@ -35,9 +43,7 @@ fn drop_where(tokens: &mut Vec<Token>, is_redundant: impl Fn(Option<Kind>, &Toke
         let before = kept.checked_sub(1).map(|last| tokens[last].kind);
         match &mut tokens[index..] {
             [token, next, ..] if token.kind == Kind::Separator && is_redundant(before, token, next) => {
-                *next.first_breaks() = token.breaks.max(*next.first_breaks());
-                token.comments.append(&mut next.comments);
-                next.comments = std::mem::take(&mut token.comments);
+                hand_on(token, next)
             }
             _ => {
                 tokens.swap(kept, index);

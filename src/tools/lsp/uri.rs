@@ -1,6 +1,6 @@
 //! From a URI to a path, and back.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use lsp_types::Uri;
 
@@ -18,14 +18,18 @@ pub fn path_of(uri: &Uri) -> PathBuf {
 
 /// The path must be absolute.
 pub fn uri_of(path: &Path) -> Uri {
-    let mut uri = String::from(if cfg!(windows) { "file:///" } else { "file://" });
+    let scheme = if cfg!(windows) { "file:///" } else { "file://" };
     let bytes = path.as_os_str().as_encoded_bytes();
-    for &byte in bytes.strip_prefix(br"\\?\").unwrap_or(bytes) {
-        match byte {
-            _ if std::path::is_separator(byte.into()) => uri.push('/'),
-            _ if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => uri.push(byte.into()),
-            _ => uri += &format!("%{byte:02X}"),
-        }
-    }
-    uri.parse().expect("every special character is escaped")
+    let bytes = bytes.strip_prefix(br"\\?\").unwrap_or(bytes).iter();
+    let bytes = Vec::from_iter(bytes.map(|&byte| if is_separator(byte.into()) { b'/' } else { byte }));
+    format!("{scheme}{}", escaped(&bytes, b"/")).parse().expect("every special character is escaped")
+}
+
+/// Percent-encodes all that is special in a URI, apart from the `kept` bytes.
+pub fn escaped(bytes: &[u8], kept: &[u8]) -> String {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-._~".contains(byte) || kept.contains(byte);
+    bytes
+        .iter()
+        .map(|byte| if is_plain(byte) { char::from(*byte).into() } else { format!("%{byte:02X}") })
+        .collect()
 }

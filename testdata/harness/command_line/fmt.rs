@@ -24,6 +24,14 @@ fn a_folder_is_walked_and_a_file_that_does_not_parse_is_left_alone() {
 }
 
 #[test]
+fn generated_and_hidden_folders_are_formatted_only_when_named() {
+    let files = ["a.hako", ".git/b.hako", "x/node_modules/c.hako", "target/d.hako"];
+    let sandbox = Sandbox::with(&files.map(|name| (name, UNTIDY)));
+    sandbox.run("fmt . target");
+    assert_eq!(files.map(|name| sandbox.read(name)), [TIDY, UNTIDY, UNTIDY, TIDY]);
+}
+
+#[test]
 fn check_prints_a_harmless_diff_and_changes_nothing() {
     let text = "a\nx=\"\u{1b}[2J\"\n";
     let sandbox = Sandbox::with(&[("a.hako", text), ("b.hako", TIDY)]);

@@ -72,3 +72,9 @@ fn every_command_that_takes_a_file_takes_stdin() {
     assert_has(&piped("dump - | $HAKORUNE opt -").success(), &["Main.main"]);
     assert_has(&piped("dot -").success(), &["digraph"]);
 }
+
+#[test]
+fn a_line_of_stdin_can_be_named() {
+    let drawn = Sandbox::with(&[]).shell("echo 'loop(true) { break }' | $HAKORUNE dot -:1 -O0");
+    assert!(drawn.stdout.starts_with("digraph"), "{}", drawn.stderr);
+}

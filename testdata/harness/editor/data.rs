@@ -96,12 +96,17 @@ fn bindings_have_types_and_a_range_loop_has_a_pattern() {
 #[test]
 fn half_typed_uses_are_completed() {
     let mut editor = editor();
-    let cases: [(&str, &[&str], &[&str]); 9] = [
+    let cases: [(&str, &[&str], &[&str]); 14] = [
         ("local q = Quote::|", &["Price", "NoRoute"], &["Ok", "p"]),
         ("print(Option::|", &["Some", "None"], &["Price"]),
         ("local q = Quote::Price(1, p.|", &["grams"], &["push"]),
         ("local q = Parcel { grams: p.| }", &["zone"], &["push"]),
         ("local q = Parcel { grams: 1, | }", &["zone"], &["grams", "p"]),
+        ("local q = Parcel { | }", &["grams", "zone"], &["p"]),
+        ("local q = p with { | }", &["grams", "zone"], &["p"]),
+        ("local q = p with { zone: 1, | }", &["grams"], &["zone", "p"]),
+        ("local q = new |", &["FileBox"], &["p"]),
+        ("local q = new T.|", &["Parcel"], &["push"]),
         ("match p { | }", &["Price", "Some"], &["p"]),
         ("print(Metres.|", &["unwrap"], &["push"]),
         ("print(T.|", &["Parcel", "STEPS"], &[]),

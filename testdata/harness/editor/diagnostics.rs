@@ -46,6 +46,8 @@ fn an_importer_follows_the_buffer_of_its_import() {
     assert_eq!(editor.diagnostics("main.hako"), ["4:9 error: unknown function `twice`"]);
     editor.edit("shapes.hako", &SHAPES.replace("side = 1", "side = )"));
     assert_has(&editor.diagnostics("main.hako").concat(), &["1:7 error: shapes.hako:3: "]);
+    editor.edit("shapes.hako", &format!("function slip() {{ \"a\".substrng(1) }}\n{SHAPES}"));
+    assert_has(&editor.diagnostics("main.hako").concat(), &["1:7 warning: shapes.hako:1: "]);
     editor.close("shapes.hako");
     assert_eq!(editor.diagnostics("main.hako"), NONE);
 }

@@ -102,3 +102,16 @@ mod worker {
         assert_ne!(worker_of(&editor), first);
     }
 }
+
+#[test]
+fn a_uri_need_not_be_escaped() {
+    let mut editor = Editor::with(&[("é [1].hako", "local a = 1")]);
+    let uri = format!("file://{}", editor.path("é [1].hako").display());
+    let place = json!({ "textDocument": { "uri": uri }, "position": { "line": 0, "character": 6 } });
+    assert_has(&editor.ask("textDocument/hover", place).to_string(), &["Integer"]);
+}
+
+#[test]
+fn a_lone_carriage_return_ends_no_comment() {
+    assert_eq!(Editor::with(&[]).edit("a.hako", "print(1) // a\rb\nprint(2)\n"), [""; 0]);
+}

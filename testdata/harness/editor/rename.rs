@@ -39,6 +39,7 @@ fn each_kind_of_name_is_renamed() {
         "box A { birth() { me.OLD = 1 } }\nbox B from A { f() { me.OLD += 1 } }\nprint(new B().OLD + %{\"old\" => 1}.old)",
         "box A { OLD() { } }\nfunction f(any) { any.OLD() }",
         "interface box I { OLD() }\nbox A implements I { OLD() { } }",
+        "interface box I { OLD() }",
         "box A { OLD: Int => 1  f() { return me.OLD } }",
     ];
     texts.into_iter().for_each(|text| assert_renames(&mut editor, text));
@@ -78,6 +79,8 @@ fn a_rename_that_is_not_sure_is_refused_with_the_reason() {
         ("function |f() { }\nfunction g() { }", "g", "already declared at a.hako:2"),
         ("box A { f() { } }\nbox B from A { |g() { } }", "f", "would then mean something else"),
         ("function |f() { }\nfunction g() { f( }", "h", "a.hako:2, in code with a syntax error"),
+        ("box |A { }\nmatch \"s\" { A(x) => 1, _ => 2 }", "String", "a meaning of its own"),
+        ("box A { |n }\nfunction f(x) { return x.m ?? 0 }", "m", "a.hako:2 may then be read from this box"),
         ("local |a = 1", "loop", "cannot be a name"),
         ("local |a = 1", "b c", "cannot be a name"),
         ("local |a = 1\na(2)\n{ }", "fn", "would be read as a keyword"),
@@ -101,4 +104,26 @@ fn an_importer_that_is_not_open_can_forbid_a_rename() {
         &rename(&mut editor, &["shapes.hako"], "|twice", "double").unwrap_err(),
         &["other.hako:2", "syntax error"],
     );
+}
+
+#[test]
+fn a_program_whose_import_is_not_found_forbids_a_rename() {
+    let mut editor = Editor::with(&PROJECT);
+    editor.open("shapes.hako");
+    editor.save("other.hako", "// One\nusing \"shaps.hako\"\ntwice(1)\n");
+    let reason = rename(&mut editor, &["shapes.hako"], "|twice", "double").unwrap_err();
+    assert_has(&reason, &["does not load past other.hako:2"]);
+    assert!(rename(&mut editor, &["shapes.hako"], "|area", "surface").is_ok());
+    std::fs::write(editor.path("other.hako"), b"using \"shapes.hako\"\ntwice(1) // caf\xe9\n").unwrap();
+    assert_has(&rename(&mut editor, &["shapes.hako"], "|twice", "double").unwrap_err(), &["other.hako:1"]);
+}
+
+#[test]
+fn a_script_without_an_extension_is_renamed_too() {
+    let mut editor = Editor::with(&PROJECT);
+    let script = "#!/usr/bin/env hakorune\nusing \"shapes.hako\"\ntwice(1)\n";
+    editor.save("tool", script);
+    editor.open("shapes.hako");
+    let renamed = rename(&mut editor, &["shapes.hako", "tool"], "|twice", "double");
+    assert_eq!(renamed.unwrap(), [SHAPES, script].map(|text| text.replace("twice", "double")));
 }

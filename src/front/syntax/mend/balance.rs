@@ -12,6 +12,10 @@ pub fn missing_quote(text: &str, scan: &Scan) -> Option<(usize, &'static str)> {
         let closing = match text.as_bytes()[start] {
             b'\'' => " '",
             b'/' => " */",
+            b'r' => {
+                const RAW: &str = " \"########";
+                &RAW[..RAW.len().min(1 + text[start..].find('"').unwrap_or(1))]
+            }
             _ => " \"",
         };
         let end = text[start..].find('\n').map_or(text.len(), |length| start + length);
@@ -42,7 +46,7 @@ impl Scan {
                     scan.runaways.push(start);
                     return Scan { has_open_quote: true, ..scan };
                 }
-                (Rule::string, _) if token.contains('\n') => scan.runaways.push(start),
+                (Rule::string | Rule::raw_string, _) if token.contains('\n') => scan.runaways.push(start),
                 (_, "{" | "}") => scan.braces.push(start),
                 _ => {}
             }

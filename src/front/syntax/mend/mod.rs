@@ -2,10 +2,12 @@
 //! that is being typed.
 //!
 //! The least change comes first: `f(a, ` gets its `)`, and `box.` a name. Where that does not help, the token, the
-//! statement and then the function's body are blanked out.
+//! statement and then the function's body are blanked out. If that harms other lines, [`suspects`] looks for the one line
+//! that is to blame.
 
 mod balance;
 mod splice;
+mod suspects;
 
 use std::ops::Range;
 
@@ -17,6 +19,7 @@ const SPARE_BYTES: usize = 2 << 20;
 /// After so many faults in one function, its statements are blanked; after twice as many, its body.
 const MAX_SMALL_REPAIRS: usize = 6;
 const MAX_QUOTES: usize = 4;
+const MISSING_BRACE: &str = "\n}\n";
 
 pub struct Mended {
     /// Its spans count from 0, in the mended text.
@@ -32,6 +35,8 @@ pub struct Changes {
     blanked: Vec<Range<usize>>,
     /// Whether a string or a comment ran on to the end.
     had_open_quote: bool,
+    /// The written offset of the first member or item that failed once quotes and braces were paired.
+    first_faulty: Option<usize>,
 }
 
 impl Changes {
@@ -56,8 +61,14 @@ enum Repair {
 }
 
 pub fn mend(text: &str) -> Mended {
+    suspects::least_harmful(text, mend_after(text, None))
+}
+
+/// Makes the `first` repair, and then each that the parser asks for.
+fn mend_after(text: &str, first: Option<Repair>) -> Mended {
     let mut mender =
         Mender { reader: Reader::new(text, Span::new(0, text.len())), changes: Changes::default() };
+    first.into_iter().for_each(|repair| mender.apply(repair));
     mender.read_items(SPARE_BYTES + 8 * text.len());
     let Mender { reader: Reader { mut tree, .. }, changes } = mender;
     tree.span = Span::new(0, tree.text.len());
@@ -91,6 +102,8 @@ impl Mender {
                 (offset, kept) = (0, (0, 0));
             } else {
                 let start = self.function_start(at);
+                self.changes.first_faulty =
+                    self.changes.first_faulty.or(Some(self.changes.written_offset(start)));
                 faults = if start == function { faults + 1 } else { 0 };
                 function = start;
                 budget = budget.saturating_sub(self.text().len() - offset);
@@ -104,7 +117,7 @@ impl Mender {
 
     /// Pairs the quotes and braces, whose absence shows only far away. Gives whether that changed anything.
     fn balance(&mut self) -> bool {
-        let mut scan = balance::Scan::of(self.text());
+        let (mut scan, earlier) = (balance::Scan::of(self.text()), self.changes.ranges().count());
         self.changes.had_open_quote = scan.has_open_quote;
         for _ in 0..MAX_QUOTES {
             let Some((at, quote)) = balance::missing_quote(self.text(), &scan) else { break };
@@ -114,9 +127,9 @@ impl Mender {
         let balance::Braces { missing, stray } = balance::unpaired_braces(self.text(), &scan);
         if missing.len() + stray.len() <= MAX_ERRORS {
             stray.into_iter().for_each(|at| self.apply(Repair::Blank(at..at + 1)));
-            missing.into_iter().rev().for_each(|at| self.apply(Repair::Insert(at, "\n}\n")));
+            missing.into_iter().rev().for_each(|at| self.apply(Repair::Insert(at, MISSING_BRACE)));
         }
-        self.changes.ranges().next().is_some()
+        self.changes.ranges().count() > earlier
     }
 
     /// The open nodes from the member or top-level item that holds the fault inward.

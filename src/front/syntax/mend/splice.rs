@@ -95,7 +95,7 @@ impl Mended {
             changes: Changes {
                 inserted: moved(&piece.changes.inserted),
                 blanked: moved(&piece.changes.blanked),
-                had_open_quote: false,
+                ..Changes::default()
             },
         }
     }

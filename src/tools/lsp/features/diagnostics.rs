@@ -77,7 +77,7 @@ fn of_program(workspace: &mut Workspace, path: &Path) -> Vec<lsp_types::Diagnost
     without_repeats(found)
 }
 
-/// The first error of each imported file, at the `using` line that leads to it.
+/// The first error or else warning of each imported file, at the `using` line that leads to it.
 fn of_imports(workspace: &Workspace, analysis: &Analysis) -> Vec<lsp_types::Diagnostic> {
     let entry = &analysis.loaded.modules[FileId::ENTRY];
     let (mut found, mut using) = (Vec::new(), Span::NONE);
@@ -87,7 +87,8 @@ fn of_imports(workspace: &Workspace, analysis: &Analysis) -> Vec<lsp_types::Diag
         using = direct.unwrap_or(using);
         let syntax_error = source.errors().first().map(|(at, error)| (source.text.range(at.clone()), error));
         let other_error = || {
-            let error = analysis.errors.iter().find(|error| analysis.file_of(error.span) == Some(file))?;
+            let mut all = analysis.errors.iter().chain(analysis.warnings());
+            let error = all.find(|error| analysis.file_of(error.span) == Some(file))?;
             Some((source.range(analysis.place(error.span)?.1), error))
         };
         if let Some((range, error)) = syntax_error.or_else(other_error) {

@@ -5,6 +5,8 @@
 
 use std::{
     collections::BTreeSet,
+    fs::File,
+    io::Read,
     path::{Path, PathBuf},
     rc::Rc,
 };
@@ -12,7 +14,7 @@ use std::{
 use rustc_hash::FxHashMap;
 
 use crate::{
-    base::source::Span,
+    base::{limits::MAX_FILE_BYTES, source::Span},
     front::modules::FileId,
     tools::lsp::{
         analysis::{
@@ -92,6 +94,8 @@ pub struct Uses {
     pub declarations: BTreeSet<Place>,
     /// Everything that is spelt so in the programs, whatever it means, in the order of the places.
     pub alike: Vec<Use>,
+    /// An import that is not found or a file that cannot be read, of a program that has the name and was not searched.
+    pub hidden_by: Option<(Rc<Source>, usize)>,
 }
 
 impl Uses {
@@ -105,7 +109,8 @@ impl Uses {
         mut inspect: impl FnMut(&Analysis) -> bool,
     ) -> Uses {
         let declarations = name.targets.iter().filter_map(|&target| place(start, target)).collect();
-        let mut uses = Uses { name: start.written(name.span).to_owned(), declarations, alike: Vec::new() };
+        let spelling = start.written(name.span).to_owned();
+        let mut uses = Uses { name: spelling, declarations, alike: Vec::new(), hidden_by: None };
         let is_local = name.targets.is_empty()
             || matches!(name.kind, Some(Kind::Variable | Kind::Parameter | Kind::Alias));
         let goes_on = inspect(start);
@@ -126,6 +131,9 @@ impl Uses {
             let entries =
                 Vec::from_iter(entries.into_iter().filter(|&entry| searched.insert(entry.to_owned())));
             if entries.is_empty() {
+                if thoroughness == Thoroughness::EachProgram {
+                    uses.hidden_by = hiding_import(workspace, &imports, &searched, &uses.name);
+                }
                 return uses;
             }
             for entry in entries {
@@ -180,6 +188,28 @@ impl Uses {
         used.targets.iter().any(|target| self.declarations.contains(target))
             || used.targets.is_empty() && self.declarations.is_empty()
     }
+}
+
+fn hiding_import(
+    workspace: &mut Workspace,
+    imports: &Imports,
+    searched: &BTreeSet<PathBuf>,
+    name: &str,
+) -> Option<(Rc<Source>, usize)> {
+    let (path, offset) = imports.lost.iter().find(|(path, _)| {
+        let mut unsearched = imports.programs_with(path).into_iter().filter(|&it| !searched.contains(it));
+        unsearched.any(|file| may_have_word(&workspace.files.source(file), name))
+    })?;
+    Some((workspace.files.source(path), *offset))
+}
+
+fn may_have_word(source: &Source, word: &str) -> bool {
+    let is_in_bytes = || {
+        let mut bytes = Vec::new();
+        File::open(&source.path).and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)).is_ok()
+            && memchr::memmem::find(&bytes, word.as_bytes()).is_some()
+    };
+    has_word(source, word) || source.is_unreadable() && is_in_bytes()
 }
 
 pub fn has_word(source: &Source, word: &str) -> bool {

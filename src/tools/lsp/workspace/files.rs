@@ -14,6 +14,7 @@ use super::Source;
 use crate::{
     base::{
         file_system::{FileSystem, buffer_key},
+        files,
         files::read_text,
         source::SourceMap,
     },
@@ -141,7 +142,8 @@ impl Files {
     }
 }
 
-/// This moves no position, since a position is a line and a column.
+/// The text as the compiler reads it. This moves no position, since a position is a line and a column.
 fn with_plain_line_ends(text: &str) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
+    // An editor counts two lines here.
+    files::normalize(text.replace("\r\r\n", "\n\n"))
 }

@@ -13,7 +13,11 @@ use super::{
     projects::{Problem, Projects},
 };
 use crate::{
-    base::{diagnostic::Diagnostic, file_system::buffer_key, source::SourceMap},
+    base::{
+        diagnostic::Diagnostic,
+        file_system::buffer_key,
+        source::{SourceMap, Span},
+    },
     front::{
         modules::{self, FileId, Module, Modules, PROJECT_FILE, Project, Supply},
         syntax::mend::mend,
@@ -53,11 +57,16 @@ impl<'w> Loading<'w> {
         (Loaded { sources, modules, source_map, errors, problems }, inputs)
     }
 
-    /// The real paths of the files that this one imports directly.
-    pub fn imports_of(mut self, entry: &Path) -> Vec<PathBuf> {
+    /// The real paths of the files that this one imports directly, and where its imports first fail to load.
+    pub fn imports_of(mut self, entry: &Path) -> (Vec<PathBuf>, Option<usize>) {
         self.lists_imports = true;
-        self.run(entry);
-        self.inputs
+        let module = &self.run(entry).0[FileId::ENTRY];
+        let base = module.tree.source().1.start;
+        let own = |span: Span| Span { start: span.start - base, end: span.end - base };
+        let lost =
+            module.lost_imports.first().map(|it| self.sources[FileId::ENTRY].offsets(own(it.span)).start);
+        let lost = lost.or(self.sources[FileId::ENTRY].is_unreadable().then_some(0));
+        (self.inputs, lost)
     }
 
     fn run(&mut self, entry: &Path) -> (Modules, Vec<Diagnostic>, SourceMap) {

@@ -2,14 +2,16 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, btree_map::Entry},
+    fs::File,
+    io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
 };
 
 use super::{Loading, Workspace};
-use crate::{base::file_system::buffer_key, front::modules::PROJECT_FILE};
-
-/// Folders that tools fill.
-const GENERATED: [&str; 2] = ["target", "node_modules"];
+use crate::{
+    base::{file_system::buffer_key, files::is_not_the_users},
+    front::modules::PROJECT_FILE,
+};
 
 /// What an open buffer holds, going by its name.
 #[derive(PartialEq)]
@@ -55,14 +57,12 @@ fn list(folder: &Path, found: &mut BTreeSet<PathBuf>) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let (path, name) = (entry.path(), entry.file_name());
-        if name.as_encoded_bytes().starts_with(b".") {
+        if is_not_the_users(&name) {
             continue;
         }
         match entry.file_type() {
-            Ok(kind) if kind.is_dir() => {
-                folders.extend(GENERATED.iter().all(|it| name != *it).then_some(path))
-            }
-            _ if path.extension().is_none_or(|extension| extension != "hako") => {}
+            Ok(kind) if kind.is_dir() => folders.push(path),
+            _ if path.extension().map_or_else(|| !is_script(&path), |extension| extension != "hako") => {}
             Ok(kind) if kind.is_file() => _ = found.insert(path),
             _ => found.extend(path.canonicalize().ok().filter(|target| target.is_file())),
         }
@@ -70,26 +70,35 @@ fn list(folder: &Path, found: &mut BTreeSet<PathBuf>) -> Vec<PathBuf> {
     folders
 }
 
+/// Whether the file starts with a `#!` line that runs this program.
+fn is_script(path: &Path) -> bool {
+    let first_line = || BufReader::new(File::open(path).ok()?.take(256)).lines().next()?.ok();
+    path.is_file() && first_line().is_some_and(|line| line.starts_with("#!") && line.contains("hakorune"))
+}
+
 /// Which file imports which.
 pub struct Imports {
     imports: BTreeMap<PathBuf, Vec<PathBuf>>,
     importers: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// Each file whose imports do not all load, and the offset of the first failure.
+    pub lost: Vec<(PathBuf, usize)>,
 }
 
 impl Imports {
     /// Of the source files, and all that they import.
     pub fn of(workspace: &mut Workspace) -> Imports {
         let (mut imports, mut importers) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
-        let mut pending = Vec::from_iter(source_files(workspace));
+        let (mut pending, mut lost) = (Vec::from_iter(source_files(workspace)), Vec::new());
         while let Some(file) = pending.pop() {
             if let Entry::Vacant(entry) = imports.entry(file.clone()) {
-                let imported = Loading::new(workspace).imports_of(&file);
+                let (imported, first_lost) = Loading::new(workspace).imports_of(&file);
+                lost.extend(first_lost.map(|offset| (file.clone(), offset)));
                 imported.iter().for_each(|it| importers.entry(it.clone()).or_default().push(file.clone()));
                 pending.extend(imported.iter().cloned());
                 entry.insert(imported);
             }
         }
-        Imports { imports, importers }
+        Imports { imports, importers, lost }
     }
 
     /// The files of the program that starts from `entry`.

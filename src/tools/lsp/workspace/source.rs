@@ -54,6 +54,10 @@ impl Source {
         Source { errors: vec![(0..0, error)].into(), ..Source::new(path, String::new(), None) }
     }
 
+    pub fn is_unreadable(&self) -> bool {
+        self.text.string.is_empty() && !self.errors().is_empty()
+    }
+
     /// A byte-order mark that an editor has left in its buffer becomes as many spaces as it has bytes.
     pub fn readable(text: &str) -> Cow<'_, str> {
         text.strip_prefix('\u{feff}').map_or(text.into(), |rest| format!("   {rest}").into())

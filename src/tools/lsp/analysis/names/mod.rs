@@ -110,7 +110,8 @@ impl<'a> Names<'a> {
         let is_keyword = node.rule == variable && words::is_value(node.text());
         let (kind, targets, detail) = match parent.map(|parent| (parent.rule, parent)) {
             _ if is_keyword => return None,
-            Some((map | attribute | rune_arguments | uses | table, _)) if node.rule == word => return None,
+            Some((map | attribute | rune_arguments | uses, _)) if node.rule == word => return None,
+            Some((table, _)) if node.rule == word => (Some(Kind::Type), Targets::new(), Detail::None),
             // The first word of an exposure names a method of the field's value.
             Some((exposure, _)) if let Some(&site) = self.analysis.types().site(span) => self.member(site),
             Some((variant_pattern | field_name, _))

@@ -63,7 +63,13 @@ pub fn offer(offers: &mut Offers, names: &Names, start: u32) -> Option<()> {
         }
         None => {}
     }
-    let alias = analysis.loaded.modules[FileId::ENTRY].aliases.get(qualifier?.text())?;
+    offer_module(offers, names, qualifier?.text())
+}
+
+/// The boxes and types of the file that an alias stands for.
+pub fn offer_module(offers: &mut Offers, names: &Names, alias: &str) -> Option<()> {
+    let analysis = offers.analysis;
+    let alias = analysis.loaded.modules[FileId::ENTRY].aliases.get(alias)?;
     data::offer_types(offers, names, Some(alias.file));
     for (name, &id) in &names.outline().files[alias.file].boxes {
         offers.add_declared(name, Kind::Box, analysis.declared().boxes[id].span);

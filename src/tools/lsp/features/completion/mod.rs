@@ -27,7 +27,7 @@ pub fn complete(workspace: &mut Workspace, parameters: CompletionParams) -> Opti
     let cursor = Cursor::new(workspace, &parameters.text_document_position)?;
     let (analysis, position) = (&*cursor.analysis, cursor.position());
     let before = &analysis.entry().text.string[..cursor.offset];
-    let typed = &before[before.trim_end_matches(is_word_part).len()..];
+    let (_, typed) = split_last_word(before);
     let start = analysis.position(FileId::ENTRY, cursor.offset - typed.len());
     let mut offers =
         Offers { analysis, typed, items: Vec::new(), labels: FxHashSet::default(), is_cut: false };
@@ -36,18 +36,27 @@ pub fn complete(workspace: &mut Workspace, parameters: CompletionParams) -> Opti
         parameters.context.is_some_and(|it| it.trigger_kind == CompletionTriggerKind::TRIGGER_CHARACTER);
     if !is_in_text(analysis, position) && !typed.starts_with(|first: char| first.is_ascii_digit()) {
         let lead = before[..before.len() - typed.len()].trim_end();
-        if lead.ends_with('.')
+        let is_same_line = !before[lead.len()..].contains('\n');
+        if let Some((rest, alias)) = lead.strip_suffix('.').map(split_last_word)
+            && split_last_word(rest.trim_end()).1 == "new"
+        {
+            members::offer_module(&mut offers, &names, alias);
+        } else if lead.ends_with('.')
             && !lead.ends_with("..")
             && !is_in_text(analysis, analysis.position(FileId::ENTRY, lead.len()))
         {
             members::offer(&mut offers, &names, start);
         } else if let Some(path) = lead.strip_suffix("::") {
             data::offer_variants(&mut offers, &names, path);
-        } else if !is_triggered {
-            names::offer(&mut offers, &names, start, lead);
+        } else if !is_triggered && data::offer_first_field(&mut offers, &names, lead).is_none() {
+            names::offer(&mut offers, &names, start, if is_same_line { split_last_word(lead).1 } else { "" });
         }
     }
     Some(CompletionList { is_incomplete: offers.is_cut, items: offers.items })
+}
+
+fn split_last_word(text: &str) -> (&str, &str) {
+    text.split_at(text.trim_end_matches(is_word_part).len())
 }
 
 /// Whether a position is in a string or a comment.

@@ -17,7 +17,6 @@ use crate::{
     tools::lsp::{
         analysis::{declarations::Kind, names::Names},
         features::describe::Entry,
-        text::is_word_part,
     },
 };
 
@@ -40,16 +39,13 @@ const MEMBER_KEYWORDS: &[&str] = &[
     "weak",
 ];
 
-/// `start` is where the word starts, and `lead` is the text before it.
-pub fn offer(offers: &mut Offers, names: &Names, start: u32, lead: &str) {
+/// `start` is where the word starts. `last_word` is the one directly before it on its line, or empty.
+pub fn offer(offers: &mut Offers, names: &Names, start: u32, last_word: &str) {
     let path = offers.analysis.tree(FileId::ENTRY).path_to(start);
-    let last_word = &lead[lead.trim_end_matches(is_word_part).len()..];
-    let is_same_line =
-        !offers.analysis.entry().text.string[lead.len()..].trim_start_matches([' ', '\t']).starts_with('\n');
     let rules = Vec::from_iter(path.iter().rev().map(|node| node.rule));
     match rules[..] {
-        _ if is_same_line && matches!(last_word, "local" | "function" | "box" | "as" | "using") => {}
-        _ if rules.contains(&Rule::type_name) || is_same_line && matches!(last_word, "new" | "from") => {
+        _ if matches!(last_word, "local" | "function" | "box" | "as" | "using") => {}
+        _ if rules.contains(&Rule::type_name) || matches!(last_word, "new" | "from") => {
             offer_boxes(offers, names);
             for builtin in BuiltinBox::all() {
                 offers.add(builtin.name, CompletionItemKind::CLASS, || Some(Entry::of_type(builtin.name)));

@@ -12,6 +12,7 @@ use crate::{
         library::{Gives, Method, Receiver},
         op::Kind as ValueKind,
     },
+    runtime::is_built_in_type,
     tools::lsp::{
         analysis::{
             Analysis,
@@ -42,7 +43,7 @@ pub struct Doubts<'a> {
 impl<'a> Doubts<'a> {
     pub fn new(kind: Kind, old: &'a str, new: &'a str) -> Self {
         let is_special = |name: &&str| match kind {
-            _ if kind.is_runtime_type() => SPECIAL_TYPES.contains(name),
+            _ if kind.is_runtime_type() => SPECIAL_TYPES.contains(name) || is_built_in_type(name),
             Kind::Function => *name == "main",
             Kind::Method => {
                 IMPLICIT_METHODS.contains(name) || Receiver::Instance.method_names().any(|it| it == *name)
@@ -68,7 +69,7 @@ impl<'a> Doubts<'a> {
         let is_variable = matches!(self.kind, Kind::Variable | Kind::Parameter);
         let files = if is_variable || self.kind == Kind::Alias { 1 } else { analysis.sources.len() };
         analysis.sources.iter().take(files).find_map(|source| {
-            if let Some((_, error)) = source.errors().first().filter(|_| source.text.string.is_empty()) {
+            if let Some((_, error)) = source.errors().first().filter(|_| source.is_unreadable()) {
                 return Some(format!("{}: {}", line_of(source, 0), error.message));
             }
             let mut damage = source.damage();
@@ -133,6 +134,10 @@ impl<'a> Doubts<'a> {
             {
                 return Some(format!("`{name}` at {} may be given its name as a String", line(site.span)?));
             }
+            // Reading a field that an instance lacks gives null, so such a read may work today.
+            if name == self.new && site.access == Access::Read && !site.is_certain() {
+                return Some(format!("the `{name}` at {} may then be read from this box", line(site.span)?));
+            }
             let is_unnamed_use = is_ours(name) && analysis.written(site.span) == "[";
             is_unnamed_use.then(|| {
                 Some(format!("the code at {} may use `{name}` without naming it", line(site.span)?))
@@ -144,6 +149,10 @@ impl<'a> Doubts<'a> {
     pub fn settle(self, uses: &Uses) -> Result<Vec<&Use>, String> {
         if let Some(reason) = self.refusal {
             return Err(reason);
+        }
+        if let Some((source, offset)) = &uses.hidden_by {
+            let line = line_of(source, *offset);
+            return Err(format!("a program that has the name too does not load past {line}"));
         }
         for used in uses.own().filter(|_| !self.kind.is_member()) {
             let line = || line_of(&used.source, used.offset);
@@ -182,7 +191,7 @@ impl<'a> Doubts<'a> {
                 ));
             }
         }
-        Ok(uses.own().filter(|used| used.is_certain).chain(unsure).collect())
+        Ok(uses.own().filter(|used| used.is_certain || used.is_declaration).chain(unsure).collect())
     }
 }
 

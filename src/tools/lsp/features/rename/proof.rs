@@ -67,8 +67,13 @@ pub fn check(
             text.extend([&source.text.string[copied..offset], new]);
             copied = offset + old.len();
         }
-        let draft = Source::new(path, text + &source.text.string[copied..], Some(source));
-        if !draft.tree().nodes().map(|it| it.rule).eq(source.tree().nodes().map(|it| it.rule)) {
+        // How a faulty text is mended can depend on the edits that led to it, so both versions start afresh.
+        let afresh =
+            (!source.damage().is_empty()).then(|| Source::new(path, source.text.string.clone(), None));
+        let earlier = afresh.is_none().then_some(&**source);
+        let draft = Source::new(path, text + &source.text.string[copied..], earlier);
+        let original = afresh.as_ref().unwrap_or(source);
+        if !draft.tree().nodes().map(|it| it.rule).eq(original.tree().nodes().map(|it| it.rule)) {
             return Err(format!("`{new}` would be read as a keyword"));
         }
         check_declarations(source, offsets, new)?;
