@@ -5,7 +5,7 @@ use strum::{EnumIter, EnumString, IntoStaticStr};
 
 use crate::ir::types::Type;
 
-/// A mixed array keeps two words for each element, and any other keeps one.
+/// An element takes two words in a mixed array, a byte among Bools, and one word in any other.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, EnumIter, EnumString, IntoStaticStr,
 )]

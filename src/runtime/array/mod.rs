@@ -117,7 +117,8 @@ impl Array {
         match self.data_mut().elements() {
             Elements::Mixed(values) => values[range].fill(value),
             Elements::Packed(words) if fits => words[range].fill(word),
-            Elements::Packed(_) => {}
+            Elements::Bools(bools) if fits => bools[range].fill(word != 0),
+            Elements::Packed(_) | Elements::Bools(_) => {}
         }
         fits
     }
@@ -149,6 +150,7 @@ impl Array {
         match self.data_mut().elements() {
             Elements::Mixed(values) => values.reverse(),
             Elements::Packed(words) => words.reverse(),
+            Elements::Bools(bools) => bools.reverse(),
         }
     }
 
@@ -156,6 +158,7 @@ impl Array {
         match self.data_mut().elements() {
             Elements::Mixed(values) => rng.shuffle(values),
             Elements::Packed(words) => rng.shuffle(words),
+            Elements::Bools(bools) => rng.shuffle(bools),
         }
     }
 
@@ -167,7 +170,7 @@ impl Array {
             (Packing::Floats | Packing::Numbers, Elements::Packed(words)) => {
                 words.sort_by(|&a, &b| exact_order(unboxed(a), unboxed(b)))
             }
-            (_, Elements::Packed(words)) => return words.is_empty(),
+            (_, Elements::Packed(_) | Elements::Bools(_)) => return self.length() == 0,
             (_, Elements::Mixed(values)) if values.iter().all(|value| value.is_str()) => {
                 // SAFETY: they are all Strings.
                 values.sort_unstable_by(|&a, &b| unsafe {

@@ -27,29 +27,44 @@ pub const SHRINK_RATIO: usize = 8;
 
 const WORD: usize = size_of::<u64>();
 const LEAST_GROWN_WORDS: usize = 16;
-/// No value has either `meta`.
+/// No value has one of these as its `meta`.
 const MIXED: u32 = 30;
 const NUMBERS: u32 = 28;
+const BOOLS: u32 = 26;
 
 /// Among `Numbers`, an Integer is its low bits plus this. As a Float that would be a NaN with a payload, which no
 /// operation makes. Every Float's word is below it.
 pub const BOXED_INTEGER: u64 = 0xFFFC << BOXED_BITS;
 pub const BOXED_BITS: u32 = 48;
 
-/// What an array's header holds at [`TAG_OFFSET`]. If all elements have one `meta`, it is that.
+/// What an array's header holds at [`TAG_OFFSET`]. If each element is the word of a value of one `meta`, it is that.
 pub const fn packing_tag(packing: Packing) -> u32 {
     match packing {
         Packing::Mixed => MIXED,
-        Packing::Bools => tag::BOOL as u32,
+        Packing::Bools => BOOLS,
         Packing::Ints => tag::INT as u32,
         Packing::Floats => tag::FLOAT as u32,
         Packing::Numbers => NUMBERS,
     }
 }
 
+/// In bytes.
+#[inline]
+pub const fn element_size(packing: Packing) -> usize {
+    match packing {
+        Packing::Mixed => size_of::<Value>(),
+        Packing::Bools => size_of::<bool>(),
+        Packing::Ints | Packing::Floats | Packing::Numbers => WORD,
+    }
+}
+
 #[inline]
 fn tag_for(value: Value) -> u32 {
-    if matches!(value.meta(), tag::BOOL | tag::INT | tag::FLOAT) { value.meta() as u32 } else { MIXED }
+    match value.meta() {
+        tag::INT | tag::FLOAT => value.meta() as u32,
+        tag::BOOL => BOOLS,
+        _ => MIXED,
+    }
 }
 
 /// The word for a value among `Numbers`, if it can be one of them.
@@ -76,6 +91,7 @@ pub(super) fn unboxed(word: u64) -> Value {
 
 /// The storage is the end of a heap allocation, which is a large one just if `words` are too many for a small one.
 /// It is initialised up to the length, and only this array points at it. Without words, `elements` dangles.
+/// It always starts at a whole word.
 #[repr(C)]
 pub(in crate::runtime) struct ArrayData {
     elements: *mut u64,
@@ -89,6 +105,7 @@ pub(in crate::runtime) struct ArrayData {
 pub(super) enum Elements<'a> {
     Mixed(&'a mut [Value]),
     Packed(&'a mut [u64]),
+    Bools(&'a mut [bool]),
 }
 
 impl ArrayData {
@@ -99,13 +116,13 @@ impl ArrayData {
     #[inline]
     pub(super) fn allocate(heap: &mut Heap, values: &[Value]) -> Outcome<*mut ArrayData> {
         let first = values.first().map_or(MIXED, |&first| tag_for(first));
-        let tag = match values.iter().all(|value| value.meta() == u64::from(first)) {
+        let tag = match values.iter().all(|&value| tag_for(value) == first) {
             true => first,
             false if values.iter().all(|&value| boxed(value).is_some()) => NUMBERS,
             false => MIXED,
         };
         let mut data = ArrayData { tag, ..ArrayData::EMPTY };
-        let words = (values.len() * data.width()).max(LEAST_INLINE_WORDS);
+        let words = data.words_for(values.len()).max(LEAST_INLINE_WORDS);
         let cell = if words <= MOST_INLINE_WORDS {
             let cell = heap.allocate(INLINE_OFFSET + words * WORD);
             (data.elements, data.words) = (cell.wrapping_add(INLINE_OFFSET).cast(), words as u32);
@@ -130,24 +147,35 @@ impl ArrayData {
 
     #[inline]
     pub(super) fn packing(&self) -> Packing {
-        match self.tag.into() {
-            tag::BOOL => Packing::Bools,
-            tag::INT => Packing::Ints,
-            tag::FLOAT => Packing::Floats,
-            _ if self.tag == NUMBERS => Packing::Numbers,
-            _ => Packing::Mixed,
+        match self.tag {
+            MIXED => Packing::Mixed,
+            NUMBERS => Packing::Numbers,
+            BOOLS => Packing::Bools,
+            other if u64::from(other) == tag::INT => Packing::Ints,
+            _ => Packing::Floats,
         }
     }
 
-    /// The words of one element.
+    /// The bytes of one element.
     #[inline]
-    fn width(&self) -> usize {
-        1 + usize::from(self.tag == MIXED)
+    fn size(&self) -> usize {
+        element_size(self.packing())
+    }
+
+    #[inline]
+    fn words_for(&self, length: usize) -> usize {
+        (length * self.size()).div_ceil(WORD)
     }
 
     #[inline]
     fn used_words(&self) -> usize {
-        self.length * self.width()
+        self.words_for(self.length)
+    }
+
+    /// Where the element at `index` starts.
+    #[inline]
+    fn place(&self, index: usize) -> *mut u8 {
+        self.elements.cast::<u8>().wrapping_add(index * self.size())
     }
 
     #[inline]
@@ -167,6 +195,7 @@ impl ArrayData {
         unsafe {
             match self.tag {
                 MIXED => Elements::Mixed(std::slice::from_raw_parts_mut(self.elements.cast(), self.length)),
+                BOOLS => Elements::Bools(std::slice::from_raw_parts_mut(self.elements.cast(), self.length)),
                 _ => Elements::Packed(std::slice::from_raw_parts_mut(self.elements, self.length)),
             }
         }
@@ -179,6 +208,7 @@ impl ArrayData {
             match self.tag {
                 MIXED => Value::read_words(self.elements.cast::<Value>().add(index)),
                 NUMBERS => unboxed(*self.elements.add(index)),
+                BOOLS => Value::bool(*self.elements.cast::<bool>().add(index)),
                 tag => Value::from_words(tag.into(), *self.elements.add(index)),
             }
         })
@@ -188,6 +218,7 @@ impl ArrayData {
     pub(super) fn fits(&self, value: Value) -> bool {
         value.meta() == u64::from(self.tag)
             || self.tag == MIXED
+            || self.tag == BOOLS && value.meta() == tag::BOOL
             || self.tag == NUMBERS && boxed(value).is_some()
     }
 
@@ -205,6 +236,7 @@ impl ArrayData {
         unsafe {
             match self.tag {
                 MIXED => value.write_words(self.elements.cast::<Value>().add(index)),
+                BOOLS => self.elements.cast::<bool>().add(index).write(value.bits() != 0),
                 _ => self.elements.add(index).write(self.word(value)),
             }
         }
@@ -249,12 +281,12 @@ impl ArrayData {
 
     #[inline(never)]
     fn unpack(&mut self, heap: &mut Heap) -> Outcome<()> {
-        self.reserve_words(heap, self.length)?;
+        self.reserve_words(heap, self.length * size_of::<Value>() / WORD)?;
         let packed = ArrayData { ..*self };
         self.tag = MIXED;
         // Last first, so that no word is overwritten before it is read.
         for index in (0..self.length).rev() {
-            // SAFETY: there is now room for twice the words.
+            // SAFETY: there is now room for the whole values.
             unsafe { self.write(index, packed.load(index).unwrap_or(Value::NULL)) };
         }
         Ok(())
@@ -262,8 +294,8 @@ impl ArrayData {
 
     /// It at least doubles, so that many small extensions take linear time.
     #[inline]
-    fn reserve_words(&mut self, heap: &mut Heap, more: usize) -> Outcome<()> {
-        let (needed, words) = (self.used_words() + more, self.words as usize);
+    fn reserve_words(&mut self, heap: &mut Heap, needed: usize) -> Outcome<()> {
+        let words = self.words as usize;
         if needed <= words {
             Ok(())
         } else {
@@ -295,7 +327,7 @@ impl ArrayData {
     #[inline]
     pub(super) fn push(&mut self, heap: &mut Heap, value: Value) -> Outcome<()> {
         self.admit(heap, value)?;
-        self.reserve_words(heap, self.width())?;
+        self.reserve_words(heap, self.words_for(self.length + 1))?;
         // SAFETY: the two lines above.
         unsafe { self.write(self.length, value) };
         self.length += 1;
@@ -305,14 +337,15 @@ impl ArrayData {
     /// Makes room for `count` more values like this one.
     pub(super) fn reserve(&mut self, heap: &mut Heap, like: Value, count: u32) -> Outcome<()> {
         self.admit(heap, like)?;
-        self.reserve_words(heap, count as usize * self.width())
+        self.reserve_words(heap, self.words_for(self.length + count as usize))
     }
 
     /// Appends values while they fit and there is room. It gives how many it appended.
     #[inline]
     pub(super) fn extend(&mut self, count: usize, mut value: impl FnMut(usize) -> Option<Value>) -> usize {
         // A copy of the header stays in registers.
-        let (mut data, room) = (ArrayData { ..*self }, self.words as usize / self.width() - self.length);
+        let (mut data, room) =
+            (ArrayData { ..*self }, self.words as usize * WORD / self.size() - self.length);
         let mut done = 0;
         while done < count.min(room)
             && let Some(value) = value(done).filter(|&value| data.fits(value))
@@ -331,24 +364,33 @@ impl ArrayData {
         if self.is_large() { unsafe { heap::front_size(self.elements.cast()) / WORD } } else { 0 }
     }
 
+    /// Whether to move the elements before `index`, and the start of the storage with them. The start moves by whole
+    /// words, so Bools are unpacked for that, if there is memory.
+    fn prepare_to_move_front(&mut self, heap: &mut Heap, index: usize) -> bool {
+        let is_cheaper = index < self.length / 2 && self.used_words() * WORD > MAX_SMALL_SIZE + self.size();
+        if is_cheaper && self.tag == BOOLS {
+            heap.without_hurry(|heap| _ = self.unpack(heap));
+        }
+        is_cheaper && self.tag != BOOLS
+    }
+
     /// Moves the elements on the shorter side, so an array can be a queue in either direction.
     pub(super) fn insert(&mut self, heap: &mut Heap, index: usize, value: Value) -> Outcome<()> {
         assert!(index <= self.length);
         self.admit(heap, value)?;
-        let (width, used) = (self.width(), self.used_words());
         // SAFETY: each arm first makes room for one element on the side that it moves the others to.
         unsafe {
-            if index < self.length / 2 && used * WORD > MAX_SMALL_SIZE {
+            if self.prepare_to_move_front(heap, index) {
+                let (width, used) = (self.words_for(1), self.used_words());
                 if self.front_words() < width || self.words > u32::MAX - 2 {
                     self.relocate(heap, used / 2, (self.words as usize).min(2 * used))?;
                 }
-                self.elements = heap::move_front(self.elements.cast(), -((width * WORD) as isize)).cast();
+                self.elements = heap::move_front(self.elements.cast(), -(self.size() as isize)).cast();
                 self.words += width as u32;
-                self.elements.copy_from(self.elements.add(width), index * width);
+                self.place(0).copy_from(self.place(1), index * self.size());
             } else {
-                self.reserve_words(heap, width)?;
-                let place = self.elements.add(index * width);
-                place.add(width).copy_from(place, used - index * width);
+                self.reserve_words(heap, self.words_for(self.length + 1))?;
+                self.place(index + 1).copy_from(self.place(index), (self.length - index) * self.size());
             }
             self.write(index, value);
         }
@@ -359,10 +401,11 @@ impl ArrayData {
     /// `None` outside the array.
     #[inline]
     pub(super) fn remove(&mut self, heap: &mut Heap, index: usize) -> Option<Value> {
-        let (removed, width) = (self.load(index)?, self.width());
-        self.length -= 1;
-        if index < self.length {
-            self.close_gap(heap, index, width);
+        let removed = self.load(index)?;
+        if index + 1 < self.length {
+            self.close_gap(heap, index);
+        } else {
+            self.length -= 1;
         }
         if self.words as usize > SHRINKS_ABOVE.max(self.length * SHRINK_RATIO) {
             self.shrink(heap);
@@ -370,20 +413,20 @@ impl ArrayData {
         Some(removed)
     }
 
-    fn close_gap(&mut self, heap: &mut Heap, index: usize, width: usize) {
+    fn close_gap(&mut self, heap: &mut Heap, index: usize) {
+        let moves_front = self.prepare_to_move_front(heap, index);
+        self.length -= 1;
         // SAFETY: the elements that move are initialised, and storage that gives up its front stays large.
         unsafe {
-            if index <= self.length / 2 && (self.words as usize - width) * WORD > MAX_SMALL_SIZE {
-                let rest = self.elements.add(width);
-                rest.copy_from(self.elements, index * width);
-                self.elements = heap::move_front(self.elements.cast(), (width * WORD) as isize).cast();
-                self.words -= width as u32;
+            if moves_front {
+                self.place(1).copy_from(self.place(0), index * self.size());
+                self.elements = heap::move_front(self.elements.cast(), self.size() as isize).cast();
+                self.words -= self.words_for(1) as u32;
                 if self.front_words() > SHRINKS_ABOVE.max(self.length * SHRINK_RATIO) {
                     self.shrink(heap);
                 }
             } else {
-                let place = self.elements.add(index * width);
-                place.copy_from(place.add(width), (self.length - index) * width);
+                self.place(index).copy_from(self.place(index + 1), (self.length - index) * self.size());
             }
         }
     }

@@ -29,7 +29,7 @@ proptest! {
             for number in 0..count {
                 let value = match kind {
                     0 => Value::float(number as f64),
-                    1 => Value::bool(number % 2 == 0),
+                    1 | 3 => Value::bool(number % 3 == 0),
                     2 => Value::int((1 << 47) - 300 + number as i64),
                     _ => Value::int(2 - number as i64),
                 };
@@ -87,4 +87,18 @@ fn an_array_that_is_emptied_gives_its_storage_back() {
         }
         assert!(storage_size(array) <= 16 << 10, "{way}");
     }
+}
+
+#[test]
+fn bools_take_a_byte_each_until_a_long_array_is_used_as_a_queue() {
+    let mut runtime = stressed_runtime();
+    let flag = |number: usize| Value::bool(number.is_multiple_of(3));
+    let array = runtime.new_array(&Vec::from_iter((0..100_001).map(flag))).unwrap();
+    assert_eq!((array.packing(), storage_size(array)), (Packing::Bools, 100_008));
+    array.insert(&mut runtime, 99_000, flag(1)).unwrap();
+    array.remove(&mut runtime, 99_000);
+    assert_eq!(array.packing(), Packing::Bools);
+    array.remove(&mut runtime, 0);
+    assert_eq!(array.packing(), Packing::Mixed);
+    assert!(array.elements().map(words).eq((1..100_001).map(flag).map(words)));
 }

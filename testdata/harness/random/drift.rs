@@ -33,8 +33,8 @@ static box Drift {
 }
 "#;
 
-/// In these, `xs` and `ys` hold numbers, and `any` holds anything. `N` is a number, `V` a value, `T` a text, `K` a key and
-/// `D` a small Integer.
+/// In these, `xs` and `ys` hold numbers, `flags` starts with Bools, and `any` holds anything.
+/// `N` is a number, `V` a value, `T` a text, `K` a key and `D` a small Integer.
 const USES: &[&str] = &[
     "sum += xs.get(i % 3) ?? 1",
     "sum += xs.get(i) ?? 1",
@@ -54,6 +54,12 @@ const USES: &[&str] = &[
     "sum += Drift.total(xs) % 7",
     "any.set(i % 2, x)  out += any.get(0)",
     "any = [x, y, N]",
+    "flags.push(i % 3 == 0)",
+    "flags.push(any.get(0))  out += flags.pop()",
+    "flags.insert(0, x < y)  out += flags.remove(D)",
+    "if flags.get(i % 4) == true { sum += 1 }",
+    "local j = D  loop(j < flags.length()) { flags.set(j, flags.get(j) != true)  j += 2 }",
+    "if flags.length() > 1 { flags.set(1, any.get(1)) }",
     "out += Drift.read(m, K, \"-\")",
     "out += m.get(K)",
     "out += m.has(K)",
@@ -96,6 +102,10 @@ const CHANGES: &[&str] = &[
     "ys2.push(N)",
     "rows.set(1, [N])",
     "any.set(0, V)",
+    "any = [true, i > 9]",
+    "Drift.put(flags2, 0, V)",
+    "flags2.clear()  flags2.push(V)",
+    "flags = [false, x > 1, true]  flags2 = flags",
     "Drift.put(m2, K, V)",
     "m2.delete(K)",
     "m2.clear()",
@@ -135,12 +145,13 @@ impl Generator {
         let locals = self.drift_text(
             "local y = N, sum = 0, out = \"\", t = T, i = 0\n\
              local xs2 = xs, ys = [], ys2 = ys, rows = [xs, ys], any = [V, V]\n\
+             local flags = [true, false, call > 1], flags2 = flags\n\
              local m = %{\"a\" => N, \"b\" => V}, m2 = m, o = Drift.any(D)\n\
              local f = fn(k) { return k + 1 }, holder = new Swapped(1, 2)\n",
         );
         let function = format!(
             "function {name}(call, rounds, x, xs) {{\n{locals}{finalises}loop(i < rounds) {{\ni += 1\n{body}}}\n\
-             print(sum + \" \" + out + \" \" + xs + \" \" + ys + \" \" + m.keys() + \" \" + m.values() + \" \" + Drift.kept?.a)\n}}\n"
+             print(sum + \" \" + out + \" \" + xs + \" \" + ys + flags + m.keys() + \" \" + m.values() + \" \" + Drift.kept?.a)\n}}\n"
         );
         let mut call = |number: usize| {
             let (rounds, all) = (self.pick(&[0, 3, 20, 50, 50]), self.drift_text("N"));

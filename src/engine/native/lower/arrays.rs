@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::{self, InstBuilder, condcodes::IntCC};
 use strum::IntoEnumIterator;
 
-use super::{Lowering, layout::element_size, values::Val};
+use super::{Lowering, values::Val};
 use crate::{
     engine::native::helpers::helper,
     ir::{
@@ -12,7 +12,7 @@ use crate::{
     },
     runtime::array::storage::{
         ELEMENTS_OFFSET, INLINE_OFFSET, LEAST_INLINE_WORDS, LENGTH_OFFSET, MOST_INLINE_WORDS, SHRINK_RATIO,
-        SHRINKS_ABOVE, TAG_OFFSET, WORDS_OFFSET, packing_tag,
+        SHRINKS_ABOVE, TAG_OFFSET, WORDS_OFFSET, element_size, packing_tag,
     },
 };
 
@@ -31,7 +31,8 @@ fn packing_of(elements: &[Val]) -> Option<Packing> {
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn new_array(&mut self, elements: &[Val]) {
-        let words_for = |packing| (elements.len() * element_size(packing) / WORD).max(LEAST_INLINE_WORDS);
+        let words_for =
+            |packing| (elements.len() * element_size(packing)).div_ceil(WORD).max(LEAST_INLINE_WORDS);
         let Some(packing) = packing_of(elements).filter(|&packing| words_for(packing) <= MOST_INLINE_WORDS)
         else {
             return self.always(|this| {
@@ -135,9 +136,15 @@ impl Lowering<'_, '_, '_> {
             });
             // The general path changes the packing.
             let (storage, tag, meta) = (this.array_storage(array), this.array_tag(array), this.meta(value));
-            if this.packings(value.ty).0 != [Packing::Mixed] {
+            if value.ty.overlaps(Type::NUMBER) && this.packings(value.ty).0 != [Packing::Mixed] {
                 let fits = this.b.ins().icmp(IntCC::Equal, tag, meta);
                 this.case_if(fits, |this| this.store_element(value, Packing::Ints, storage, index.bits));
+            }
+            if this.may_store_among_bools(value) {
+                let (is_packed, is_bool) =
+                    (this.is_packed(array, Packing::Bools), this.has_kind(value, Kind::Bool));
+                let fits = this.b.ins().band(is_packed, is_bool);
+                this.case_if(fits, |this| this.store_element(value, Packing::Bools, storage, index.bits));
             }
             this.numbers_case(array, value, None, |this| {
                 this.store_element(value, Packing::Numbers, storage, index.bits)
@@ -146,6 +153,11 @@ impl Lowering<'_, '_, '_> {
             this.require(is_mixed);
             this.store_element(value, Packing::Mixed, storage, index.bits)
         });
+    }
+
+    fn may_store_among_bools(&self, value: Val) -> bool {
+        value.ty.is(Kind::Bool)
+            || value.ty.may_be(Kind::Bool) && !self.can_rule_out(Met::packed(Packing::Bools))
     }
 
     /// Inside a case: gives `store`'s result if the array holds `Numbers`, the value can be one, and the condition holds.
@@ -179,25 +191,36 @@ impl Lowering<'_, '_, '_> {
             this.set_array_length(array, longer);
             this.store_element(value, packing, storage, length)
         };
-        let is_packable = [Kind::Bool, Kind::Int, Kind::Float].into_iter().any(|kind| value.ty.may_be(kind));
-        if is_packable {
-            let (tag, meta) = (self.array_tag(array), self.meta(value));
-            let mut fits = self.b.ins().icmp(IntCC::Equal, tag, meta);
-            // An empty array takes the packing of its first element.
-            let takes_packing = !value.ty.may_point_to_heap() && !value.ty.may_be(Kind::Null);
+        let is_packable = value.ty.overlaps(Type::NUMBER) || value.ty.may_be(Kind::Bool);
+        // An empty array takes the packing of its first element.
+        let append_packed = |this: &mut Self, packing: Packing, tag, condition, takes_packing| {
+            let own_tag = this.array_tag(array);
+            let mut fits = this.b.ins().icmp(IntCC::Equal, own_tag, tag);
             if takes_packing {
-                let is_empty = self.is_equal_to(length, 0);
-                fits = self.b.ins().bor(fits, is_empty);
+                let is_empty = this.is_equal_to(length, 0);
+                fits = this.b.ins().bor(fits, is_empty);
             }
-            let has_room = self.b.ins().icmp(IntCC::UnsignedLessThan, length, words);
-            let both = self.b.ins().band(fits, has_room);
-            self.case_if(both, |this| {
+            let both = this.b.ins().band(fits, condition);
+            this.case_if(both, |this| {
                 if takes_packing {
-                    this.store_half(meta, array.bits, TAG_OFFSET);
+                    this.store_half(tag, array.bits, TAG_OFFSET);
                 }
-                append(this, Packing::Ints)
+                append(this, packing)
             });
+        };
+        if value.ty.overlaps(Type::NUMBER) {
+            let (meta, has_room) =
+                (self.meta(value), self.b.ins().icmp(IntCC::UnsignedLessThan, length, words));
+            append_packed(self, Packing::Ints, meta, has_room, Type::NUMBER.covers(value.ty));
             self.numbers_case(array, value, Some(has_room), |this| append(this, Packing::Numbers));
+        }
+        if self.may_store_among_bools(value) {
+            let (tag, bytes) =
+                (self.int(packing_tag(Packing::Bools).into()), self.b.ins().imul_imm_s(words, WORD as i64));
+            let (has_room, is_bool) =
+                (self.b.ins().icmp(IntCC::UnsignedLessThan, length, bytes), self.has_kind(value, Kind::Bool));
+            let may_go = self.b.ins().band(has_room, is_bool);
+            append_packed(self, Packing::Bools, tag, may_go, true);
         }
         let tests = |this: &mut Self, rare| {
             let (is_mixed, capacity) =

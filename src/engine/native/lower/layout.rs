@@ -18,7 +18,7 @@ use crate::{
     runtime::{
         Value,
         array::storage::{
-            BOXED_BITS, BOXED_INTEGER, ELEMENTS_OFFSET, LENGTH_OFFSET, TAG_OFFSET, WORDS_OFFSET,
+            BOXED_BITS, BOXED_INTEGER, ELEMENTS_OFFSET, LENGTH_OFFSET, TAG_OFFSET, WORDS_OFFSET, element_size,
         },
         object::SLOTS_OFFSET,
         value::tag,
@@ -26,11 +26,6 @@ use crate::{
 };
 
 const SPARE_BITS: i64 = (u64::BITS - BOXED_BITS) as i64;
-
-/// In bytes.
-pub fn element_size(packing: Packing) -> usize {
-    if packing == Packing::Mixed { size_of::<Value>() } else { size_of::<u64>() }
-}
 
 fn slot_offset(slot: u32) -> usize {
     SLOTS_OFFSET + slot as usize * size_of::<Value>()
@@ -94,6 +89,9 @@ impl Lowering<'_, '_, '_> {
         if packing == Packing::Mixed {
             return self.load_val(ty, element, 0);
         }
+        if packing == Packing::Bools {
+            return Val::unboxed(Type::BOOL, self.load_byte(element));
+        }
         let word = self.b.ins().load(payload_type(packing.elements()), checked_access(), element, 0);
         if packing != Packing::Numbers {
             return Val::unboxed(packing.elements(), word);
@@ -135,6 +133,11 @@ impl Lowering<'_, '_, '_> {
         let element = self.indexed(storage, index, element_size(packing));
         if packing == Packing::Mixed {
             return self.store(value, element, 0);
+        }
+        if packing == Packing::Bools {
+            let bits = self.cast(value.bits, I64);
+            self.b.ins().istore8(checked_access(), bits, element, 0);
+            return self.literal(Literal::Null);
         }
         let mut word = value.bits;
         if packing == Packing::Numbers && !value.ty.is(Kind::Float) {
