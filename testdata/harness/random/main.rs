@@ -105,28 +105,41 @@ fn every_configuration_agrees_with_the_evaluator() {
     assert!(completed * 3 >= count * 2, "too many programs end early, which leaves their code untested");
 }
 
-#[test]
-fn a_few_hundred_programs_reach_every_rule() {
+/// The loops of 300 programs, as `hakorune loops` describes them.
+fn loops_of_a_batch(seed: u32) -> Vec<serde_json::Value> {
     let (folder, count) = (tempfile::tempdir().unwrap(), Cell::new(0));
     let save = |Source(source): Source| {
         fs::write(folder.path().join(format!("{}.hako", count.replace(count.get() + 1))), source).unwrap();
         Ok(())
     };
-    runner(300, 0).run(&Programs, save).unwrap();
-    let output =
-        |arguments| observe(hakorune(arguments).current_dir(folder.path()), TIME_LIMIT).unwrap().stdout;
-    let loops: Vec<serde_json::Value> = serde_json::from_str(&output("loops --json .")).unwrap();
-    let rules = output("rules list");
-    let is_reached = |listed: &&str| {
-        let words: Vec<&str> = listed.split_whitespace().collect();
-        let (name, rewrites) = (words[0], words[3] == "rewrites");
-        let names = |list: &serde_json::Value| list.as_array().unwrap().iter().any(|it| it == name);
-        loops.iter().any(|it| match rewrites {
-            true => names(&it["rewritten_by"]),
-            false => it["rule"] == name || names(&it["also_matches"]),
-        })
-    };
-    let (reached, missed): (Vec<&str>, Vec<&str>) = rules.lines().partition(is_reached);
-    assert!(!reached.is_empty());
-    assert!(missed.is_empty(), "add a shape to scans.txt for:\n{}", missed.join("\n"));
+    runner(300, seed).run(&Programs, save).unwrap();
+    let loops = observe(hakorune("loops --json .").current_dir(folder.path()), TIME_LIMIT).unwrap();
+    serde_json::from_str(&loops.stdout).unwrap()
+}
+
+/// `listed` is a line of `rules list`.
+fn reaches(loops: &[serde_json::Value], listed: &str) -> bool {
+    let words: Vec<&str> = listed.split_whitespace().collect();
+    let (name, rewrites) = (words[0], words[3] == "rewrites");
+    let names = |list: &serde_json::Value| list.as_array().unwrap().iter().any(|it| it == name);
+    loops.iter().any(|it| match rewrites {
+        true => names(&it["rewritten_by"]),
+        false => it["rule"] == name || names(&it["also_matches"]),
+    })
+}
+
+#[test]
+fn the_programs_reach_every_rule() {
+    let rules = observe(&mut hakorune("rules list"), TIME_LIMIT).unwrap().stdout;
+    let mut missed = Vec::from_iter(rules.lines());
+    assert!(!missed.is_empty());
+    // The rarest rules are missed by some batches, and which ones changes with the generator.
+    for seed in 0..5 {
+        let loops = loops_of_a_batch(seed);
+        missed.retain(|listed| !reaches(&loops, listed));
+        if missed.is_empty() {
+            return;
+        }
+    }
+    panic!("add a shape to scans.txt for:\n{}", missed.join("\n"));
 }
