@@ -56,9 +56,9 @@ impl<'a> Operands<'a> {
     }
 
     /// How many rounds there are, or 0 if there are too many.
-    fn count(self) -> u32 {
+    fn count(self) -> usize {
         let Range { start, end } = self.rounds();
-        if start < end && end.abs_diff(start) <= MAX_ROUNDS { (end - start) as u32 } else { 0 }
+        if start < end && end.abs_diff(start) <= MAX_ROUNDS { (end - start) as usize } else { 0 }
     }
 
     /// The leading rounds whose index is inside the array.
@@ -101,13 +101,12 @@ pub(super) fn push_values(runtime: &mut Runtime, operands: Operands) -> Value {
 #[inline(always)]
 fn push_for_elements(heap: &mut Heap, operands: Operands, from: Array, map: Option<(Map, &Shapes)>) -> Value {
     let range = operands.inside(from);
-    let count = u32::try_from(range.len()).unwrap_or(0);
     let value = |round| {
         let element = from.element(range.start + round)?;
         map.map_or(Some(element), |(map, shapes)| Some(map.get(shapes, Key::of(element)?)))
     };
     // SAFETY: it reads only the elements that `from` has now.
-    operands.after(unsafe { operands.array(0).push_each(heap, count, value) })
+    operands.after(unsafe { operands.array(0).push_each(heap, range.len(), value) })
 }
 
 pub(super) fn overwrite(operands: Operands) -> Value {
@@ -171,10 +170,10 @@ fn most_text_bytes(value: Value) -> Option<usize> {
 
 pub(super) fn repeat(runtime: &mut Runtime, operands: Operands) -> Value {
     let (out, piece, count) = (operands.string(0), operands.string(1), operands.count());
-    if count == 0 || piece.byte_length().saturating_mul(count as usize) > MAX_NEW_BYTES {
+    if count == 0 || piece.byte_length().saturating_mul(count) > MAX_NEW_BYTES {
         return Value::NULL;
     }
-    let repeated = runtime.repeat(piece, count.into()).and_then(|pieces| runtime.concat(out, pieces));
+    let repeated = runtime.repeat(piece, count as i64).and_then(|pieces| runtime.concat(out, pieces));
     repeated.map_or(Value::NULL, |text| text.value())
 }
 

@@ -91,20 +91,20 @@ impl Array {
     pub(super) unsafe fn push_each(
         mut self,
         heap: &mut Heap,
-        count: u32,
+        count: usize,
         mut value: impl FnMut(usize) -> Option<Value>,
     ) -> usize {
         let mut done = 0;
         // A second round follows if a value needs another packing.
-        while done < count as usize
+        while done < count
             && let Some(next) = value(done)
-            && self.data_mut().reserve(heap, next, count - done as u32).is_ok()
+            && self.data_mut().reserve(heap, next, count - done).is_ok()
         {
             // SAFETY: `value` may read the header through another handle, so a copy of it is changed. That is
             // written back before anything else could use it.
             unsafe {
                 let mut data = std::ptr::read(self.data());
-                done += data.extend(count as usize - done, |round| value(done + round));
+                done += data.extend(count - done, |round| value(done + round));
                 *self.data_mut() = data;
             }
         }
@@ -199,9 +199,8 @@ impl Array {
     fn push_range(self, runtime: &mut Runtime, from: Array, range: Range<usize>) -> Outcome<()> {
         assert!(range.end <= from.length());
         // SAFETY: it only reads elements that `from` has now.
-        let copied = unsafe {
-            self.push_each(&mut runtime.heap, range.len() as u32, |at| from.element(range.start + at))
-        };
+        let copied =
+            unsafe { self.push_each(&mut runtime.heap, range.len(), |at| from.element(range.start + at)) };
         if copied == range.len() { Ok(()) } else { Err(errors::out_of_memory()) }
     }
 }

@@ -91,7 +91,8 @@ pub(super) fn unboxed(word: u64) -> Value {
 
 /// The storage is the end of a heap allocation, which is a large one just if `words` are too many for a small one.
 /// It is initialised up to the length, and only this array points at it. Without words, `elements` dangles.
-/// It always starts at a whole word.
+///
+/// The elements start where the storage does, except that Bools may start within its first word: see [`Self::skew`].
 #[repr(C)]
 pub(in crate::runtime) struct ArrayData {
     elements: *mut u64,
@@ -162,9 +163,29 @@ impl ArrayData {
         element_size(self.packing())
     }
 
+    /// The bytes of the storage before the first element. Only storage of more than [`SHRINKS_ABOVE`] words has any,
+    /// so they are gone before the array is empty and can take another packing.
+    #[inline]
+    fn skew(&self) -> usize {
+        self.elements.addr() % WORD
+    }
+
+    #[inline]
+    fn start(&self) -> *mut u8 {
+        self.elements.cast::<u8>().wrapping_sub(self.skew())
+    }
+
+    fn remove_skew(&mut self) {
+        if self.skew() > 0 {
+            // SAFETY: the elements are bytes, and move within the storage.
+            unsafe { self.start().copy_from(self.place(0), self.length) };
+            self.elements = self.start().cast();
+        }
+    }
+
     #[inline]
     fn words_for(&self, length: usize) -> usize {
-        (length * self.size()).div_ceil(WORD)
+        (self.skew() + length * self.size()).div_ceil(WORD)
     }
 
     #[inline]
@@ -186,7 +207,7 @@ impl ArrayData {
     /// For the collector: the storage, its size in bytes, and how many values in it may be references.
     #[inline]
     pub(in crate::runtime) fn storage(&self) -> (*mut Value, usize, usize) {
-        (self.elements.cast(), self.words as usize * WORD, if self.tag == MIXED { self.length } else { 0 })
+        (self.start().cast(), self.words as usize * WORD, if self.tag == MIXED { self.length } else { 0 })
     }
 
     #[inline]
@@ -281,6 +302,7 @@ impl ArrayData {
 
     #[inline(never)]
     fn unpack(&mut self, heap: &mut Heap) -> Outcome<()> {
+        self.remove_skew();
         self.reserve_words(heap, self.length * size_of::<Value>() / WORD)?;
         let packed = ArrayData { ..*self };
         self.tag = MIXED;
@@ -306,6 +328,7 @@ impl ArrayData {
     /// Moves the elements to storage of `words`, with `front` more words before it.
     #[inline(never)]
     fn relocate(&mut self, heap: &mut Heap, front: usize, words: usize) -> Outcome<()> {
+        self.remove_skew();
         assert!(words >= self.used_words() && (front == 0 || words * WORD > MAX_SMALL_SIZE));
         let capacity = u32::try_from(words).map_err(|_| errors::out_of_memory())?;
         // SAFETY: the storage has the size that it is said to have, and the new one has room for the elements.
@@ -335,9 +358,9 @@ impl ArrayData {
     }
 
     /// Makes room for `count` more values like this one.
-    pub(super) fn reserve(&mut self, heap: &mut Heap, like: Value, count: u32) -> Outcome<()> {
+    pub(super) fn reserve(&mut self, heap: &mut Heap, like: Value, count: usize) -> Outcome<()> {
         self.admit(heap, like)?;
-        self.reserve_words(heap, self.words_for(self.length + count as usize))
+        self.reserve_words(heap, self.words_for(self.length + count))
     }
 
     /// Appends values while they fit and there is room. It gives how many it appended.
@@ -345,7 +368,7 @@ impl ArrayData {
     pub(super) fn extend(&mut self, count: usize, mut value: impl FnMut(usize) -> Option<Value>) -> usize {
         // A copy of the header stays in registers.
         let (mut data, room) =
-            (ArrayData { ..*self }, self.words as usize * WORD / self.size() - self.length);
+            (ArrayData { ..*self }, (self.words as usize * WORD - self.skew()) / self.size() - self.length);
         let mut done = 0;
         while done < count.min(room)
             && let Some(value) = value(done).filter(|&value| data.fits(value))
@@ -361,17 +384,26 @@ impl ArrayData {
     /// The words before the storage that belong to it.
     fn front_words(&self) -> usize {
         // SAFETY: the storage is the end of a large object.
-        if self.is_large() { unsafe { heap::front_size(self.elements.cast()) / WORD } } else { 0 }
+        if self.is_large() { unsafe { heap::front_size(self.start()) / WORD } } else { 0 }
     }
 
-    /// Whether to move the elements before `index`, and the start of the storage with them. The start moves by whole
-    /// words, so Bools are unpacked for that, if there is memory.
-    fn prepare_to_move_front(&mut self, heap: &mut Heap, index: usize) -> bool {
-        let is_cheaper = index < self.length / 2 && self.used_words() * WORD > MAX_SMALL_SIZE + self.size();
-        if is_cheaper && self.tag == BOOLS {
-            heap.without_hurry(|heap| _ = self.unpack(heap));
-        }
-        is_cheaper && self.tag != BOOLS
+    /// Whether to move the elements before `index`, and the start of the storage with them, rather than those after it.
+    fn should_move_front(&self, index: usize) -> bool {
+        let least_words = if self.tag == BOOLS { SHRINKS_ABOVE } else { MAX_SMALL_SIZE / WORD };
+        index < self.length / 2 && self.used_words() > least_words + size_of::<Value>() / WORD
+    }
+
+    /// Moves the place of the first element by `count` elements.
+    ///
+    /// # Safety
+    /// The storage is large and stays so, and has the room before it that this takes.
+    unsafe fn move_front(&mut self, count: isize) {
+        let old_start = self.start();
+        self.elements = self.elements.wrapping_byte_offset(count * self.size() as isize);
+        let bytes = self.start().addr() as isize - old_start.addr() as isize;
+        // SAFETY: the caller's promise, and both starts are at whole words.
+        unsafe { heap::move_front(old_start, bytes) };
+        self.words = self.words.wrapping_add_signed(-(bytes / WORD as isize) as i32);
     }
 
     /// Moves the elements on the shorter side, so an array can be a queue in either direction.
@@ -380,13 +412,12 @@ impl ArrayData {
         self.admit(heap, value)?;
         // SAFETY: each arm first makes room for one element on the side that it moves the others to.
         unsafe {
-            if self.prepare_to_move_front(heap, index) {
+            if self.should_move_front(index) {
                 let (width, used) = (self.words_for(1), self.used_words());
                 if self.front_words() < width || self.words > u32::MAX - 2 {
                     self.relocate(heap, used / 2, (self.words as usize).min(2 * used))?;
                 }
-                self.elements = heap::move_front(self.elements.cast(), -(self.size() as isize)).cast();
-                self.words += width as u32;
+                self.move_front(-1);
                 self.place(0).copy_from(self.place(1), index * self.size());
             } else {
                 self.reserve_words(heap, self.words_for(self.length + 1))?;
@@ -414,15 +445,14 @@ impl ArrayData {
     }
 
     fn close_gap(&mut self, heap: &mut Heap, index: usize) {
-        let moves_front = self.prepare_to_move_front(heap, index);
+        let moves_front = self.should_move_front(index);
         self.length -= 1;
         // SAFETY: the elements that move are initialised, and storage that gives up its front stays large.
         unsafe {
             if moves_front {
                 self.place(1).copy_from(self.place(0), index * self.size());
-                self.elements = heap::move_front(self.elements.cast(), self.size() as isize).cast();
-                self.words -= self.words_for(1) as u32;
-                if self.front_words() > SHRINKS_ABOVE.max(self.length * SHRINK_RATIO) {
+                self.move_front(1);
+                if self.front_words() > SHRINKS_ABOVE.max(self.length.min(self.used_words()) * SHRINK_RATIO) {
                     self.shrink(heap);
                 }
             } else {

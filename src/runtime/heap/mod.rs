@@ -155,7 +155,7 @@ impl Heap {
         self.wants_collection |= self.budget == 0;
     }
 
-    /// For work that only moves an array's storage, in an operation that is not known to allocate. The next real
+    /// For work that allocates only to give back more, in an operation that is not known to allocate. The next real
     /// allocation asks for the collection that may be due.
     pub fn without_hurry(&mut self, work: impl FnOnce(&mut Heap)) {
         let wanted = self.wants_collection;

@@ -89,16 +89,34 @@ fn an_array_that_is_emptied_gives_its_storage_back() {
     }
 }
 
+/// The first element moves through each byte of a word, and the array then grows, is repacked or is emptied.
 #[test]
-fn bools_take_a_byte_each_until_a_long_array_is_used_as_a_queue() {
+fn a_long_queue_of_bools_takes_a_byte_for_each() {
     let mut runtime = stressed_runtime();
     let flag = |number: usize| Value::bool(number.is_multiple_of(3));
-    let array = runtime.new_array(&Vec::from_iter((0..100_001).map(flag))).unwrap();
-    assert_eq!((array.packing(), storage_size(array)), (Packing::Bools, 100_008));
-    array.insert(&mut runtime, 99_000, flag(1)).unwrap();
-    array.remove(&mut runtime, 99_000);
-    assert_eq!(array.packing(), Packing::Bools);
-    array.remove(&mut runtime, 0);
-    assert_eq!(array.packing(), Packing::Mixed);
-    assert!(array.elements().map(words).eq((1..100_001).map(flag).map(words)));
+    for (moves, ending) in (0..20).flat_map(|moves| (0..4).map(move |ending| (moves, ending))) {
+        let mut model = VecDeque::from_iter((0..17_001).map(flag));
+        let array = runtime.new_array(model.make_contiguous()).unwrap();
+        for number in 0..moves {
+            if moves < 10 {
+                array.remove(&mut runtime, 1);
+                model.remove(1);
+            } else {
+                array.insert(&mut runtime, 1, flag(number)).unwrap();
+                model.insert(1, flag(number));
+            }
+        }
+        collect(&mut runtime, &[array.value()]);
+        assert!(array.packing() == Packing::Bools && storage_size(array) < 17_100);
+        while ending > 1 && model.pop_back().is_some() {
+            array.remove(&mut runtime, if ending == 2 { 0 } else { model.len() as i64 });
+        }
+        for value in (0..40).map(|number| if ending == 0 { flag(number) } else { Value::int(number as i64) })
+        {
+            array.push(&mut runtime, value).unwrap();
+            model.push_back(value);
+        }
+        collect(&mut runtime, &[array.value()]);
+        assert!(array.elements().map(words).eq(model.into_iter().map(words)), "{moves} {ending}");
+    }
 }

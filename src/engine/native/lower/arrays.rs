@@ -215,10 +215,15 @@ impl Lowering<'_, '_, '_> {
             self.numbers_case(array, value, Some(has_room), |this| append(this, Packing::Numbers));
         }
         if self.may_store_among_bools(value) {
-            let (tag, bytes) =
-                (self.int(packing_tag(Packing::Bools).into()), self.b.ins().imul_imm_s(words, WORD as i64));
+            let (tag, storage) = (self.int(packing_tag(Packing::Bools).into()), self.array_storage(array));
+            // Bools may start within the first word.
+            let (skew, bytes) = (
+                self.b.ins().band_imm_s(storage, WORD as i64 - 1),
+                self.b.ins().imul_imm_s(words, WORD as i64),
+            );
+            let used = self.b.ins().iadd(skew, length);
             let (has_room, is_bool) =
-                (self.b.ins().icmp(IntCC::UnsignedLessThan, length, bytes), self.has_kind(value, Kind::Bool));
+                (self.b.ins().icmp(IntCC::UnsignedLessThan, used, bytes), self.has_kind(value, Kind::Bool));
             let may_go = self.b.ins().band(has_room, is_bool);
             append_packed(self, Packing::Bools, tag, may_go, true);
         }
