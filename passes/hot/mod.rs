@@ -16,7 +16,7 @@ use crate::{ir::mir::Function, middle::pass::Pass};
 /// It alone changes the unguarded function, and it also needs the callees. So it is not in the table.
 pub const INLINING: (&str, &str) = ("inline-hot-calls", "copies the callees that the VM has seen run often");
 
-pub const PASSES: &[Pass<Function>] = &[
+pub static PASSES: &[Pass<Function>] = &[
     Pass::required("cut-cold-paths", cut_cold_paths::run)
         .about("turns a branch that went only one way into a guard"),
     Pass::optimization("guard-seen-types", guard_seen_types::run)

@@ -12,7 +12,7 @@ use crate::{
     middle::pass::Pass,
 };
 
-pub const PASSES: &[Pass<Function>] = &[
+pub static PASSES: &[Pass<Function>] = &[
     Pass::optional("inline-sole-calls", inline_sole_calls::run)
         .about("moves a join function into the one tail call that reaches it")
         .precedes(Form::ReachableJoins),

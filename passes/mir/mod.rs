@@ -40,7 +40,7 @@ mod use_field_slots;
 
 use crate::{ir::mir::Function, middle::pass::Pass};
 
-pub const PASSES: &[Pass<Function>] = &[
+pub static PASSES: &[Pass<Function>] = &[
     Pass::required("remove-dead-phis", remove_dead_phis::run)
         .about("keeps a PHI only where its variable is live"),
     Pass::required("place-phis", place_phis::run)

@@ -30,7 +30,7 @@ use crate::{
 
 pub const APPLY_LOOP_RULES: &str = "apply-loop-rules";
 
-pub const PASSES: &[Pass<Function>] = &[
+pub static PASSES: &[Pass<Function>] = &[
     Pass::implied("expand-range-loop", expand_range_loop::run, Form::NoRange)
         .about("turns `loop i in a..b` into a loop with a counter"),
     Pass::implied("expand-guard", expand_guard::run, Form::NoGuard).about("turns `guard` into `if`"),

@@ -215,7 +215,8 @@ macro_rules! table {
 
             pub const ROWS: &[$crate::ir::library::Row] = {
                 use $crate::ir::library::{Gives, Row};
-                &[$(Row {
+                // A constant's rows would be copied into each codegen unit, and every copy relocated at start-up.
+                static ROWS: [Row; $table::ALL.len()] = [$(Row {
                     names: &[$($name),*],
                     parameters: &[
                         $((stringify!($required), $crate::ir::library::Takes::$takes),)*
@@ -225,7 +226,8 @@ macro_rules! table {
                     gives: Gives::$gives $(($crate::ir::types::Type::$of))?,
                     effects: &[$($crate::ir::library::Effect::$effect),*],
                     doc: concat!($($doc),+).trim_ascii(),
-                }),+]
+                }),+];
+                &ROWS
             };
         }
     };
