@@ -64,7 +64,18 @@ impl Sandbox {
 
     /// `arguments` are split at spaces.
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_hakorune"));
+        self.prepared(Command::new(env!("CARGO_BIN_EXE_hakorune")), arguments)
+    }
+
+    /// For a test that sends SIGINT, which is ignored if a shell runs the tests in the background.
+    #[cfg(target_os = "linux")]
+    fn interruptible(&self, arguments: &str) -> Command {
+        let mut command = Command::new("env");
+        command.args(["--default-signal", env!("CARGO_BIN_EXE_hakorune")]);
+        self.prepared(command, arguments)
+    }
+
+    fn prepared(&self, mut command: Command, arguments: &str) -> Command {
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command.env("XDG_CACHE_HOME", CACHE).env_remove("NYASH_JOINIR_DEBUG").stdin(Stdio::null());
         command

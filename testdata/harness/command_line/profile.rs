@@ -200,7 +200,7 @@ fn a_signal_ends_the_program_and_then_the_report_is_made() {
     let source = "print('begun')\nlocal i = 0\nloop(i >= 0) { i = (i + 1) & 255 }";
     let sandbox = Sandbox::with(&[("main.hako", source)]);
     for (signal, is_for_group) in [(Signal::INT, true), (Signal::INT, false), (Signal::TERM, false)] {
-        let mut command = sandbox.command("profile main.hako --backend vm --json");
+        let mut command = sandbox.interruptible("profile main.hako --backend vm --json");
         let mut child =
             command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();

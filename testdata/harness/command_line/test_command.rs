@@ -307,7 +307,7 @@ mod linux {
         let sandbox = Sandbox::with(&[("command", "profile"), ("a.hako", &source)]);
         sandbox.shell("mkfifo pipe").success();
         for (timeout, interrupts) in [(3, false), (100, true)] {
-            let mut command = sandbox.command(&format!("test a.hako --timeout {timeout}"));
+            let mut command = sandbox.interruptible(&format!("test a.hako --timeout {timeout}"));
             let mut tests = command
                 .env("TMPDIR", sandbox.0.path())
                 .process_group(0)
@@ -330,7 +330,7 @@ mod linux {
         let sandbox = Sandbox::with(&[("a.hako", busy), ("a.stdout", ""), ("tmp/kept", "")]);
         let [temporary, begun] = ["tmp", "begun"].map(|name| sandbox.0.path().join(name));
         let start = |options: &str| {
-            let mut command = sandbox.command(&format!("test a.hako {options}"));
+            let mut command = sandbox.interruptible(&format!("test a.hako {options}"));
             command.env("TMPDIR", &temporary).stdout(Stdio::null()).process_group(0).spawn().unwrap()
         };
         let entries = || fs::read_dir(&temporary).unwrap().count();
