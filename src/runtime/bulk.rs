@@ -120,7 +120,8 @@ pub(super) fn find(operands: Operands) -> Value {
     // Choosing the comparison once keeps it out of the loop.
     match (sought.as_int(), sought.as_str()) {
         (Some(integer), _) => {
-            skip_until(operands, |it| it.as_int().map_or_else(|| equals(it, sought), |it| it == integer))
+            let array = operands.array(0);
+            operands.after(array.count_before(operands.inside(array), integer))
         }
         (_, Some(text)) => skip_until(operands, |it| {
             it.meta() == sought.meta() && it.as_str().is_some_and(|it| it.equals(text))
@@ -179,9 +180,8 @@ pub(super) fn repeat(runtime: &mut Runtime, operands: Operands) -> Value {
 
 pub(super) fn sum(operands: Operands) -> Value {
     let array = operands.array(1);
-    let add = |total: i64, index: usize| Some(total.wrapping_add(array.element(index)?.as_int()?));
-    let total = operands.all_inside(array).and_then(|mut range| range.try_fold(operands.int(0), add));
-    total.map_or(Value::NULL, Value::int)
+    let sum = operands.all_inside(array).and_then(|range| array.sum(range));
+    sum.map_or(Value::NULL, |sum| Value::int(operands.int(0).wrapping_add(sum)))
 }
 
 pub(super) fn read_digits(operands: Operands) -> Value {

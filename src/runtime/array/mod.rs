@@ -6,7 +6,12 @@ use std::ops::Range;
 
 use self::storage::{ArrayData, Elements, unboxed};
 use super::{
-    Outcome, Runtime, Str, Value, arithmetic::exact_order, errors, handle::handle, heap::Heap, value::tag,
+    Outcome, Runtime, Str, Value,
+    arithmetic::{equals, exact_order},
+    errors,
+    handle::handle,
+    heap::Heap,
+    value::tag,
 };
 use crate::ir::op::Packing;
 
@@ -109,6 +114,29 @@ impl Array {
             }
         }
         done
+    }
+
+    /// How many of those elements come before the first that equals the Integer.
+    pub(super) fn count_before(self, range: Range<usize>, sought: i64) -> usize {
+        let Some(integers) = self.data().integers() else {
+            return range.take_while(|&index| !equals(self.get(index as i64), Value::int(sought))).count();
+        };
+        // A test of a whole chunk has no branch, so it becomes vector instructions.
+        let (integers, lacks) = (&integers[range], |chunk: &&[i64; 8]| {
+            !chunk.iter().fold(false, |has, &it| has | (it == sought))
+        });
+        let passed = 8 * integers.as_chunks().0.iter().take_while(lacks).count();
+        passed + integers[passed..].iter().take_while(|&&it| it != sought).count()
+    }
+
+    /// The wrapped sum of those elements, if they are all Integers.
+    pub(super) fn sum(self, mut range: Range<usize>) -> Option<i64> {
+        match self.data().integers() {
+            Some(integers) => Some(integers[range].iter().fold(0, |total, &it| it.wrapping_add(total))),
+            None => {
+                range.try_fold(0, |total, index| Some(self.element(index)?.as_int()?.wrapping_add(total)))
+            }
+        }
     }
 
     /// Whether it could be done without a change of packing.

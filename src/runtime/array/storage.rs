@@ -222,6 +222,14 @@ impl ArrayData {
         }
     }
 
+    /// The elements, if they are packed as Integers.
+    #[inline]
+    pub(super) fn integers(&self) -> Option<&[i64]> {
+        // SAFETY: with that tag, each element is the word of an Integer.
+        (self.packing() == Packing::Ints)
+            .then(|| unsafe { std::slice::from_raw_parts(self.elements.cast(), self.length) })
+    }
+
     #[inline(always)]
     pub(super) fn load(&self, index: usize) -> Option<Value> {
         // SAFETY: the element is initialised, and the tag says how it is held.
