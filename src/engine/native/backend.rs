@@ -26,8 +26,8 @@ pub struct Backend {
 #[derive(Clone, Copy)]
 pub struct Addresses {
     pub machine: usize,
-    /// Takes a helper and its words, calls it with every register preserved, and stores its result in
-    /// `Jit::result`. A rare call made through it costs the code around it no registers.
+    /// Makes `Jit::rare_call` with every register preserved, and stores its result in `Jit::result`. It takes no
+    /// arguments, since a value that must be in a certain register on a rare path is often spilled on the usual one.
     pub preserving_call: usize,
     pub convention: CallConv,
 }
@@ -56,18 +56,20 @@ impl Backend {
             Addresses { machine: (&raw mut *machine).expose_provenance(), preserving_call: 0, convention };
         let (context, builder_context) = (module.make_context(), FunctionBuilderContext::new());
         let mut backend = Box::new(Backend { module, context, builder_context, addresses });
+        let rare_call = (&raw mut machine.jit.rare_call).expose_provenance();
         let result = (&raw mut machine.jit.result).expose_provenance();
-        backend.addresses.preserving_call = backend.preserving_call(result)?;
+        backend.addresses.preserving_call = backend.preserving_call(rare_call, result)?;
         Some(backend)
     }
 
-    fn preserving_call(&mut self, result: usize) -> Option<usize> {
+    fn preserving_call(&mut self, rare_call: usize, result: usize) -> Option<usize> {
         let Addresses { machine, convention, .. } = self.addresses;
-        self.define(signature(CallConv::PreserveAll, 1 + HELPER_WORDS), |builder| {
+        self.define(signature(CallConv::PreserveAll, 0), |builder| {
             let entry = builder.create_block();
-            builder.append_block_params_for_function_params(entry);
             builder.switch_to_block(entry);
-            let mut words = builder.block_params(entry).to_vec();
+            let address = builder.ins().iconst(I64, rare_call as i64);
+            let load = |index| builder.ins().load(I64, MemFlagsData::trusted(), address, 8 * index as i32);
+            let mut words = Vec::from_iter((0..=HELPER_WORDS).map(load));
             let helper = std::mem::replace(&mut words[0], builder.ins().iconst(I64, machine as i64));
             let helper_signature = builder.import_signature(signature(convention, words.len()));
             let call = builder.ins().call_indirect(helper_signature, helper, &words);

@@ -77,7 +77,9 @@ pub struct Jit {
     unwind: Option<Box<Unwind>>,
     /// What a loop's code leaves when it deoptimises.
     resumption: Option<Resumption>,
-    /// Where a helper that preserves all registers leaves its result.
+    /// The helper that is to be called with all registers preserved, and its words.
+    rare_call: [u64; 1 + backend::HELPER_WORDS],
+    /// Where that helper's result is left.
     result: Value,
 }
 
@@ -100,6 +102,7 @@ impl Jit {
             pinned: Vec::new(),
             unwind: None,
             resumption: None,
+            rare_call: Default::default(),
             result: Value::NULL,
         }
     }

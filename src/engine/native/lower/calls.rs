@@ -56,9 +56,13 @@ impl Lowering<'_, '_, '_> {
     /// Slower than [`Self::call_helper`], but the code around it keeps its values in registers.
     pub(super) fn call_rare_helper(&mut self, helper: usize, words: &[ir::Value], ty: Type) -> Val {
         let (through, helper) = (self.address(self.addresses.preserving_call), self.address(helper));
-        let words = [&[helper], words].concat();
-        debug_assert!(words.len() <= 1 + HELPER_WORDS);
-        self.call_at(through, &words, true);
+        assert!(words.len() <= HELPER_WORDS);
+        let rare_call = (&raw mut self.machine.jit.rare_call).expose_provenance();
+        let rare_call = self.address(rare_call);
+        for (index, &word) in [helper].iter().chain(words).enumerate() {
+            self.store_word(word, rare_call, index * size_of::<u64>());
+        }
+        self.call_at(through, &[], true);
         let result = (&raw mut self.machine.jit.result).expose_provenance();
         let result = self.address(result);
         self.load_val(ty, result, 0)
