@@ -183,6 +183,7 @@ impl Generator {
                     "\"aé 日a😀\"",
                     "\"aé 日a😀\" * 30",
                     "(\"a ab\" * 20 + \"é\") * 3",
+                    "\"aé\" + \"b a\" * 30",
                     "\"aaaaaaa \" * 4 + \"日\" + \"aaaa a\" * 30",
                 ],
                 _ => return piece.to_owned(),

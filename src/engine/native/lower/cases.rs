@@ -6,6 +6,7 @@ use cranelift_codegen::ir::{self, BlockArg, InstBuilder};
 
 use super::{
     Lowering,
+    kept_runs::KeptRun,
     values::{Val, append_params},
 };
 use crate::{
@@ -39,6 +40,7 @@ pub struct Paths {
     pub checkpoint: Option<ValueId>,
     pub surviving_checkpoint: Option<ValueId>,
     pub met: Met,
+    pub kept_run: Option<KeptRun>,
 }
 
 impl Lowering<'_, '_, '_> {
@@ -53,6 +55,7 @@ impl Lowering<'_, '_, '_> {
             checkpoint: self.job.checkpoints.serving(inst.dest),
             surviving_checkpoint: self.job.checkpoints.surviving(inst.dest),
             met: inst.site.met,
+            kept_run: self.kept_runs.for_read(inst.dest),
             ..Paths::default()
         };
         self.fast_cases(inst, &args);

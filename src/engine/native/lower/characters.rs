@@ -52,10 +52,10 @@ enum Extent {
 
 /// `count` ASCII characters from position `first` on. Position `i` is at `base + i`.
 #[derive(Clone, Copy)]
-struct Run {
-    first: ir::Value,
-    count: ir::Value,
-    base: ir::Value,
+pub struct Run {
+    pub first: ir::Value,
+    pub count: ir::Value,
+    pub base: ir::Value,
 }
 
 /// Makes the code that gives the result, once the characters can be found.
@@ -117,6 +117,15 @@ impl Lowering<'_, '_, '_> {
             let words = [&self.words(text), fallback.words].concat();
             return self.call_helper(fallback.helper, &words, fallback.ty);
         }
+        // The cursor is then asked only on the way from one run to another.
+        let kept = self.paths.kept_run.filter(|_| !uses_table).map(|kept| {
+            let (run, inside, outside) = (self.kept_run(kept), self.b.create_block(), self.b.create_block());
+            self.b.set_cold_block(outside);
+            self.go_on_if_within(extent, run.first, run.count, outside);
+            self.b.ins().jump(inside, &[]);
+            self.b.switch_to_block(outside);
+            (kept, inside)
+        });
         let (first, count) = match uses_table {
             true => (zero, self.load_word(cursor, offset_of!(Cursor, known))),
             false => (
@@ -146,13 +155,19 @@ impl Lowering<'_, '_, '_> {
             );
             fall_back(this)
         });
-        match in_table.filter(|_| uses_table) {
-            Some(in_table) => in_table(self, cursor),
-            None => {
-                let base = self.load_word(cursor, offset_of!(Cursor, run_base));
-                in_run(self, Run { first, count, base })
-            }
+        if let Some(in_table) = in_table.filter(|_| uses_table) {
+            return in_table(self, cursor);
         }
+        let mut run = Run { first, count, base: self.load_word(cursor, offset_of!(Cursor, run_base)) };
+        if let Some((kept, inside)) = kept {
+            let refill = self.b.current_block().expect("a block is being filled");
+            self.b.set_cold_block(refill);
+            self.keep_run(kept, run);
+            self.b.ins().jump(inside, &[]);
+            self.b.switch_to_block(inside);
+            run = self.kept_run(kept);
+        }
+        in_run(self, run)
     }
 
     fn deoptimization_unless_met(&mut self, met: Met) -> Option<ir::Block> {

@@ -6,6 +6,7 @@ mod calls;
 mod cases;
 mod characters;
 mod guards;
+mod kept_runs;
 mod layout;
 mod maps;
 mod math;
@@ -22,7 +23,7 @@ use cranelift_frontend::{FunctionBuilder, Variable};
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-use self::{cases::Paths, guards::Exits, values::Val};
+use self::{cases::Paths, guards::Exits, kept_runs::KeptRuns, values::Val};
 use super::{
     FAILED, Job,
     backend::{Addresses, Backend, signature},
@@ -62,6 +63,7 @@ pub fn function(machine: &mut Machine, backend: &mut Backend, job: &Job, known: 
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
         let words = builder.block_params(entry).to_vec();
+        let liveness = Liveness::new(function, usize::MAX);
         let mut lowering = Lowering {
             constants: constant_instances(machine, function),
             machine,
@@ -73,7 +75,8 @@ pub fn function(machine: &mut Machine, backend: &mut Backend, job: &Job, known: 
             most_stacked: 0,
             depth_left: words[0],
             switches: BoxSwitch::find_all(function),
-            liveness: Liveness::new(function, usize::MAX),
+            kept_runs: KeptRuns::declare(builder, function, &liveness),
+            liveness,
             cfg: function.cfg(),
             blocks: index_vec![[None; 2]; function.blocks.len()],
             values: index_vec![None; function.values.len()],
@@ -133,6 +136,7 @@ struct Lowering<'a, 'machine, 'builder> {
     values: IndexVec<ValueId, Option<Val>>,
     /// Values that a header's copy defines again, so that Cranelift must merge the two.
     variables: FxHashMap<ValueId, [Variable; 2]>,
+    kept_runs: KeptRuns,
     constants: FxHashMap<ValueId, Value>,
     /// For `x % 2ⁿ`, the `x` and the mask that tell whether it is zero.
     low_bits: FxHashMap<ValueId, (ir::Value, i64)>,

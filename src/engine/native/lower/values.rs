@@ -125,6 +125,7 @@ impl Lowering<'_, '_, '_> {
             val.meta.into_iter().for_each(|word| self.b.def_var(meta, word));
             self.b.def_var(bits, val.bits);
         }
+        self.empty_kept_runs(value, val.bits);
         self.values[value] = Some(val);
     }
 
