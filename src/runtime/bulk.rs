@@ -4,9 +4,7 @@
 
 use std::ops::Range;
 
-use super::{
-    Array, Key, Map, Outcome, Runtime, Str, Unwind, Value, arithmetic::equals, heap::Heap, map::Shapes,
-};
+use super::{Array, Key, Outcome, Runtime, Str, Unwind, Value, arithmetic::equals};
 use crate::ir::library::Builtin;
 
 /// Longer jobs are left to the loop, which takes its memory bit by bit.
@@ -89,24 +87,16 @@ pub(super) fn push_counting(runtime: &mut Runtime, operands: Operands) -> Value 
 }
 
 pub(super) fn push_range(runtime: &mut Runtime, operands: Operands) -> Value {
-    push_for_elements(&mut runtime.heap, operands, operands.array(1), None)
+    let from = operands.array(1);
+    operands.after(operands.array(0).copy_from(&mut runtime.heap, from, operands.inside(from)))
 }
 
 pub(super) fn push_values(runtime: &mut Runtime, operands: Operands) -> Value {
-    let map = operands.0[1].as_map().expect("the row asks for a map");
-    push_for_elements(&mut runtime.heap, operands, operands.array(2), Some((map, &runtime.shapes)))
-}
-
-/// Appends each element of `from`, or with a map, its value there.
-#[inline(always)]
-fn push_for_elements(heap: &mut Heap, operands: Operands, from: Array, map: Option<(Map, &Shapes)>) -> Value {
-    let range = operands.inside(from);
-    let value = |round| {
-        let element = from.element(range.start + round)?;
-        map.map_or(Some(element), |(map, shapes)| Some(map.get(shapes, Key::of(element)?)))
-    };
-    // SAFETY: it reads only the elements that `from` has now.
-    operands.after(unsafe { operands.array(0).push_each(heap, range.len(), value) })
+    let (map, keys) = (operands.0[1].as_map().expect("the row asks for a map"), operands.array(2));
+    let range = operands.inside(keys);
+    let value = |round| Some(map.get(&runtime.shapes, Key::of(keys.element(range.start + round)?)?));
+    // SAFETY: it reads only the elements that `keys` has now.
+    operands.after(unsafe { operands.array(0).push_each(&mut runtime.heap, range.len(), value) })
 }
 
 pub(super) fn overwrite(operands: Operands) -> Value {

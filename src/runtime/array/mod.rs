@@ -225,11 +225,22 @@ impl Array {
     }
 
     fn push_range(self, runtime: &mut Runtime, from: Array, range: Range<usize>) -> Outcome<()> {
-        assert!(range.end <= from.length());
-        // SAFETY: it only reads elements that `from` has now.
-        let copied =
-            unsafe { self.push_each(&mut runtime.heap, range.len(), |at| from.element(range.start + at)) };
+        let copied = self.copy_from(&mut runtime.heap, from, range.clone());
         if copied == range.len() { Ok(()) } else { Err(errors::out_of_memory()) }
+    }
+
+    /// Appends those elements, and gives how many there was memory for. `from` may be this array.
+    pub(super) fn copy_from(mut self, heap: &mut Heap, from: Array, range: Range<usize>) -> usize {
+        assert!(range.end <= from.length());
+        let has_room = !range.is_empty()
+            && self.data_mut().reserve(heap, from.get(range.start as i64), range.len()).is_ok();
+        let [to_header, from_header] = [self, from].map(|array| array.0.bits() as *mut ArrayData);
+        // SAFETY: both arrays are live, and no reference to a header is held.
+        if has_room && unsafe { ArrayData::append_bytes(to_header, from_header, range.clone()) } {
+            return range.len();
+        }
+        // SAFETY: it only reads elements that `from` has now.
+        unsafe { self.push_each(heap, range.len(), |at| from.element(range.start + at)) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! An array's storage: how its elements are packed, and how it grows and shrinks at either end.
 
-use std::mem::offset_of;
+use std::{mem::offset_of, ops::Range};
 
 use crate::{
     ir::op::Packing,
@@ -387,6 +387,26 @@ impl ArrayData {
         }
         self.length += done;
         done
+    }
+
+    /// Appends those elements as they are held, if `from` has them, is packed alike, and there is room.
+    ///
+    /// # Safety
+    /// Both are the headers of live arrays, perhaps of the same one, and nothing borrows them.
+    pub(super) unsafe fn append_bytes(to: *mut Self, from: *const Self, range: Range<usize>) -> bool {
+        // SAFETY: the caller's promise. The bytes that are read lie before any that are written.
+        unsafe {
+            let (from, count) = (from.read(), range.len());
+            let to = &mut *to;
+            let can = to.tag == from.tag
+                && range.end <= from.length
+                && to.words_for(to.length + count) <= to.words as usize;
+            if can {
+                to.place(to.length).copy_from_nonoverlapping(from.place(range.start), count * from.size());
+                to.length += count;
+            }
+            can
+        }
     }
 
     /// The words before the storage that belong to it.

@@ -53,6 +53,12 @@ proptest! {
                     },
                 }
             }
+            if count % 4 == 1 && model.len() < 5000 {
+                array.push_all(&mut runtime, array).unwrap();
+                model.extend(model.clone());
+            }
+            let rest = array.slice(&mut runtime, model.len() / 3..model.len()).unwrap();
+            prop_assert!(rest.elements().map(words).eq(model.range(model.len() / 3..).copied()));
             collect(&mut runtime, &[array.value()]);
             prop_assert!(array.elements().map(words).eq(model.iter().copied()));
         }
