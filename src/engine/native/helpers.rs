@@ -119,6 +119,16 @@ fn allocating(
 }
 
 pub extern "C" fn append(machine: &mut Machine, left: Value, right: Value) -> Value {
+    let texts = left.as_str().filter(|left| left.byte_length() > 0).zip(right.as_str());
+    match texts.and_then(|(left, right)| left.append_in_place(right)) {
+        Some(joined) => joined.value(),
+        None => append_elsewhere(machine, left, right),
+    }
+}
+
+/// Kept apart, so that an append in place saves no registers.
+#[inline(never)]
+extern "C" fn append_elsewhere(machine: &mut Machine, left: Value, right: Value) -> Value {
     allocating(machine, |runtime| runtime.concat_plain(left, right).map(Ok))
 }
 

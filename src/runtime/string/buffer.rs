@@ -143,6 +143,26 @@ impl Heap {
     }
 }
 
+impl Str {
+    /// The two joined, if the buffer has room after this one.
+    #[inline(always)]
+    pub fn append_in_place(self, right: Str) -> Option<Str> {
+        // SAFETY: those bytes are spare, so they belong to no string. Both texts are then at this one's start.
+        self.has_room_for(right.byte_length()).then(|| unsafe {
+            copy_bytes(right.bytes(), self.start().add(self.byte_length()));
+            self.joined_at(self.0.bits(), right)
+        })
+    }
+
+    /// # Safety
+    /// This text and then `right` are at that address.
+    #[inline(always)]
+    unsafe fn joined_at(self, start: u64, right: Str) -> Str {
+        // SAFETY: the caller's promise. The sum adds both lengths and both counts.
+        Str(unsafe { Value::from_words(self.0.meta() + right.0.meta() - tag::ASCII, start) })
+    }
+}
+
 impl Runtime {
     pub fn new_string(&mut self, text: &str) -> Outcome<Str> {
         let start = self.heap.join(text.as_bytes(), &[], 0)?;
@@ -174,15 +194,12 @@ impl Runtime {
     /// Always copies a short `right`, which may therefore be on the native stack.
     #[inline]
     fn append(&mut self, left: Str, right: Str) -> Outcome<Str> {
-        let bits = if left.has_room_for(right.byte_length()) {
-            // SAFETY: those bytes are spare, so they belong to no string.
-            unsafe { copy_bytes(right.bytes(), left.start().add(left.byte_length())) };
-            left.0.bits()
-        } else {
-            self.append_by_copy(left, right)? as u64
-        };
-        // SAFETY: both texts are now at that address, and the sum adds both lengths and both counts.
-        Ok(Str(unsafe { Value::from_words(left.0.meta() + right.0.meta() - tag::ASCII, bits) }))
+        if let Some(joined) = left.append_in_place(right) {
+            return Ok(joined);
+        }
+        let start = self.append_by_copy(left, right)?;
+        // SAFETY: both texts are now at that address.
+        Ok(unsafe { left.joined_at(start as u64, right) })
     }
 
     /// The slack grows with the left side, which makes repeated appending linear.
