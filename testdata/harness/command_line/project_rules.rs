@@ -41,14 +41,14 @@ fn each_file_gets_the_rules_of_its_own_project() {
         ("a/hako.toml", "rules.paths = ['own']"),
         ("a/own/any.ron", &naming("from_a")),
         ("a/src/main.hako", ODD),
-        ("b/hako.toml", "[rules]\npaths = ['../shared']"),
+        ("b/hako.toml", "[rules]\npaths = ['../team']"),
         ("b/main.hako", ODD),
         ("c/main.hako", ODD),
-        ("shared/any.ron", &naming("shared")),
+        ("team/any.ron", &naming("team")),
     ]);
-    assert_eq!(patterns(&sandbox, "."), json!(["from_a", "shared", "continue"]));
+    assert_eq!(patterns(&sandbox, "."), json!(["from_a", "team", "continue"]));
     assert_eq!(patterns(&sandbox, ". --disable-rule any"), json!(["continue", "continue", "continue"]));
-    assert_eq!(patterns(&sandbox, "a --rules shared"), json!(["shared"]));
+    assert_eq!(patterns(&sandbox, "a --rules team"), json!(["team"]));
     assert_eq!(patterns(&sandbox, "a --no-rules"), json!([null]));
     sandbox.run("loops c --disable-rule any").fails_with(1, &["there is no rule `any`"]);
     assert_has(&sandbox.run("rules explain any a/src/main.hako").success(), &["names it `from_a`"]);
